@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace llmsim {
+
+/// A change to one field of a specification, as in `{"gpu.hbm_bandwidth", "9.6 TB/s"}`. A path
+/// starts with `gpu`, `system`, `costs`, `model` or `engine`. Each loader applies the paths that
+/// are its own and refuses any other beginning.
+struct Setting {
+  std::string path;
+  std::string value;  ///< YAML text.
+};
+
+/// Changes, applied in order.
+using Settings = std::vector<Setting>;
+
+/// The names of the models built into the library, sorted.
+[[nodiscard]] std::vector<std::string> model_names();
+
+/// The names of the systems built into the library, sorted.
+[[nodiscard]] std::vector<std::string> system_names();
+
+/// The names of the engines built into the library, sorted.
+[[nodiscard]] std::vector<std::string> engine_names();
+
+}  // namespace llmsim

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "llmsim/catalogue.hpp"
+#include "llmsim/precision.hpp"
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+/// The family whose shares of the datasheet a GPU reaches. An unbuilt GPU names its nearest one.
+enum class Architecture : std::uint8_t {
+  ampere,
+  hopper,
+  blackwell,
+  blackwell_ultra,
+  cdna3,
+  cdna4,
+  gaudi,
+  tpu,
+};
+
+/// One accelerator, as its datasheet and driver describe it.
+struct Gpu {
+  std::string name;
+  Architecture architecture = Architecture::hopper;
+  std::map<Arithmetic, FlopRate> peak;  ///< Dense. Holds `bf16`, and whatever else the GPU has.
+  Bytes hbm_capacity;                   ///< As the driver reports it.
+  Bandwidth hbm_bandwidth;
+  std::optional<int> sms;  ///< Streaming multiprocessors or compute units, where the chip has them.
+  std::optional<Power> tdp;
+  std::optional<double> die_area_mm2;
+};
+
+/// How the GPUs of a scale-up domain are wired.
+enum class Topology : std::uint8_t { switched, mesh, torus_2d, torus_3d };
+
+/// The fast tier of the fabric, such as NVLink.
+struct ScaleUp {
+  Topology topology = Topology::switched;
+  int domain = 8;       ///< GPUs that reach each other on this tier.
+  Bandwidth bandwidth;  ///< One way, for each GPU, over all its links.
+  Time latency;         ///< For each hop, beyond what the collective's kernel costs on NVLink.
+};
+
+/// The kind of a scale-out network. `rdma` is one whose kind is not known.
+enum class Network : std::uint8_t { infiniband, roce, efa, tcp, rdma };
+
+/// The network between scale-up domains. An all-reduce among r ranks in k domains waits
+/// `base_latency + 2 * (rank_latency * (r / k - 1) + latency * log2(k))`.
+struct ScaleOut {
+  Network network = Network::infiniband;
+  Bandwidth bandwidth;  ///< One way, for each GPU.
+  Time latency;         ///< For each hop between domains.
+  Time base_latency;    ///< For each collective.
+  Time rank_latency;    ///< For each further rank inside a domain.
+};
+
+/// What one GPU of a system costs to own and run.
+struct Price {
+  MoneyRate per_gpu;
+  std::string date;    ///< When the figure held. Empty for a user's own figure.
+  std::string source;  ///< Where it comes from.
+};
+
+/// GPUs and the fabric that joins them.
+struct System {
+  std::string name;
+  Gpu gpu;
+  int gpus_per_node = 8;
+  ScaleUp scale_up;
+  ScaleOut scale_out;
+  std::string engine;          ///< The serving engine to use when none is named.
+  std::optional<Price> price;  ///< Empty when none is known.
+};
+
+/// Reads a catalogue name or the path of a YAML file, and applies the `gpu.`, `system.` and
+/// `costs.` settings. Throws InputError.
+[[nodiscard]] System load_system(const std::string& name_or_path, const Settings& settings = {});
+
+}  // namespace llmsim

@@ -1,0 +1,13 @@
+#pragma once
+
+// The whole public interface.
+
+#include "llmsim/catalogue.hpp"
+#include "llmsim/error.hpp"
+#include "llmsim/frontier.hpp"
+#include "llmsim/hardware.hpp"
+#include "llmsim/model.hpp"
+#include "llmsim/precision.hpp"
+#include "llmsim/scenario.hpp"
+#include "llmsim/serving.hpp"
+#include "llmsim/units.hpp"

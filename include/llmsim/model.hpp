@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "llmsim/catalogue.hpp"
+#include "llmsim/precision.hpp"
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+/// Which attention projections add a bias.
+enum class AttentionBias : std::uint8_t { none, qkv, all };
+
+/// Learned norms on queries and keys: one vector that the heads share, or one over all heads.
+enum class QkNorm : std::uint8_t { none, head, layer };
+
+/// Multi-head, grouped-query or multi-query attention.
+struct Attention {
+  int heads = 0;
+  int kv_heads = 0;
+  int head_dim = 0;
+  std::optional<int> window;  ///< The most tokens that a query sees.
+  bool chunked = false;       ///< The window restarts at its own multiples, instead of sliding.
+  bool output_gate = false;   ///< A second query-sized projection gates the output.
+  bool sinks = false;         ///< One learned logit a head.
+  AttentionBias bias = AttentionBias::none;
+  QkNorm qk_norm = QkNorm::none;
+
+  friend bool operator==(const Attention&, const Attention&) = default;
+};
+
+/// The scorer of sparse attention, which picks the `top_k` tokens that a query attends to.
+struct Indexer {
+  int heads = 0;
+  int head_dim = 0;
+  int top_k = 0;
+
+  friend bool operator==(const Indexer&, const Indexer&) = default;
+};
+
+/// Multi-head latent attention: all heads share one cached vector of `kv_rank + rope_dim`.
+struct LatentAttention {
+  int heads = 0;
+  std::optional<int> q_rank;  ///< Empty when queries are projected in one step.
+  int kv_rank = 0;
+  int nope_dim = 0;
+  int rope_dim = 0;
+  int v_dim = 0;
+  std::optional<Indexer> indexer;
+
+  friend bool operator==(const LatentAttention&, const LatentAttention&) = default;
+};
+
+/// The update rule of a recurrent mixer.
+enum class Recurrence : std::uint8_t { gated_delta, mamba2 };
+
+/// Linear attention or a state-space layer: a fixed state of `heads x head_dim x state_dim`.
+struct Recurrent {
+  Recurrence rule = Recurrence::gated_delta;
+  int heads = 0;      ///< Value heads.
+  int head_dim = 0;   ///< The width of a value head.
+  int key_heads = 0;  ///< Mamba's groups.
+  int state_dim = 0;  ///< The width of a key head.
+  int conv_kernel = 4;
+
+  friend bool operator==(const Recurrent&, const Recurrent&) = default;
+};
+
+/// A dense feed-forward layer.
+struct Mlp {
+  int width = 0;
+  bool gated = true;  ///< Three matrices instead of two.
+  bool bias = false;
+
+  friend bool operator==(const Mlp&, const Mlp&) = default;
+};
+
+/// A mixture of experts.
+struct Experts {
+  int count = 0;
+  int top_k = 0;
+  int width = 0;
+  bool gated = true;         ///< Three matrices instead of two.
+  bool bias = false;         ///< In the experts and the router.
+  int shared_width = 0;      ///< The summed width of the experts that every token passes through.
+  bool shared_gate = false;  ///< A learned scalar gate on the shared experts.
+
+  friend bool operator==(const Experts&, const Experts&) = default;
+};
+
+/// What mixes tokens in a block, if anything does.
+using Mixer = std::variant<std::monostate, Attention, LatentAttention, Recurrent>;
+
+/// What transforms each token in a block, if anything does.
+using FeedForward = std::variant<std::monostate, Mlp, Experts>;
+
+/// One kind of layer, and how many of them the model has.
+struct Block {
+  int count = 1;
+  Mixer mixer;
+  FeedForward feed_forward;
+  bool parallel = false;  ///< Both halves read the same input, so one reduction serves both.
+  /// These layers come first. The other kinds are taken to alternate evenly through the depth.
+  bool leading = false;
+  int norm_vectors = 2;  ///< Learned vectors of the hidden size; a norm with a bias has two.
+
+  friend bool operator==(const Block&, const Block&) = default;
+};
+
+/// A decoder-only language model.
+struct Model {
+  std::string name;
+  std::string source;      ///< Where the shape comes from.
+  std::string assumption;  ///< What is assumed of a shape that was never published; else empty.
+  int hidden = 0;
+  int vocab = 0;
+  bool tied_embeddings = false;
+  int learned_positions = 0;  ///< Rows of a position table.
+  int norm_vectors = 1;       ///< As in Block, for the norms outside the blocks.
+  std::optional<int> max_context;
+  int mtp_layers = 0;  ///< Multi-token prediction layers; not counted as parameters.
+  std::vector<Block> blocks;
+
+  Precision checkpoint;           ///< The formats of the released weights.
+  bool block_scaled_fp8 = false;  ///< Its FP8 release uses `fp8-block`, so `fp8` means that.
+  bool narrow_attention = false;  ///< Weights below 8 bits include attention, despite experts.
+
+  std::vector<std::string> warnings;  ///< What the reader met and could not model.
+};
+
+/// Reads a catalogue name or a path, and applies the `model.` settings. Throws InputError.
+[[nodiscard]] Model load_model(const std::string& name_or_path, const Settings& settings = {});
+
+/// The format of each part of `model` under `choice`.
+[[nodiscard]] Precision resolve_precision(const Model& model, const PrecisionChoice& choice);
+
+/// The size of a model.
+struct ModelSummary {
+  int layers = 0;
+  std::int64_t total_params = 0;   ///< A tied table counts once.
+  std::int64_t active_params = 0;  ///< The total, less the routed experts that a token skips.
+  Precision precision;
+  Bytes weights;                  ///< Scales included.
+  Bytes kv_per_sequence;          ///< KV cache and recurrent state. A window holds no more than itself.
+  Bytes kv_per_sequence_per_gpu;  ///< On the fullest of `tp` ranks.
+};
+
+/// Counts parameters and bytes, for one sequence of `context` tokens. Throws InputError.
+[[nodiscard]] ModelSummary summarize(const Model& model, const PrecisionChoice& choice = {},
+                                     int context = 1, int tp = 1);
+
+}  // namespace llmsim

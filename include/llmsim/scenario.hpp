@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "llmsim/catalogue.hpp"
+#include "llmsim/hardware.hpp"
+#include "llmsim/model.hpp"
+#include "llmsim/precision.hpp"
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+/// How copies of a model are spread over GPUs. A worker holds one copy on
+/// `tp x attention_dp x pp` GPUs.
+struct Layout {
+  int tp = 1;            ///< Splits attention and dense layers.
+  int pp = 1;            ///< Pipeline stages, which may be uneven.
+  int ep = 1;            ///< Divides `tp x attention_dp`; what remains splits each expert.
+  int attention_dp = 1;  ///< Copies of attention that share one set of experts.
+  int dp = 1;            ///< Workers.
+  /// Spare copies of popular experts. More are added when the experts do not divide by `ep`.
+  int redundant_experts = 0;
+  /// Runs two micro-batches, so that one computes while the other is dispatched or combined.
+  bool overlap = false;
+
+  /// The GPUs of one worker.
+  [[nodiscard]] int worker_gpus() const { return tp * attention_dp * pp; }
+  /// The GPUs of all workers.
+  [[nodiscard]] int gpus() const { return worker_gpus() * dp; }
+
+  friend bool operator==(const Layout&, const Layout&) = default;
+};
+
+/// The requests that users send.
+struct Workload {
+  int isl = 0;                 ///< Mean input tokens.
+  int osl = 0;                 ///< Mean output tokens.
+  double prefix_hit_rate = 0;  ///< The share of input tokens whose KV is already cached.
+};
+
+/// Speculative decoding. Give one of `acceptance_rate` and `accepted_tokens`.
+struct Speculation {
+  int draft_tokens = 0;  ///< Drafted for each step; 0 turns speculation off.
+  /// The chance that a drafted token is kept, if those before it were.
+  std::optional<double> acceptance_rate;
+  std::optional<double> accepted_tokens;  ///< Mean tokens emitted a step, from 1 to the draft + 1.
+  /// A separate drafter on the same GPUs. Empty drafts with one more layer of the model (MTP).
+  std::optional<Model> draft_model;
+};
+
+/// The serving software.
+struct EngineChoice {
+  std::optional<std::string> name;   ///< A catalogue name or a path. Empty takes `System::engine`.
+  std::optional<std::string> as_of;  ///< A month, as in `2025-10`. Empty takes the latest.
+  Settings settings;                 ///< The `engine.` ones apply.
+};
+
+/// What is served, whatever the hardware.
+struct Job {
+  Model model;
+  Workload workload;
+  PrecisionChoice precision;
+  EngineChoice engine;
+  Speculation speculation;
+};
+
+/// Workers that only read prompts, and hand the KV cache on.
+struct PrefillPool {
+  Layout layout;
+  std::optional<System> system;  ///< Empty takes the decode pool's.
+};
+
+/// One way to serve a job, under a closed loop of users.
+struct Deployment {
+  System system;
+  Layout layout;        ///< The decode pool's, when there is a prefill pool.
+  int concurrency = 1;  ///< Users over the whole deployment.
+  /// The most prompt tokens that one attention rank takes in a step. Empty takes the engine's.
+  std::optional<int> prefill_chunk;
+  std::optional<PrefillPool> prefill;  ///< Makes the deployment disaggregated.
+};
+
+/// Whether prefill and decode share their GPUs.
+enum class Mode : std::uint8_t { aggregated, disaggregated };
+
+/// The parts of a layout that a search must keep. Whatever is empty is searched.
+struct LayoutPins {
+  std::optional<int> tp;
+  std::optional<int> pp;
+  std::optional<int> ep;
+  std::optional<int> attention_dp;
+  std::optional<int> dp;
+  int redundant_experts = 0;  ///< Never searched; applies to layouts with `ep` above 1.
+  std::optional<bool> overlap;
+};
+
+/// Where to look for a frontier, and the limits that every point must meet.
+struct Search {
+  std::vector<System> systems;
+  int gpus = 72;  ///< At most, for a whole deployment.
+  std::optional<Time> max_ttft;
+  std::optional<double> min_tok_s_per_user;
+  std::optional<Mode> mode;  ///< Empty searches both.
+  LayoutPins layout;         ///< Of aggregated workers and of the decode pool.
+  LayoutPins prefill_layout;
+  std::optional<System> prefill_system;  ///< Empty gives both pools the same system.
+  std::optional<int> concurrency;
+  std::optional<int> prefill_chunk;
+  std::optional<int> threads;  ///< Empty uses every core. The answer does not depend on it.
+};
+
+}  // namespace llmsim

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "llmsim/error.hpp"
+#include "llmsim/precision.hpp"
+#include "llmsim/scenario.hpp"
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+/// A deployment's steady state. `concurrency = requests_per_s x (ttft + (osl - 1) x tpot)`.
+struct Point {
+  std::string system;
+  Mode mode = Mode::aggregated;
+  int gpus = 0;   ///< All of them, a prefill pool's included.
+  Layout layout;  ///< The decode pool's, when disaggregated.
+  int concurrency = 0;
+  int prefill_chunk = 0;
+  std::optional<Layout> prefill_layout;       ///< Set when disaggregated.
+  std::optional<std::string> prefill_system;  ///< Set when it differs from `system`.
+
+  Time ttft;        ///< Mean time to the first token, queueing included.
+  Time burst_ttft;  ///< The same for the first wave, when all users start at once.
+  /// Mean time between output tokens, other users' prefill included. Empty when `osl` is 1.
+  std::optional<Time> tpot;
+  std::optional<double> tok_s_per_user;  ///< The inverse of `tpot`.
+  double output_tok_s_per_gpu = 0;
+  double requests_per_s = 0;
+  double decode_batch = 0;  ///< Mean sequences that one worker decodes.
+  double queued_users = 0;  ///< Users who wait because the KV cache or the batch is full.
+  /// The whole deployment's cost over its output. Empty when a system has no price.
+  std::optional<Money> cost_per_m_output_tokens;
+};
+
+/// What an operator mostly waits for.
+enum class Bound : std::uint8_t { memory, compute, network, latency, host };
+
+/// The name used in output.
+[[nodiscard]] std::string to_string(Bound bound);
+
+/// One operator's part of a step, summed over layers and pipeline stages.
+struct OperatorTime {
+  std::string name;
+  Time time;
+  Time speed_of_light;  ///< The same work at the datasheet's rates, with no latency.
+  Bound bound = Bound::memory;
+};
+
+/// One pass of a batch through a worker.
+struct StepBreakdown {
+  double decode_sequences = 0;
+  double prefill_tokens = 0;
+  Time time;  ///< Less than the sum of the operators where they overlap.
+  std::vector<OperatorTime> operators;  ///< In the order in which they run.
+};
+
+/// The memory of a worker's fullest GPU. The first four parts and `unused` sum to `capacity`.
+struct MemoryAccount {
+  Bytes weights;
+  Bytes activations;
+  Bytes runtime;  ///< The driver's context and communication buffers.
+  Bytes kv_pool;  ///< What the engine sets aside for KV cache and recurrent state.
+  Bytes unused;   ///< What the engine's memory fraction leaves alone.
+  Bytes capacity;
+  Bytes kv_per_sequence;  ///< What admitting one sequence takes from the pool.
+  int max_sequences = 0;  ///< That one worker admits, by its memory and its batch limit.
+  Bytes worker_weights;   ///< Over all GPUs of one worker, copies included.
+};
+
+/// A point with its terms.
+struct Estimate {
+  Point point;
+  std::string engine;
+  Precision precision;
+  std::optional<StepBreakdown> decode_step;  ///< With no prompt tokens. Empty when `osl` is 1.
+  StepBreakdown prefill_step;                ///< A typical step that carries prompt tokens.
+  std::string bottleneck;                    ///< A sentence on what limits this point.
+  MemoryAccount memory;
+  std::optional<MemoryAccount> prefill_memory;  ///< Set when disaggregated.
+  std::optional<Time> kv_transfer;              ///< For one request, when disaggregated.
+  std::vector<std::string> assumptions;         ///< Every default and estimate that the answer rests on.
+};
+
+/// Predicts one deployment. Pure, and safe from any thread. Throws InputError.
+[[nodiscard]] Outcome<Estimate> estimate(const Job& job, const Deployment& deployment);
+
+/// The cost graph of the deployment's decode step in Graphviz DOT, with each operator's time.
+[[nodiscard]] Outcome<std::string> cost_graph_dot(const Job& job, const Deployment& deployment);
+
+}  // namespace llmsim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llmsim {
+
+/// A YAML or JSON value that remembers where it was written.
+struct Node {
+  enum class Kind : std::uint8_t { null, scalar, list, map };
+
+  Kind kind = Kind::null;
+  std::string key;             ///< Set on the children of a map.
+  std::string text;            ///< Of a scalar.
+  std::vector<Node> children;  ///< Of a list or a map, in the file's order.
+  std::string origin;          ///< As in `gpu.yaml:12` or `--set gpu.sms`.
+
+  /// The child of a map with this key, or null.
+  [[nodiscard]] const Node* find(std::string_view child_key) const;
+};
+
+/// Parses YAML or JSON. `name` starts every origin and error.
+[[nodiscard]] Node parse_document(std::string_view text, const std::string& name);
+
+[[nodiscard]] Node read_document(const std::filesystem::path& path);
+
+}  // namespace llmsim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "specs/document.hpp"
+
+namespace llmsim {
+
+/// The values that a number may take, both ends included.
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+/// One value, read as the type that its field calls for. Every reader throws an InputError that
+/// gives the origin, the field, the value and what is allowed. It borrows its node.
+class Field {
+ public:
+  Field(const Node& node, std::string path) : node_(&node), path_(std::move(path)) {}
+
+  [[nodiscard]] const Node& node() const { return *node_; }
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] double number(Range range) const;
+  /// A whole number. `32k` is 32,768.
+  [[nodiscard]] int integer(int low, int high) const;
+  /// A number with its unit, within a range in base units. Defined for Time, Bytes, Bandwidth,
+  /// FlopRate and Power.
+  template <typename Amount>
+  [[nodiscard]] Amount quantity(Range range) const;
+  /// The position of the value among `names`.
+  [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const;
+  [[nodiscard]] std::vector<Field> items() const;
+
+  /// Requires a map whose keys are all among `allowed`.
+  void expect_keys(const std::vector<std::string_view>& allowed) const;
+  /// A required child of a map.
+  [[nodiscard]] Field operator[](std::string_view key) const;
+  /// A child of a map; empty when it is absent or null.
+  [[nodiscard]] std::optional<Field> find(std::string_view key) const;
+
+  [[noreturn]] void refuse(std::string_view problem) const;
+
+ private:
+  const Node* node_;
+  std::string path_;
+};
+
+}  // namespace llmsim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace llmsim {
+
+// How files and flags spell each enumeration, in the order of its enumerators.
+
+inline constexpr auto encoding_names = std::to_array<std::string_view>(
+    {"bf16", "fp8", "fp8-block", "mxfp8", "int8", "fp6", "nvfp4", "mxfp4", "int4", "int3", "int2"});
+inline constexpr auto arithmetic_names =
+    std::to_array<std::string_view>({"bf16", "int8", "fp8", "fp6", "fp4"});
+inline constexpr auto architecture_names = std::to_array<std::string_view>(
+    {"ampere", "hopper", "blackwell", "blackwell-ultra", "cdna3", "cdna4", "gaudi", "tpu"});
+inline constexpr auto topology_names =
+    std::to_array<std::string_view>({"switch", "mesh", "torus-2d", "torus-3d"});
+inline constexpr auto network_names =
+    std::to_array<std::string_view>({"infiniband", "roce", "efa", "tcp", "rdma"});
+inline constexpr auto mode_names = std::to_array<std::string_view>({"aggregated", "disaggregated"});
+
+}  // namespace llmsim
