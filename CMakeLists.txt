@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.22)
+
+# pyproject.toml states the version, for both languages.
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(llmsim VERSION ${version} LANGUAGES CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+
+option(LLMSIM_PYTHON "Build the Python extension" OFF)
+option(LLMSIM_PYTHON_IN_PLACE "Write the extension into python/llmsim/, for development" OFF)
+option(LLMSIM_TESTS "Build the Catch2 tests" OFF)
+option(LLMSIM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/compiler.cmake)
+
+# The catalogue, as one generated source. The list of its files is an input too, so that a file
+# that is removed or renamed also leaves the library.
+file(GLOB_RECURSE catalogue CONFIGURE_DEPENDS hardware/*.yaml models/*.yaml)
+file(CONFIGURE OUTPUT catalogue_files.txt CONTENT "@catalogue@" @ONLY)
+set(embedded "${PROJECT_BINARY_DIR}/embedded_catalogue.cpp")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${embedded}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed_catalogue.cmake"
+  DEPENDS ${catalogue} "${PROJECT_BINARY_DIR}/catalogue_files.txt" cmake/embed_catalogue.cmake
+  COMMENT "Embedding the catalogue"
+  VERBATIM)
+
+# The core is compiled once, for the shared library, the extension and the tests.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS libsim/*.cpp)
+add_library(llmsim_core OBJECT ${core_sources} "${embedded}")
+target_compile_features(llmsim_core PUBLIC cxx_std_20)
+target_include_directories(llmsim_core PUBLIC include libsim)
+target_link_libraries(llmsim_core PUBLIC llmsim_dependencies)
+llmsim_compile_options(llmsim_core -O2)
+
+if(NOT SKBUILD)
+  include(cmake/library.cmake)
+endif()
+if(LLMSIM_PYTHON)
+  include(cmake/extension.cmake)
+endif()
+if(LLMSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
