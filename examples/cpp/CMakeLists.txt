@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.22)
+project(frontier_example LANGUAGES CXX)
+
+find_package(llmsim 0.1 REQUIRED)
+
+add_executable(frontier frontier.cpp)
+target_link_libraries(frontier PRIVATE llmsim::llmsim)
