@@ -1,10 +1,28 @@
 #pragma once
 
+#include <string>
+#include <utility>
+
+#include "llmsim/error.hpp"
 #include "llmsim/hardware.hpp"
 #include "llmsim/model.hpp"
 #include "llmsim/scenario.hpp"
 
 namespace llmsim {
+
+/// A failed check. It keeps its parts, so that a reader can add the line that set the field.
+class FieldError : public InputError {
+ public:
+  FieldError(std::string path, std::string problem)
+      : InputError(path + ": " + problem), path_(std::move(path)), problem_(std::move(problem)) {}
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+ private:
+  std::string path_;
+  std::string problem_;
+};
 
 // Structs that C++ callers fill by hand get the same checks as files. Each throws InputError.
 

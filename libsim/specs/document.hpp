@@ -20,11 +20,19 @@ struct Node {
 
   /// The child of a map with this key, or null.
   [[nodiscard]] const Node* find(std::string_view child_key) const;
+  /// The child of a map with this key, added as a null with this node's origin if it is absent.
+  Node& child(std::string_view child_key);
+  /// Removes the child with this key, if there is one.
+  void erase(std::string_view child_key);
 };
+
+/// Lays `top` over `base`. Maps merge key by key; a scalar, a list or a null replaces.
+void overlay(Node& base, const Node& top);
 
 /// Parses YAML or JSON. `name` starts every origin and error.
 [[nodiscard]] Node parse_document(std::string_view text, const std::string& name);
 
+/// Parses a file of YAML or JSON.
 [[nodiscard]] Node read_document(const std::filesystem::path& path);
 
 }  // namespace llmsim

@@ -1,0 +1,97 @@
+#include "specs/decode.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "llmsim/error.hpp"
+
+namespace llmsim {
+namespace {
+
+void append_utf8(std::string& text, char32_t code) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  const unsigned followers = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
+  text += static_cast<char>((0xFF80U >> followers) | (code >> (6 * followers)));
+  for (unsigned left = followers; left > 0; --left) {
+    text += static_cast<char>(0x80U | ((code >> (6 * (left - 1))) & 0x3FU));
+  }
+}
+
+std::string from_utf16(std::string_view bytes, std::endian order) {
+  const std::size_t high = order == std::endian::big ? 0 : 1;
+  const auto unit = [&](std::size_t at) -> char32_t {
+    return static_cast<unsigned char>(bytes[at + high]) * 256U +
+           static_cast<unsigned char>(bytes[at + 1 - high]);
+  };
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    char32_t code = unit(at);
+    if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00U) == 0xDC00) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
+    } else if ((code & 0xF800U) == 0xD800) {
+      code = 0xFFFD;  // Half of a surrogate pair.
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+bool is_utf8(std::string_view bytes) {
+  int owed = 0;
+  for (const char c : bytes) {
+    const int ones = std::countl_one(static_cast<unsigned char>(c));
+    if ((ones == 1) != (owed > 0) || ones > 4) {
+      return false;
+    }
+    owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
+  }
+  return owed == 0;
+}
+
+std::string to_utf8(std::string_view bytes) {
+  // Without a mark, UTF-16 shows in the zero byte of its first character, which is ASCII.
+  const bool has_pair = bytes.size() >= 2;
+  if (bytes.starts_with("\xFF\xFE") || (has_pair && bytes[0] != 0 && bytes[1] == 0)) {
+    return from_utf16(bytes, std::endian::little);
+  }
+  if (bytes.starts_with("\xFE\xFF") || (has_pair && bytes[0] == 0 && bytes[1] != 0)) {
+    return from_utf16(bytes, std::endian::big);
+  }
+  if (is_utf8(bytes)) {
+    return std::string(bytes);
+  }
+  std::string text;
+  for (const char c : bytes) {
+    append_utf8(text, static_cast<unsigned char>(c));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string decode_text(std::string_view bytes, const std::string& name) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  const std::string raw = to_utf8(bytes);
+  std::string text;
+  text.reserve(raw.size());
+  for (std::size_t at = raw.starts_with(byte_order_mark) ? 3 : 0; at < raw.size(); ++at) {
+    const char c = raw[at];
+    if (c == '\r') {
+      text += raw[at + 1] == '\n' ? "" : "\n";
+    } else if (static_cast<unsigned char>(c) >= ' ' || c == '\n' || c == '\t') {
+      text += c;
+    } else {
+      throw InputError(fmt::format("{}:{}: holds binary data; expected text in UTF-8 or UTF-16",
+                                   name, std::ranges::count(text, '\n') + 1));
+    }
+  }
+  return text;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace llmsim {
+
+/// The bytes of a text file as UTF-8 with `\n` line ends and no byte-order mark. Reads UTF-8 and
+/// UTF-16, and takes anything else as Latin-1. Throws an InputError that starts with `name` for
+/// binary data.
+[[nodiscard]] std::string decode_text(std::string_view bytes, const std::string& name);
+
+}  // namespace llmsim

@@ -1,0 +1,223 @@
+#include "specs/lookup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "llmsim/catalogue.hpp"
+#include "llmsim/error.hpp"
+#include "specs/embedded.hpp"
+#include "specs/text.hpp"
+
+namespace llmsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int format_version = 1;
+constexpr std::size_t max_lineage = 32;
+
+struct ShelfNames {
+  std::string_view folder;
+  std::string_view noun;
+};
+
+ShelfNames names_of(Shelf shelf) {
+  constexpr auto all = std::to_array<ShelfNames>({{"hardware/gpus/", "GPU"},
+                                                  {"hardware/systems/", "system"},
+                                                  {"hardware/prices/", "price"},
+                                                  {"hardware/engines/", "engine"},
+                                                  {"models/", "model"}});
+  return all.at(static_cast<std::size_t>(shelf));
+}
+
+/// The entries of a shelf, sorted, without those whose name starts with `_`.
+std::vector<std::string_view> listed(Shelf shelf) {
+  const std::string_view folder = names_of(shelf).folder;
+  std::vector<std::string_view> names;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path.starts_with(folder) && file.path[folder.size()] != '_') {
+      names.push_back(file.path.substr(folder.size(), file.path.rfind('.') - folder.size()));
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<std::string> listed_strings(Shelf shelf) {
+  const std::vector<std::string_view> names = listed(shelf);
+  return {names.begin(), names.end()};
+}
+
+/// The entry of exactly this name, or null. Each is parsed at its first use and never changes.
+const Node* embedded(Shelf shelf, std::string_view name) {
+  struct Slot {
+    std::mutex mutex;
+    std::optional<Node> document;
+  };
+  const std::span<const EmbeddedFile> files = embedded_files();
+  static std::vector<Slot> slots(files.size());
+
+  const std::string path = fmt::format("{}{}.yaml", names_of(shelf).folder, name);
+  const auto file = std::ranges::find(files, path, &EmbeddedFile::path);
+  if (file == files.end()) {
+    return nullptr;
+  }
+  Slot& slot = slots[static_cast<std::size_t>(file - files.begin())];
+  const std::scoped_lock lock(slot.mutex);
+  if (!slot.document) {
+    slot.document = parse_document(file->text, path);
+  }
+  return &*slot.document;
+}
+
+/// Whether `word` is the first words of `name`, as `gb200` is of `gb200-nvl72`.
+bool abbreviates(const std::string& word, std::string_view name) {
+  for (std::size_t end = name.find('-'); end != std::string_view::npos;
+       end = name.find('-', end + 1)) {
+    if (folded(name.substr(0, end)) == word) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// The entry that a loosely written name means, or `written` itself when none or several do.
+std::string match(Shelf shelf, const std::string& written) {
+  const std::string word = folded(written);
+  std::vector<std::string_view> candidates;
+  for (const std::string_view name : listed(shelf)) {
+    if (folded(name) == word) {
+      return std::string(name);
+    }
+    // A name's own variants are no rivals: `a100` is a100-sxm, despite a100-sxm-40gb.
+    const bool is_variant =
+        !candidates.empty() && name.starts_with(fmt::format("{}-", candidates.back()));
+    if (abbreviates(word, name) && !is_variant) {
+      candidates.push_back(name);
+    }
+  }
+  // Models are spelt out, since `llama-3.2` must not come to mean whichever size is listed.
+  return candidates.size() == 1 && shelf != Shelf::models ? std::string(candidates[0]) : written;
+}
+
+/// A layer, and what tells it from every other.
+struct Opened {
+  Layer layer;
+  std::string identity;
+};
+
+Opened open(Shelf shelf, const Field& reference, const fs::path& folder) {
+  const std::string written = reference.text();
+  const std::string name = embedded(shelf, written) != nullptr ? written : match(shelf, written);
+  if (const Node* const document = embedded(shelf, name)) {
+    return {{*document, name, {}}, "catalogue " + name};
+  }
+  const fs::path path = folder / written;
+  std::error_code ignored;
+  if (written.empty() || !fs::exists(path, ignored)) {
+    if (looks_like_path(written)) {
+      reference.refuse(fmt::format("{}: no such file", one_line(path.string())));
+    }
+    reference.refuse(fmt::format("unknown {} {}; {}", names_of(shelf).noun, in_quotes(written),
+                                 suggestion(written, listed(shelf))));
+  }
+  const fs::path canonical = fs::canonical(path, ignored);  // A pipe has none.
+  return {{read_document(path), path.stem().string(), path.parent_path()},
+          (canonical.empty() ? path : canonical).string()};
+}
+
+void check_version(const Node& document) {
+  const Field root(document, "");
+  const std::optional<Field> version = root.find("version");
+  if (!version) {
+    root.refuse(fmt::format("has no version; start the file with 'version: {}'", format_version));
+  }
+  if (const int written = version->integer(); written > format_version) {
+    version->refuse(fmt::format("{} is newer than this llmsim, which reads version {}; upgrade it",
+                                written, format_version));
+  } else if (written < format_version) {
+    version->refuse(fmt::format("must be {}, not {}", format_version, written));
+  }
+}
+
+/// The named layer, then its ancestors.
+std::vector<Layer> follow(Shelf shelf, const Field& reference, const fs::path& folder) {
+  std::vector<Layer> layers;
+  std::vector<std::string> seen;
+  Opened next = open(shelf, reference, folder);
+  while (true) {
+    check_version(next.layer.document);
+    seen.push_back(std::move(next.identity));
+    const Layer& layer = layers.emplace_back(std::move(next.layer));
+    const std::optional<Field> parent = Field(layer.document, "").find("extends");
+    if (!parent) {
+      return layers;
+    }
+    next = open(shelf, *parent, layer.folder);
+    if (std::ranges::find(seen, next.identity) != seen.end()) {
+      parent->refuse(fmt::format("{} leads back to this file", in_quotes(parent->text())));
+    }
+    if (layers.size() == max_lineage) {
+      parent->refuse(fmt::format("more than {} files extend one another", max_lineage));
+    }
+  }
+}
+
+Node scalar(const std::string& text) {
+  Node node;
+  node.kind = Node::Kind::scalar;
+  node.text = text;
+  return node;
+}
+
+}  // namespace
+
+bool looks_like_path(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  return path.has_parent_path() || extension == ".yaml" || extension == ".yml" ||
+         extension == ".json";
+}
+
+std::vector<Node> load_lineage(Shelf shelf, const std::string& name_or_path) {
+  std::vector<Node> documents;
+  for (Layer& layer : follow(shelf, Field(scalar(name_or_path), ""), {})) {
+    documents.push_back(std::move(layer.document));
+  }
+  return documents;
+}
+
+std::vector<Layer> load_layers(Shelf shelf, const std::string& name_or_path) {
+  return load_layers(shelf, Field(scalar(name_or_path), ""), {});
+}
+
+std::vector<Layer> load_layers(Shelf shelf, const Field& reference, const fs::path& folder) {
+  std::vector<Layer> layers = follow(shelf, reference, folder);
+  std::ranges::reverse(layers);
+  for (Layer& layer : layers) {
+    layer.document.erase("version");
+    layer.document.erase("extends");
+  }
+  return layers;
+}
+
+Node flatten(const std::vector<Layer>& layers) {
+  Node merged;
+  for (const Layer& layer : layers) {
+    overlay(merged, layer.document);
+  }
+  if (!Field(layers.back().document, "").find("name")) {
+    overlay(merged.child("name"), scalar(layers.back().name));
+  }
+  return merged;
+}
+
+std::vector<std::string> model_names() { return listed_strings(Shelf::models); }
+std::vector<std::string> system_names() { return listed_strings(Shelf::systems); }
+std::vector<std::string> engine_names() { return listed_strings(Shelf::engines); }
+
+}  // namespace llmsim

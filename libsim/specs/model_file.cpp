@@ -1,0 +1,213 @@
+#include "specs/model_file.hpp"
+
+#include <fmt/format.h>
+
+#include <initializer_list>
+
+#include "specs/checks.hpp"
+#include "specs/lookup.hpp"
+#include "specs/names.hpp"
+#include "specs/settings.hpp"
+
+// The readers here settle each value's type; check(Model) holds the ranges.
+
+namespace llmsim {
+namespace {
+
+void read_value(const Field& field, int& value) { value = field.integer(); }
+void read_value(const Field& field, std::optional<int>& value) { value = field.integer(); }
+void read_value(const Field& field, bool& value) { value = field.flag(); }
+void read_value(const Field& field, std::string& value) { value = field.text(); }
+void read_value(const Field& field, Format& value) { value = read_format(field); }
+
+/// Reads an optional key. Without it, `value` keeps its struct's default.
+template <typename Value>
+void read_optional(const Field& map, std::string_view key, Value& value) {
+  if (const auto field = map.find(key)) {
+    read_value(*field, value);
+  }
+}
+
+Attention read_attention(const Field& field) {
+  field.expect_keys({"heads", "kv_heads", "head_dim", "window", "chunked", "output_gate", "sinks",
+                     "bias", "qk_norm"});
+  Attention attention;
+  attention.heads = field["heads"].integer();
+  attention.kv_heads = field["kv_heads"].integer();
+  attention.head_dim = field["head_dim"].integer();
+  read_optional(field, "window", attention.window);
+  read_optional(field, "chunked", attention.chunked);
+  read_optional(field, "output_gate", attention.output_gate);
+  read_optional(field, "sinks", attention.sinks);
+  if (const auto bias = field.find("bias")) {
+    attention.bias = static_cast<AttentionBias>(bias->choice(attention_bias_names));
+  }
+  if (const auto norm = field.find("qk_norm")) {
+    attention.qk_norm = static_cast<QkNorm>(norm->choice(qk_norm_names));
+  }
+  return attention;
+}
+
+LatentAttention read_latent_attention(const Field& field) {
+  field.expect_keys({"heads", "q_rank", "kv_rank", "nope_dim", "rope_dim", "v_dim", "indexer"});
+  LatentAttention attention;
+  attention.heads = field["heads"].integer();
+  read_optional(field, "q_rank", attention.q_rank);
+  attention.kv_rank = field["kv_rank"].integer();
+  attention.nope_dim = field["nope_dim"].integer();
+  attention.rope_dim = field["rope_dim"].integer();
+  attention.v_dim = field["v_dim"].integer();
+  if (const auto indexer = field.find("indexer")) {
+    indexer->expect_keys({"heads", "head_dim", "top_k"});
+    attention.indexer = Indexer{.heads = (*indexer)["heads"].integer(),
+                                .head_dim = (*indexer)["head_dim"].integer(),
+                                .top_k = (*indexer)["top_k"].integer()};
+  }
+  return attention;
+}
+
+Recurrent read_recurrent(const Field& field) {
+  field.expect_keys({"rule", "heads", "head_dim", "key_heads", "state_dim", "conv_kernel"});
+  Recurrent recurrent{.rule = static_cast<Recurrence>(field["rule"].choice(recurrence_names)),
+                      .heads = field["heads"].integer(),
+                      .head_dim = field["head_dim"].integer(),
+                      .key_heads = field["key_heads"].integer(),
+                      .state_dim = field["state_dim"].integer()};
+  read_optional(field, "conv_kernel", recurrent.conv_kernel);
+  return recurrent;
+}
+
+Mlp read_mlp(const Field& field) {
+  field.expect_keys({"width", "gated", "bias"});
+  Mlp mlp{.width = field["width"].integer()};
+  read_optional(field, "gated", mlp.gated);
+  read_optional(field, "bias", mlp.bias);
+  return mlp;
+}
+
+Experts read_experts(const Field& field) {
+  field.expect_keys({"count", "top_k", "width", "gated", "bias", "shared_width", "shared_gate"});
+  Experts experts{.count = field["count"].integer(),
+                  .top_k = field["top_k"].integer(),
+                  .width = field["width"].integer()};
+  read_optional(field, "gated", experts.gated);
+  read_optional(field, "bias", experts.bias);
+  read_optional(field, "shared_width", experts.shared_width);
+  read_optional(field, "shared_gate", experts.shared_gate);
+  return experts;
+}
+
+void expect_at_most_one(const Field& block, std::initializer_list<std::string_view> keys) {
+  std::string_view first;
+  for (const std::string_view key : keys) {
+    if (!block.find(key)) {
+      continue;
+    }
+    if (!first.empty()) {
+      block[key].refuse(fmt::format("the block already has {}; it takes one of {}", first,
+                                    fmt::join(keys, ", ")));
+    }
+    first = key;
+  }
+}
+
+Block read_block(const Field& field) {
+  field.expect_keys({"count", "attention", "latent_attention", "recurrent", "mlp", "experts",
+                     "parallel", "leading", "norm_vectors"});
+  expect_at_most_one(field, {"attention", "latent_attention", "recurrent"});
+  expect_at_most_one(field, {"mlp", "experts"});
+  Block block;
+  block.count = field["count"].integer();
+  if (const auto attention = field.find("attention")) {
+    block.mixer = read_attention(*attention);
+  } else if (const auto latent = field.find("latent_attention")) {
+    block.mixer = read_latent_attention(*latent);
+  } else if (const auto recurrent = field.find("recurrent")) {
+    block.mixer = read_recurrent(*recurrent);
+  }
+  if (const auto mlp = field.find("mlp")) {
+    block.feed_forward = read_mlp(*mlp);
+  } else if (const auto experts = field.find("experts")) {
+    block.feed_forward = read_experts(*experts);
+  }
+  read_optional(field, "parallel", block.parallel);
+  read_optional(field, "leading", block.leading);
+  read_optional(field, "norm_vectors", block.norm_vectors);
+  return block;
+}
+
+Precision read_checkpoint(const Field& field) {
+  field.expect_keys({"attention", "mlp", "shared_experts", "experts", "kv_cache", "math"});
+  Precision precision;
+  read_optional(field, "attention", precision.attention);
+  read_optional(field, "mlp", precision.mlp);
+  read_optional(field, "shared_experts", precision.shared_experts);
+  read_optional(field, "experts", precision.experts);
+  read_optional(field, "kv_cache", precision.kv_cache);
+  if (const auto math = field.find("math")) {
+    precision.math = static_cast<Arithmetic>(math->choice(arithmetic_names));
+  }
+  return precision;
+}
+
+Model read_fields(const Field& field) {
+  field.expect_keys({"name", "source", "assumption", "hidden", "vocab", "tied_embeddings",
+                     "learned_positions", "norm_vectors", "max_context", "mtp_layers", "blocks",
+                     "checkpoint", "block_scaled_fp8", "narrow_attention", "warnings"});
+  Model model;
+  model.name = field["name"].text();
+  read_optional(field, "source", model.source);
+  read_optional(field, "assumption", model.assumption);
+  model.hidden = field["hidden"].integer();
+  model.vocab = field["vocab"].integer();
+  read_optional(field, "tied_embeddings", model.tied_embeddings);
+  read_optional(field, "learned_positions", model.learned_positions);
+  read_optional(field, "norm_vectors", model.norm_vectors);
+  read_optional(field, "max_context", model.max_context);
+  read_optional(field, "mtp_layers", model.mtp_layers);
+  for (const Field& block : field["blocks"].items()) {
+    model.blocks.push_back(read_block(block));
+  }
+  if (const auto checkpoint = field.find("checkpoint")) {
+    model.checkpoint = read_checkpoint(*checkpoint);
+  }
+  read_optional(field, "block_scaled_fp8", model.block_scaled_fp8);
+  read_optional(field, "narrow_attention", model.narrow_attention);
+  if (const auto warnings = field.find("warnings")) {
+    for (const Field& warning : warnings->items()) {
+      model.warnings.push_back(warning.text());
+    }
+  }
+  return model;
+}
+
+}  // namespace
+
+Format read_format(const Field& field) {
+  const std::string text = field.text();
+  try {
+    return parse_format(text);
+  } catch (const InputError& error) {
+    field.refuse(error.what());
+  }
+}
+
+Model read_model(Node document, const Settings& settings) {
+  for (const Setting& setting : settings_under("model", settings)) {
+    apply_setting(document, setting);
+  }
+  const Field field(document, "model");
+  Model model = read_fields(field);
+  try {
+    check(model);
+  } catch (const FieldError& error) {
+    field.refuse_at(error.path(), error.problem());
+  }
+  return model;
+}
+
+Model load_model(const std::string& name_or_path, const Settings& settings) {
+  return read_model(flatten(load_layers(Shelf::models, name_or_path)), settings);
+}
+
+}  // namespace llmsim
