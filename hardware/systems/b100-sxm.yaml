@@ -1,0 +1,3 @@
+version: 1
+extends: b200-sxm
+gpu: b100

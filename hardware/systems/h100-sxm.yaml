@@ -1,0 +1,24 @@
+version: 1
+gpu: h100
+costs: h100
+engine: trtllm
+gpus_per_node: 8
+scale_up:
+  topology: switch
+  domain: 8
+  bandwidth: 450 GB/s
+  latency: 0 us
+scale_out:
+  network: infiniband
+  bandwidth: 50 GB/s
+  latency: 5 us
+  base_latency: 6.8 us
+  rank_latency: 0.6 us
+sources:
+  scale_up: NVLink 4; github.com/SemiAnalysisAI/InferenceX-app, packages/app/src/lib/gpu-specs.ts
+  scale_out.bandwidth: >-
+    One 400 Gb/s NIC a GPU; github.com/SemiAnalysisAI/InferenceX-app,
+    packages/app/src/lib/gpu-specs.ts
+  scale_out.latency: >-
+    Estimate. All three latencies from the NCCL model in github.com/ege-erdil/inference-economics,
+    inference_economics_notebook.ipynb

@@ -1,0 +1,4 @@
+version: 1
+extends: h100-sxm
+gpu: h200
+costs: h200

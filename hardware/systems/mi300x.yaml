@@ -1,0 +1,26 @@
+version: 1
+gpu: mi300x
+costs: mi300x
+engine: sglang
+gpus_per_node: 8
+scale_up:
+  topology: mesh
+  domain: 8
+  bandwidth: 448 GB/s
+  latency: 0 us
+scale_out:
+  network: roce
+  bandwidth: 50 GB/s
+  latency: 5 us
+  base_latency: 6.8 us
+  rank_latency: 0.6 us
+sources:
+  scale_up: 7 links of 64 GB/s; github.com/stas00/ml-engineering, network/README.md
+  scale_up.latency: Assumed to add nothing to NVLink's
+  scale_out.bandwidth: >-
+    One 400 Gb/s NIC a GPU; github.com/SemiAnalysisAI/InferenceX-app,
+    packages/app/src/lib/gpu-specs.ts
+  scale_out.network: Assumed
+  scale_out.latency: >-
+    Assumed, as on InfiniBand. All three latencies from the NCCL model in
+    github.com/ege-erdil/inference-economics, inference_economics_notebook.ipynb

@@ -1,0 +1,13 @@
+version: 1
+source: config.json of huggingface.co/openai/gpt-oss-20b
+hidden: 2880
+vocab: 201088
+max_context: 131072
+blocks:
+  - count: 12
+    attention: {heads: 64, kv_heads: 8, head_dim: 64, window: 128, sinks: true, bias: all}
+    experts: {count: 32, top_k: 4, width: 2880, bias: true}
+  - count: 12
+    attention: {heads: 64, kv_heads: 8, head_dim: 64, sinks: true, bias: all}
+    experts: {count: 32, top_k: 4, width: 2880, bias: true}
+checkpoint: {experts: mxfp4}
