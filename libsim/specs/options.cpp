@@ -1,0 +1,189 @@
+#include "specs/options.hpp"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "llmsim/error.hpp"
+#include "llmsim/hardware.hpp"
+#include "llmsim/model.hpp"
+#include "specs/names.hpp"
+
+namespace llmsim {
+namespace {
+
+// Far above real use. specs/checks.hpp has the last word on a whole question.
+constexpr int most = 1'000'000'000;
+
+constexpr auto prefill_pool_keys = std::to_array<std::string_view>(
+    {"prefill_system", "prefill_tp", "prefill_pp", "prefill_ep", "prefill_attention_dp",
+     "prefill_dp", "prefill_redundant_experts", "prefill_overlap"});
+
+/// What `read` makes of a keyword, or nothing when it is absent.
+template <typename Read>
+auto if_given(const Field& options, std::string_view key, const Read& read)
+    -> std::optional<decltype(read(options))> {
+  if (const std::optional<Field> field = options.find(key)) {
+    return read(*field);
+  }
+  return std::nullopt;
+}
+
+std::optional<int> count(const Field& options, std::string_view key, int least = 1) {
+  return if_given(options, key, [&](const Field& field) { return field.integer(least, most); });
+}
+
+std::optional<double> number(const Field& options, std::string_view key, Range range) {
+  return if_given(options, key, [&](const Field& field) { return field.number(range); });
+}
+
+std::optional<std::string> text(const Field& options, std::string_view key) {
+  return if_given(options, key, [](const Field& field) { return field.text(); });
+}
+
+std::optional<Format> number_format(const Field& options, std::string_view key) {
+  return if_given(options, key, [](const Field& field) {
+    const std::string name = field.text();
+    try {
+      return parse_format(name);
+    } catch (const InputError& error) {
+      field.refuse(error.what());
+    }
+  });
+}
+
+Speculation read_speculation(const Field& options) {
+  return {.draft_tokens = count(options, "draft_tokens", 0).value_or(0),
+          .acceptance_rate = number(options, "acceptance_rate", {0, 1}),
+          .accepted_tokens = number(options, "accepted_tokens", {1, most}),
+          .draft_model = if_given(options, "draft_model",
+                                  [](const Field& field) { return load_model(field.text()); })};
+}
+
+LayoutPins read_pins(const Field& options, const std::string& prefix) {
+  return {.tp = count(options, prefix + "tp"),
+          .pp = count(options, prefix + "pp"),
+          .ep = count(options, prefix + "ep"),
+          .attention_dp = count(options, prefix + "attention_dp"),
+          .dp = count(options, prefix + "dp"),
+          .redundant_experts = count(options, prefix + "redundant_experts", 0).value_or(0),
+          .overlap = if_given(options, prefix + "overlap",
+                              [](const Field& field) { return field.flag(); })};
+}
+
+Layout pinned_or(const LayoutPins& pins, const Layout& fallback) {
+  return {.tp = pins.tp.value_or(fallback.tp),
+          .pp = pins.pp.value_or(fallback.pp),
+          .ep = pins.ep.value_or(fallback.ep),
+          .attention_dp = pins.attention_dp.value_or(fallback.attention_dp),
+          .dp = pins.dp.value_or(1),
+          .redundant_experts = pins.redundant_experts,
+          .overlap = pins.overlap.value_or(false)};
+}
+
+std::optional<System> read_prefill_system(const Field& options, const Settings& settings) {
+  return if_given(options, "prefill_system",
+                  [&](const Field& field) { return load_system(field.text(), settings); });
+}
+
+/// Whether any keyword describes a prefill pool. Refuses one that `mode` rules out.
+bool has_prefill_pool(const Field& options, std::optional<Mode> mode) {
+  for (const std::string_view key : prefill_pool_keys) {
+    if (const std::optional<Field> field = options.find(key)) {
+      if (mode == Mode::aggregated) {
+        field->refuse("the aggregated mode has no prefill pool; leave this out or change the mode");
+      }
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<Mode> read_search_mode(const Field& options) {
+  constexpr std::array<std::string_view, 3> names{mode_names[0], mode_names[1], "both"};
+  const auto index =
+      if_given(options, "mode", [&](const Field& field) { return field.choice(names); });
+  if (!index || *index == mode_names.size()) {
+    return std::nullopt;
+  }
+  return static_cast<Mode>(*index);
+}
+
+std::vector<System> read_systems(const Field& field, const Settings& settings) {
+  const bool several = field.node().kind == Node::Kind::list;
+  std::vector<System> systems;
+  for (const Field& item : several ? field.items() : std::vector{field}) {
+    systems.push_back(load_system(item.text(), settings));
+  }
+  if (systems.empty()) {
+    field.refuse("name at least one system");
+  }
+  return systems;
+}
+
+}  // namespace
+
+PrecisionChoice read_precision_choice(const Field& options) {
+  return {.weights = number_format(options, "weights"),
+          .dense_weights = number_format(options, "dense_weights"),
+          .expert_weights = number_format(options, "expert_weights"),
+          .kv_cache = number_format(options, "kv_cache"),
+          .math = if_given(options, "math", [](const Field& field) {
+            return static_cast<Arithmetic>(field.choice(arithmetic_names));
+          })};
+}
+
+Job read_job(const Field& options, const Settings& settings) {
+  return {.model = load_model(options["model"].text(), settings),
+          .workload = {.isl = options["isl"].integer(1, most),
+                       .osl = options["osl"].integer(1, most),
+                       .prefix_hit_rate = number(options, "prefix_hit_rate", {0, 1}).value_or(0)},
+          .precision = read_precision_choice(options),
+          .engine = {.name = text(options, "engine"),
+                     .as_of = text(options, "as_of"),
+                     .settings = settings},
+          .speculation = read_speculation(options)};
+}
+
+Deployment read_deployment(const Field& options, const Settings& settings) {
+  Deployment deployment{.system = load_system(options["system"].text(), settings),
+                        .layout = pinned_or(read_pins(options, ""), Layout{}),
+                        .concurrency = count(options, "concurrency").value_or(1),
+                        .prefill_chunk = count(options, "prefill_chunk"),
+                        .prefill = std::nullopt};
+  const std::optional<Mode> mode = if_given(options, "mode", [](const Field& field) {
+    return static_cast<Mode>(field.choice(mode_names));
+  });
+  if (has_prefill_pool(options, mode) || mode == Mode::disaggregated) {
+    const LayoutPins pins = read_pins(options, "prefill_");
+    const bool own_shape = pins.tp || pins.pp || pins.ep || pins.attention_dp;
+    deployment.prefill =
+        PrefillPool{.layout = pinned_or(pins, own_shape ? Layout{} : deployment.layout),
+                    .system = read_prefill_system(options, settings)};
+  }
+  return deployment;
+}
+
+Search read_search(const Field& options, const Settings& settings) {
+  Search search;
+  search.systems = read_systems(options["system"], settings);
+  search.gpus = count(options, "gpus").value_or(search.gpus);
+  search.max_ttft = if_given(options, "max_ttft", [](const Field& field) {
+    return field.quantity<Time>({microsecond.base_units(), year.base_units()});
+  });
+  search.min_tok_s_per_user = number(options, "min_tok_s_per_user", {0, most});
+  search.mode = read_search_mode(options);
+  search.layout = read_pins(options, "");
+  if (has_prefill_pool(options, search.mode)) {
+    search.prefill_layout = read_pins(options, "prefill_");
+    search.prefill_system = read_prefill_system(options, settings);
+  }
+  search.concurrency = count(options, "concurrency");
+  search.prefill_chunk = count(options, "prefill_chunk");
+  search.threads = count(options, "threads");
+  return search;
+}
+
+}  // namespace llmsim

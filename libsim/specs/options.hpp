@@ -1,0 +1,27 @@
+#pragma once
+
+#include "llmsim/catalogue.hpp"
+#include "llmsim/precision.hpp"
+#include "llmsim/scenario.hpp"
+#include "specs/fields.hpp"
+
+namespace llmsim {
+
+// A question is a map from keywords, such as `attention_dp`, to text. Flags and Python keywords
+// both take this form, so they share one parser and its errors. Each reader takes the keywords
+// that are its own, leaves the rest alone, and throws InputError.
+
+/// The five format keywords, such as `weights` and `kv_cache`.
+[[nodiscard]] PrecisionChoice read_precision_choice(const Field& options);
+
+/// The model, workload, precision, engine and speculation. A draft model takes no settings.
+[[nodiscard]] Job read_job(const Field& options, const Settings& settings);
+
+/// One system and its layout. Any keyword of the prefill pool makes it disaggregated, and prefill
+/// workers have the decode workers' shape unless one of their own degrees is given.
+[[nodiscard]] Deployment read_deployment(const Field& options, const Settings& settings);
+
+/// One or more systems, the limits, and whichever degrees are pinned.
+[[nodiscard]] Search read_search(const Field& options, const Settings& settings);
+
+}  // namespace llmsim

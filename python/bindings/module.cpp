@@ -1,0 +1,170 @@
+// The extension `llmsim._core`. Each command takes keywords as text and returns a plain dict.
+
+#include <pybind11/pybind11.h>
+
+#include <exception>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include "llmsim/llmsim.hpp"
+#include "results.hpp"
+#include "specs/document.hpp"
+#include "specs/fields.hpp"
+#include "specs/options.hpp"
+
+namespace llmsim::bindings {
+namespace {
+
+namespace py = pybind11;
+using py::literals::operator""_a;
+
+/// A path on the command line need not be UTF-8; this gives its bytes back.
+std::string bytes_of(py::handle text) {
+  return text.attr("encode")("utf-8", "surrogateescape").cast<std::string>();
+}
+
+/// A text, or a list of texts.
+Node read_value(py::handle value) {
+  Node node;
+  if (py::isinstance<py::list>(value)) {
+    node.kind = Node::Kind::list;
+    for (const py::handle item : value) {
+      node.children.push_back(read_value(item));
+    }
+  } else {
+    node.kind = Node::Kind::scalar;
+    node.text = bytes_of(value);
+  }
+  return node;
+}
+
+Node read_keywords(const py::dict& keywords) {
+  Node node;
+  node.kind = Node::Kind::map;
+  for (const auto& [key, value] : keywords) {
+    node.children.push_back(read_value(value));
+    node.children.back().key = bytes_of(key);
+  }
+  return node;
+}
+
+/// Keywords whose errors name them as flags, as in `--attention-dp`.
+Field as_flags(const Node& keywords) { return {keywords, "--"}; }
+
+Settings read_settings(const py::list& pairs) {
+  Settings settings;
+  for (const py::handle item : pairs) {
+    const auto pair = item.cast<py::tuple>();
+    settings.push_back({.path = bytes_of(pair[0]), .value = bytes_of(pair[1])});
+  }
+  return settings;
+}
+
+template <typename Work>
+auto without_gil(const Work& work) {
+  const py::gil_scoped_release release;
+  return work();
+}
+
+/// An answer with the question that it answers, and the warnings of the models it read.
+py::dict with_job(py::dict answer, const Job& job) {
+  answer["model"] = to_python(job.model.name);
+  answer["isl"] = job.workload.isl;
+  answer["osl"] = job.workload.osl;
+  py::list warnings = list_of(job.model.warnings);
+  if (job.speculation.draft_model) {
+    warnings += list_of(job.speculation.draft_model->warnings);
+  }
+  answer["warnings"] = warnings;
+  return answer;
+}
+
+py::dict run_model(const py::dict& keywords, const py::list& pairs) {
+  const Node node = read_keywords(keywords);
+  const Field options = as_flags(node);
+  const auto count = [&](std::string_view key) {
+    const std::optional<Field> field = options.find(key);
+    return field ? field->integer(1, std::numeric_limits<int>::max()) : 1;
+  };
+  const Model model = load_model(options["model"].text(), read_settings(pairs));
+  const int context = count("context");
+  const int tp = count("tp");
+
+  py::dict answer = to_python(summarize(model, read_precision_choice(options), context, tp));
+  answer["model"] = to_python(model.name);
+  answer["context"] = context;
+  answer["tp"] = tp;
+  answer["source"] = to_python(model.source);
+  answer["assumption"] = to_python(model.assumption);
+  answer["warnings"] = list_of(model.warnings);
+  return answer;
+}
+
+py::dict run_estimate(const py::dict& keywords, const py::list& pairs, bool graph) {
+  const Node node = read_keywords(keywords);
+  const Settings settings = read_settings(pairs);
+  const Job job = read_job(as_flags(node), settings);
+  const Deployment deployment = read_deployment(as_flags(node), settings);
+
+  const Outcome<Estimate> outcome = without_gil([&] { return estimate(job, deployment); });
+  if (const auto* infeasible = std::get_if<Infeasible>(&outcome)) {
+    return with_job(py::dict("infeasible"_a = to_python(*infeasible)), job);
+  }
+  py::dict answer = to_python(std::get<Estimate>(outcome));
+  if (graph) {
+    answer["dot"] = to_python(std::get<std::string>(cost_graph_dot(job, deployment)));
+  }
+  return with_job(answer, job);
+}
+
+py::dict run_frontier(const py::dict& keywords, const py::list& pairs, const py::object& report) {
+  const Node node = read_keywords(keywords);
+  const Settings settings = read_settings(pairs);
+  const Job job = read_job(as_flags(node), settings);
+  const Search search = read_search(as_flags(node), settings);
+
+  const Progress progress = [&](double done) {
+    const py::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) {
+      throw py::error_already_set();
+    }
+    if (!report.is_none()) {
+      report(done);
+    }
+  };
+  py::dict answer = to_python(without_gil([&] { return frontier(job, search, progress); }));
+  answer["min_tok_s_per_user"] = py::none();
+  if (search.min_tok_s_per_user) {
+    answer["min_tok_s_per_user"] = *search.min_tok_s_per_user;
+  }
+  return with_job(answer, job);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
+void translate_input_error(std::exception_ptr thrown) {
+  try {
+    std::rethrow_exception(std::move(thrown));
+  } catch (const InputError& error) {
+    const py::object type = py::module_::import("llmsim._errors").attr("InputError");
+    PyErr_SetObject(type.ptr(), to_python(error.what()).ptr());
+  }
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  py::register_local_exception_translator(translate_input_error);
+  module.attr("__version__") = LLMSIM_VERSION;
+  module.def("model", run_model, "keywords"_a, "settings"_a);
+  module.def("estimate", run_estimate, "keywords"_a, "settings"_a, "graph"_a);
+  module.def("frontier", run_frontier, "keywords"_a, "settings"_a, "progress"_a);
+  module.def("model_names", [] { return list_of(model_names()); });
+  module.def("system_names", [] { return list_of(system_names()); });
+  module.def("engine_names", [] { return list_of(engine_names()); });
+}
+
+}  // namespace llmsim::bindings

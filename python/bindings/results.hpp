@@ -1,0 +1,32 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+#include <string>
+#include <string_view>
+
+#include "llmsim/llmsim.hpp"
+
+namespace llmsim::bindings {
+
+// Results as plain dicts, under the keys of the JSON output.
+
+/// Text from a user's file need not be UTF-8, so stray bytes are spelled out.
+[[nodiscard]] pybind11::str to_python(std::string_view text);
+
+[[nodiscard]] pybind11::dict to_python(const Infeasible& infeasible);
+[[nodiscard]] pybind11::dict to_python(const Estimate& estimate);
+[[nodiscard]] pybind11::dict to_python(const Frontier& frontier);
+[[nodiscard]] pybind11::dict to_python(const ModelSummary& summary);
+
+/// A list of whatever `to_python` makes of each item.
+template <typename Items>
+[[nodiscard]] pybind11::list list_of(const Items& items) {
+  pybind11::list list;
+  for (const auto& item : items) {
+    list.append(to_python(item));
+  }
+  return list;
+}
+
+}  // namespace llmsim::bindings

@@ -1,0 +1,35 @@
+"""Predicts how fast, and at what cost, a language model runs on a GPU system.
+
+Each command of the `llmsim` program is a function here, and each flag is a keyword:
+
+    front = llmsim.frontier("deepseek-r1", ["h200-sxm", "gb200-nvl72"], isl="8k", osl="1k")
+    front.best(min_tok_s_per_user=50)
+"""
+
+from llmsim._core import __version__, engine_names, model_names, system_names
+from llmsim._errors import Infeasible, InfeasibleError, InputError
+from llmsim._estimate import Estimate, MemoryAccount, OperatorTime, StepBreakdown, estimate
+from llmsim._frontier import Frontier, frontier
+from llmsim._model import ModelSummary, Precision, model
+from llmsim._point import Point
+
+__all__ = [
+    "Estimate",
+    "Frontier",
+    "Infeasible",
+    "InfeasibleError",
+    "InputError",
+    "MemoryAccount",
+    "ModelSummary",
+    "OperatorTime",
+    "Point",
+    "Precision",
+    "StepBreakdown",
+    "__version__",
+    "engine_names",
+    "estimate",
+    "frontier",
+    "model",
+    "model_names",
+    "system_names",
+]

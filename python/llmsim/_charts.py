@@ -1,0 +1,106 @@
+"""Altair charts, each written once for notebooks, HTML, SVG and PNG."""
+
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from llmsim import _wording as wording
+from llmsim._errors import InputError
+from llmsim._files import check_destination, write_file
+from llmsim._keywords import PathLike
+from llmsim._point import Point
+
+if TYPE_CHECKING:
+    import altair
+
+_SUFFIXES = (".svg", ".png", ".html")
+
+
+def frontier_chart(points: Sequence[Point], model: str, isl: int, osl: int) -> "altair.LayerChart":
+    """Throughput against interactivity or, where one output token leaves none, against TTFT."""
+    import altair as alt
+
+    rows = [_chart_row(point) for point in points]
+    systems = list(dict.fromkeys(point.system for point in points))
+    x = (
+        alt.X("tok_s_per_user:Q", title="Interactivity (tokens/s per user)")
+        if osl > 1
+        else alt.X("ttft_ms:Q", title="Time to first token (ms)")
+    )
+    base = alt.Chart(alt.InlineData(values=rows)).encode(
+        x=x.axis(tickCount=10),
+        y=alt.Y("output_tok_s_per_gpu:Q", title="Throughput (output tokens/s per GPU)"),
+        color=alt.Color("system:N", title="System", sort=systems),
+    )
+    modes = alt.Scale(domain=["aggregated", "disaggregated"], range=["circle", "triangle-up"])
+    marks = base.mark_point(filled=True, size=45, opacity=0.9).encode(
+        shape=alt.Shape("mode:N", title="Mode", scale=modes),
+        tooltip=[alt.Tooltip(f"tip{n}:N", title=title) for n, title in enumerate(_tips(points[0]))],
+    )
+    title = alt.Title(
+        f"Serving frontier of {model}", subtitle=wording.lengths(isl, osl), anchor="start"
+    )
+    lines = base.mark_line(strokeWidth=1.5, opacity=0.6)
+    style = alt.Config(axis=alt.AxisConfig(gridColor="#eeeeee"))
+    return alt.LayerChart(layer=[lines, marks], title=title, width=640, height=380, config=style)
+
+
+def _tips(point: Point) -> dict[str, str]:
+    return {
+        "System": point.system,
+        "Layout": wording.layout(point),
+        "GPUs": wording.gpu_arithmetic(point),
+        "Users": f"{point.concurrency:,}",
+        "Prefill chunk": wording.tokens(point.choices["prefill_chunk"]),
+        "TTFT": wording.duration(point.ttft_ms),
+        "Tokens/s per user": wording.figure(point.tok_s_per_user),
+        "Tokens/s per GPU": wording.figure(point.output_tok_s_per_gpu),
+        "$/M output tokens": wording.figure(point.usd_per_m_output_tokens) or "no price",
+    }
+
+
+def _chart_row(point: Point) -> dict[str, Any]:
+    drawn = ("system", "mode", "tok_s_per_user", "ttft_ms", "output_tok_s_per_gpu")
+    tips = {f"tip{n}": text for n, text in enumerate(_tips(point).values())}
+    return {key: getattr(point, key) for key in drawn} | tips
+
+
+def check_chart_file(destination: PathLike) -> Path:
+    """The path, once it is known that a chart can be saved there."""
+    if Path(destination).suffix.lower() not in _SUFFIXES:
+        raise InputError(f"--plot: '{destination}' must end in .svg, .png or .html")
+    return check_destination(destination, "--plot")
+
+
+def save_chart(chart: "altair.LayerChart", path: Path) -> None:
+    """Write the format that the path's suffix names."""
+    match path.suffix.lower():
+        case ".svg":
+            content = render_svg(chart).encode()
+        case ".png":
+            image = io.BytesIO()
+            chart.save(image, format="png", scale_factor=2)
+            content = image.getvalue()
+        case _:
+            content = chart.to_html(
+                inline=True,
+                embed_options={"actions": {"export": True, "editor": False, "source": False}},
+                json_kwds={"cls": _ScriptSafeEncoder},
+            ).encode()
+    write_file(path, content, "--plot")
+
+
+def render_svg(chart: "altair.LayerChart") -> str:
+    """The chart as SVG text."""
+    text = io.StringIO()
+    chart.save(text, format="svg")
+    return text.getvalue()
+
+
+class _ScriptSafeEncoder(json.JSONEncoder):
+    """JSON in which a name from a user's file cannot close the `<script>` that holds it."""
+
+    def encode(self, o: Any) -> str:
+        return super().encode(o).replace("<", "\\u003c")

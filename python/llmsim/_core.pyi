@@ -1,0 +1,23 @@
+"""The C++ core. Commands take keywords as text and answer under the keys of the JSON output."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+_Keywords: TypeAlias = dict[str, str | list[str]]
+_Settings: TypeAlias = list[tuple[str, str]]
+
+__version__: str
+
+def model(keywords: _Keywords, settings: _Settings) -> dict[str, Any]: ...
+def estimate(keywords: _Keywords, settings: _Settings, graph: bool) -> dict[str, Any]: ...
+def frontier(
+    keywords: _Keywords, settings: _Settings, progress: Callable[[float], object] | None
+) -> dict[str, Any]: ...
+def model_names() -> list[str]:
+    """The names of the built-in models, sorted."""
+
+def system_names() -> list[str]:
+    """The names of the built-in systems, sorted."""
+
+def engine_names() -> list[str]:
+    """The names of the built-in engines, sorted."""

@@ -1,0 +1,48 @@
+"""Output files, which are checked before the work and replaced in one step after it."""
+
+import os
+from pathlib import Path
+
+from llmsim._errors import InputError
+from llmsim._keywords import PathLike
+
+
+def check_destination(destination: PathLike, flag: str) -> Path:
+    """The path, once it is known that a file can be written there."""
+    path = Path(destination)
+    try:
+        if path.is_dir():
+            raise InputError(f"{flag}: '{path}' is a folder; name a file")
+        if not path.parent.is_dir():
+            raise InputError(f"{flag}: the folder '{path.parent}' does not exist")
+    except OSError as error:
+        raise _cannot_write(path, flag, error.strerror) from None
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise _cannot_write(path, flag, "Permission denied")
+    return path
+
+
+def write_file(path: Path, content: bytes, flag: str) -> None:
+    """Write all of `content` or leave the file as it was. Links and permissions are kept."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # A pipe or a device, such as /dev/stdout, must stay one.
+        else:
+            _replace(path.resolve(), content)
+    except OSError as error:
+        raise _cannot_write(path, flag, error.strerror) from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".llmsim-{os.urandom(8).hex()}")
+    try:
+        draft.write_bytes(content)
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _cannot_write(path: Path, flag: str, cause: str | None) -> InputError:
+    return InputError(f"{flag}: cannot write '{path}': {cause}")

@@ -1,0 +1,166 @@
+"""The `frontier` command."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from llmsim import _core
+from llmsim._charts import check_chart_file, frontier_chart, render_svg, save_chart
+from llmsim._errors import Infeasible, InfeasibleError, InputError
+from llmsim._keywords import (
+    Count,
+    Number,
+    PathLike,
+    Settings,
+    encode_keywords,
+    encode_settings,
+    take_warnings,
+)
+from llmsim._point import Point, best_point, keep_prefill_system, point_row
+
+if TYPE_CHECKING:
+    import altair
+    import pandas
+
+
+@dataclass(frozen=True)
+class Frontier:
+    """For each system, the points that no other beats on both interactivity and throughput."""
+
+    model: str
+    isl: int
+    osl: int
+    min_tok_s_per_user: float | None
+    """The limit that the search was given."""
+    points: tuple[Point, ...] = field(repr=False)
+    """By system in the order asked, then by rising interactivity."""
+    infeasible: tuple[Infeasible, ...]
+    """One for each system that has no point."""
+    assumptions: tuple[str, ...] = field(repr=False)
+    evaluated: int
+    """Operating points computed."""
+    search_s: float = field(compare=False)
+
+    def best(self, min_tok_s_per_user: float = 0, *, system: str | None = None) -> Point | None:
+        """The point with the most throughput per GPU among those at least this interactive.
+
+        Looks at one system if it is named. Gives None if no point is that interactive.
+        """
+        if not min_tok_s_per_user >= 0:
+            raise InputError(f"min_tok_s_per_user: {min_tok_s_per_user} must be 0 or more")
+        searched = dict.fromkeys(each.system for each in self.points + self.infeasible)
+        if system is not None and system not in searched:
+            raise InputError(f"system: {system!r} is not among {', '.join(searched)}")
+        points = [point for point in self.points if system in (None, point.system)]
+        return best_point(points, min_tok_s_per_user)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each point and a column for each of its keys. A missing figure is NaN."""
+        import pandas
+
+        may_be_missing = ("tok_s_per_user", "tpot_ms", "usd_per_m_output_tokens")
+        frame = pandas.DataFrame([point_row(point) for point in self.points])
+        return frame.astype(dict.fromkeys(may_be_missing, float))
+
+    def plot(self, path: PathLike | None = None) -> "altair.LayerChart":
+        """The Altair chart of throughput against interactivity.
+
+        With a path that ends in `.svg`, `.png` or `.html`, it is also saved there.
+        """
+        destination = None if path is None else check_chart_file(path)
+        chart = frontier_chart(self.points, self.model, self.isl, self.osl)
+        if destination is not None:
+            save_chart(chart, destination)
+        return chart
+
+    def _repr_html_(self) -> str:
+        from llmsim._frontier_report import frontier_report
+        from llmsim._report import to_html
+
+        return to_html(frontier_report(self), chart_svg=render_svg(self.plot()))
+
+
+def frontier(
+    model: PathLike,
+    system: PathLike | Iterable[PathLike],
+    *,
+    isl: Count,
+    osl: Count,
+    prefix_hit_rate: Number | None = None,
+    weights: str | None = None,
+    dense_weights: str | None = None,
+    expert_weights: str | None = None,
+    kv_cache: str | None = None,
+    math: str | None = None,
+    engine: PathLike | None = None,
+    as_of: str | None = None,
+    draft_tokens: Count | None = None,
+    acceptance_rate: Number | None = None,
+    accepted_tokens: Number | None = None,
+    draft_model: PathLike | None = None,
+    gpus: Count | None = None,
+    max_ttft: str | None = None,
+    min_tok_s_per_user: Number | None = None,
+    concurrency: Count | None = None,
+    tp: Count | None = None,
+    pp: Count | None = None,
+    ep: Count | None = None,
+    attention_dp: Count | None = None,
+    dp: Count | None = None,
+    redundant_experts: Count | None = None,
+    overlap: bool | str | None = None,
+    prefill_chunk: Count | None = None,
+    mode: str | None = None,
+    prefill_system: PathLike | None = None,
+    prefill_tp: Count | None = None,
+    prefill_pp: Count | None = None,
+    prefill_ep: Count | None = None,
+    prefill_attention_dp: Count | None = None,
+    prefill_dp: Count | None = None,
+    prefill_redundant_experts: Count | None = None,
+    prefill_overlap: bool | str | None = None,
+    set: Settings | None = None,
+    threads: Count | None = None,
+    plot: PathLike | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Frontier:
+    """Find the best throughput per GPU at each interactivity, with its layout and its cost.
+
+    Each keyword is the flag of the same name, which `llmsim frontier --help` describes. Text is
+    read as on the command line, so `isl="8k"` is `isl=8192`. A layout keyword pins that degree,
+    and whatever is left out is searched. A system on which nothing is feasible gets a warning.
+
+    Args:
+        model: A catalogue name or a path, as are `engine` and `draft_model`.
+        system: One or several, each a catalogue name or a path.
+        isl: Mean input tokens; `osl` is the mean output tokens.
+        gpus: The most that a deployment may use; 72 if left out.
+        max_ttft: A time with its unit, such as `"5s"`.
+        mode: `"aggregated"`, `"disaggregated"` or, if left out, `"both"`.
+        set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
+        plot: A file for the chart, ending in `.svg`, `.png` or `.html`.
+        progress: Told the share of the search that is done. If it raises, the search stops.
+
+    Raises:
+        InputError: An argument or a file cannot be used.
+        InfeasibleError: No system has a feasible point.
+    """
+    keywords = encode_keywords(locals(), "plot", "progress")
+    if plot is not None:
+        check_chart_file(plot)
+    answer = _core.frontier(keywords, encode_settings(set), progress)
+    take_warnings(answer)
+    answer["infeasible"] = tuple(Infeasible(**each) for each in answer["infeasible"])
+    if not answer["points"]:
+        raise InfeasibleError(*answer["infeasible"])
+    for each in answer["infeasible"]:
+        warnings.warn(str(each), stacklevel=2)
+    answer["points"] = tuple(
+        Point(**keep_prefill_system(point, prefill_system)) for point in answer["points"]
+    )
+    answer["assumptions"] = tuple(answer["assumptions"])
+    result = Frontier(**answer)
+    if plot is not None:
+        result.plot(plot)
+    return result

@@ -1,0 +1,136 @@
+"""What a planner reads of a frontier: a verdict, a chart and a few points for each system."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from llmsim import _wording as wording
+from llmsim._frontier import Frontier
+from llmsim._point import Point, best_point, interactivity
+from llmsim._report import Block, Bullets, Scatter, Table
+from llmsim._wording import figure
+
+_ROUND_LEVELS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 2000, 5000)
+_VERDICT_LEVEL = 50  # Tokens/s per user: a usual target for chat.
+_MOST_ROWS = 7
+_MOST_MODE_CHANGES = 3
+
+_HEADERS = ("tok/s\n/user", "tok/s\n/GPU", "$/M\ntokens", "TTFT", "users", "chunk")
+
+
+def frontier_report(frontier: Frontier) -> Iterator[Block]:
+    """The blocks of the report."""
+    curves: dict[str, list[Point]] = {}
+    for point in frontier.points:
+        curves.setdefault(point.system, []).append(point)
+
+    lengths = wording.lengths(frontier.isl, frontier.osl)
+    yield f"{frontier.model}, {lengths}. {_verdict(frontier, list(curves.values()))}"
+    if frontier.osl > 1:
+        yield Scatter("tok/s/user", "tok/s/GPU", {n: _xy(curve) for n, curve in curves.items()})
+    shown = []
+    for system, curve in curves.items():
+        rows = _spread(curve)
+        shown += rows
+        headers = (*_HEADERS, "layout", "GPUs = workers x size")
+        yield Table(system, headers, ">>>>>><<", [_row(p) for p in rows], _mode_note(curve))
+    yield _key(frontier, shown)
+    if frontier.assumptions:
+        yield Bullets("Assumptions", frontier.assumptions)
+
+
+def _xy(curve: Sequence[Point]) -> list[tuple[float, float]]:
+    return [(interactivity(point), point.output_tok_s_per_gpu) for point in curve]
+
+
+def _verdict(frontier: Frontier, curves: Sequence[Sequence[Point]]) -> str:
+    level = frontier.min_tok_s_per_user or _common_level(curves)
+    bests = [point for curve in curves if (point := best_point(curve, level))]
+    leader, *others = sorted(bests, key=lambda point: -point.output_tok_s_per_gpu)
+
+    text = f"At {level:,g} tok/s/user or more, " if level else "At best, "
+    text += f"{leader.system} gives {figure(leader.output_tok_s_per_gpu)} tok/s/GPU"
+    if leader.usd_per_m_output_tokens is not None:
+        text += f" for ${figure(leader.usd_per_m_output_tokens)} per million output tokens"
+    ratios = [
+        f"{leader.output_tok_s_per_gpu / other.output_tok_s_per_gpu:.2f}x {other.system}"
+        for other in others
+    ]
+    text += f"; its throughput is {' and '.join(ratios)}." if ratios else "."
+
+    priced = [point for point in bests if point.usd_per_m_output_tokens is not None]
+    cheapest = min(priced, key=lambda point: point.usd_per_m_output_tokens or 0, default=leader)
+    if cheapest is not leader:
+        among = "" if len(priced) == len(bests) else " of those with a price"
+        cost = figure(cheapest.usd_per_m_output_tokens)
+        text += f" The cheapest{among} is {cheapest.system}, at ${cost} per million."
+    return text
+
+
+def _common_level(curves: Sequence[Sequence[Point]]) -> float:
+    """The usual target, or the nearest round level below it that every system reaches."""
+    reach = min(_VERDICT_LEVEL, *(interactivity(curve[-1]) for curve in curves))
+    return max((level for level in _ROUND_LEVELS if level <= reach), default=0)
+
+
+def _spread(curve: Sequence[Point]) -> list[Point]:
+    """Both ends of a curve, and between them the best points at round levels."""
+    if len(curve) <= _MOST_ROWS:
+        return list(curve)
+    at_levels = (best_point(curve, level) for level in _ROUND_LEVELS)
+    rows = list(dict.fromkeys([curve[0], *filter(None, at_levels), curve[-1]]))
+    kept = best_point(curve, _VERDICT_LEVEL)
+    while len(rows) > _MOST_ROWS:
+        inner = (n for n in range(1, len(rows) - 1) if rows[n] is not kept)
+        del rows[min(inner, key=lambda n: interactivity(rows[n + 1]) - interactivity(rows[n - 1]))]
+    return rows
+
+
+def _row(point: Point) -> list[str]:
+    return [
+        figure(point.tok_s_per_user),
+        figure(point.output_tok_s_per_gpu),
+        figure(point.usd_per_m_output_tokens),
+        wording.duration(point.ttft_ms),
+        f"{point.concurrency:,}",
+        wording.tokens(point.choices["prefill_chunk"]),
+        wording.layout(point),
+        wording.gpu_arithmetic(point),
+    ]
+
+
+def _mode_note(curve: Sequence[Point]) -> str:
+    """Where each mode wins."""
+    runs = [list(run) for _, run in groupby(curve, key=lambda point: point.mode)]
+    if len(runs) == 1:
+        return f"Every point is {curve[0].mode}."
+    if len(runs) - 1 <= _MOST_MODE_CHANGES:
+        return f"Best by tok/s/user: {', '.join(_span(run[0].mode, run) for run in runs)}."
+    first, *between, last = runs
+    spans = (
+        _span(first[0].mode, first),
+        _span("each in turn", [point for run in between for point in run]),
+        _span(last[0].mode, last),
+    )
+    return f"Best by tok/s/user: {', '.join(spans)}."
+
+
+def _span(winner: str, run: Sequence[Point]) -> str:
+    low, high = figure(run[0].tok_s_per_user), figure(run[-1].tok_s_per_user)
+    return f"{winner} at {low}" if low == high else f"{winner} from {low} to {high}"
+
+
+def _key(frontier: Frontier, shown: Sequence[Point]) -> str:
+    layouts = " ".join(wording.layout(point) for point in shown)
+    meanings = {
+        "ADP": "ADP is attention DP.",
+        "→": "A → B is the prefill layout, then the decode layout.",
+        "*": "* overlaps two micro-batches.",
+    }
+    took = wording.duration(frontier.search_s * 1000)
+    return " ".join(
+        [
+            *(meaning for sign, meaning in meanings.items() if sign in layouts),
+            f"Shown: {len(shown)} of {wording.counted(len(frontier.points), 'frontier point')},",
+            f"from {frontier.evaluated:,} evaluated in {took}.",
+        ]
+    )

@@ -1,0 +1,67 @@
+"""Hands a function's keywords to the core as text, which is how the core reads flags too."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from llmsim._errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+"""A file's path or, for a specification, a catalogue name."""
+Count: TypeAlias = int | str
+"""A whole number, or text such as `"8k"`."""
+Number: TypeAlias = float | str
+Settings: TypeAlias = Mapping[str, object] | Iterable[str] | str
+"""Changes to specifications: a mapping from path to value, or texts of the form PATH=VALUE."""
+
+
+def as_text(value: object) -> str:
+    """Spell a value as it would be written in a flag or a YAML file."""
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if value is None or isinstance(value, bool | dict | list | tuple):
+        return json.dumps(value, default=str)
+    return str(value)
+
+
+def encode_keywords(arguments: Mapping[str, object], *kept_back: str) -> dict[str, str | list[str]]:
+    """The arguments that were given, less `set` and those that the core does not read."""
+    return {
+        key: _encode(value)
+        for key, value in arguments.items()
+        if value is not None and key != "set" and key not in kept_back
+    }
+
+
+def _encode(value: object) -> str | list[str]:
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [as_text(item) for item in value]
+    return as_text(value)
+
+
+def encode_settings(settings: Settings | None) -> list[tuple[str, str]]:
+    """Pairs of a path and YAML text, in order."""
+    if settings is None:
+        return []
+    if isinstance(settings, Mapping):
+        return [(str(path), as_text(value)) for path, value in settings.items()]
+    if isinstance(settings, str) or not isinstance(settings, Iterable):
+        return [_split(str(settings))]
+    return [_split(str(setting)) for setting in settings]
+
+
+def _split(setting: str) -> tuple[str, str]:
+    path, _, value = (part.strip() for part in setting.partition("="))
+    if not path or not value:
+        raise InputError(
+            f"--set: {setting!r} is not PATH=VALUE; write it as in gpu.hbm_bandwidth=9.6TB/s"
+        )
+    return path, value
+
+
+def take_warnings(answer: dict[str, Any]) -> None:
+    """Move an answer's warnings to Python's, pointing at whoever called the command."""
+    for message in answer.pop("warnings"):
+        warnings.warn(message, stacklevel=3)

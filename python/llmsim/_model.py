@@ -1,0 +1,91 @@
+"""The `model` command."""
+
+from dataclasses import dataclass
+
+from llmsim import _core
+from llmsim._errors import InputError
+from llmsim._keywords import (
+    Count,
+    PathLike,
+    Settings,
+    encode_keywords,
+    encode_settings,
+    take_warnings,
+)
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The format of each part of a model. Embeddings, the head, routers and norms are 16-bit."""
+
+    attention: str
+    mlp: str
+    shared_experts: str
+    experts: str
+    kv_cache: str
+    math: str | None
+    """The narrowest arithmetic allowed. None lets each matrix compute in its own format."""
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    """The size of a model."""
+
+    model: str
+    layers: int
+    total_params: int
+    """A tied table counts once."""
+    active_params: int
+    """The total, less the routed experts that a token skips."""
+    weight_bytes: int
+    """Scales included."""
+    context: int
+    tp: int
+    kv_bytes_per_sequence: int
+    """KV cache and recurrent state, for `context` tokens."""
+    kv_bytes_per_sequence_per_gpu: int
+    """On the fullest of `tp` ranks."""
+    precision: Precision
+    source: str | None
+    """Where the shape comes from."""
+    assumption: str | None
+    """What is assumed of a shape that was never published."""
+
+
+def model(
+    model: PathLike,
+    *,
+    weights: str | None = None,
+    dense_weights: str | None = None,
+    expert_weights: str | None = None,
+    kv_cache: str | None = None,
+    math: str | None = None,
+    context: Count = 1,
+    tp: Count = 1,
+    set: Settings | None = None,
+) -> ModelSummary:
+    """Count a model's parameters, its weights' bytes, and the KV cache of one sequence.
+
+    Args:
+        model: A catalogue name or a path.
+        weights: The format of the matrices that checkpoints usually quantise, such as `"fp8"`.
+            `dense_weights`, `expert_weights` and `kv_cache` each set one part, and `math` the
+            arithmetic. Whatever is left out follows the checkpoint.
+        context: Tokens in the sequence.
+        tp: GPUs that split attention.
+        set: Changes to the model's fields, as in `{"model.vocab": 256000}`.
+
+    Raises:
+        InputError: An argument or a file cannot be used.
+    """
+    keywords = encode_keywords(locals())
+    settings = encode_settings(set)
+    answer = _core.model(keywords, settings)
+    for path, _ in settings:
+        if not path.startswith("model."):
+            raise InputError(f"--set {path}: only paths that start with model. change a model")
+    take_warnings(answer)
+    answer["precision"] = Precision(**answer["precision"])
+    answer["source"] = answer["source"] or None
+    answer["assumption"] = answer["assumption"] or None
+    return ModelSummary(**answer)

@@ -1,0 +1,72 @@
+"""An operating point."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from llmsim._keywords import PathLike, as_text
+
+
+@dataclass(frozen=True)
+class Point:
+    """A deployment's steady state under a closed loop of users.
+
+    In a disaggregated point the layout is the decode pool's, and `choices` has the prefill pool's.
+    """
+
+    system: str
+    mode: Literal["aggregated", "disaggregated"]
+    gpus: int
+    """All of them, a prefill pool's included."""
+    tp: int
+    pp: int
+    ep: int
+    attention_dp: int
+    dp: int
+    """Workers, each of `tp x attention_dp x pp` GPUs."""
+    concurrency: int
+    """Users over the whole deployment."""
+    tok_s_per_user: float | None
+    """The inverse of TPOT. None when `osl` is 1."""
+    output_tok_s_per_gpu: float
+    ttft_ms: float
+    """Mean time to the first token, queueing included."""
+    tpot_ms: float | None
+    """Mean time between output tokens, other users' prefill included. None when `osl` is 1."""
+    usd_per_m_output_tokens: float | None
+    """None when a system has no price."""
+    burst_ttft_ms: float
+    """Mean time to the first token when all users start at once."""
+    requests_per_s: float
+    decode_batch: float
+    """Mean sequences that one worker decodes."""
+    queued_users: float
+    """Users who wait because the KV cache or the batch is full."""
+    choices: dict[str, Any] = field(hash=False)
+    """The further keywords that `estimate` needs to reproduce the point."""
+
+
+def point_row(point: Point) -> dict[str, Any]:
+    """The keys of a point, without those that an estimate adds."""
+    return {key.name: getattr(point, key.name) for key in fields(Point)}
+
+
+def keep_prefill_system(point: dict[str, Any], given: PathLike | None) -> dict[str, Any]:
+    """Put a prefill system into `choices` as it was given: a file's name would not find it."""
+    if given is not None and point["mode"] == "disaggregated":
+        point["choices"]["prefill_system"] = as_text(given)
+    return point
+
+
+def interactivity(point: Point) -> float:
+    """Tokens a second for each user, or 0 where one output token leaves that undefined."""
+    return point.tok_s_per_user or 0
+
+
+def best_point(points: Iterable[Point], min_tok_s_per_user: float) -> Point | None:
+    """The point with the most throughput per GPU among those at least this interactive."""
+    return max(
+        (point for point in points if interactivity(point) >= min_tok_s_per_user),
+        key=lambda point: point.output_tok_s_per_gpu,
+        default=None,
+    )

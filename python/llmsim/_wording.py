@@ -1,0 +1,94 @@
+"""How figures and layouts are written in tables, sentences and tooltips."""
+
+import math
+
+from llmsim._model import Precision
+from llmsim._point import Point
+
+
+def figure(value: float | None) -> str:
+    """At least three significant digits, as in 0.0512, 48.2 and 12,345. Empty for None."""
+    if value is None:
+        return ""
+    rounded = float(f"{value:.3g}")
+    decimals = max(0, 2 - math.floor(math.log10(abs(rounded)))) if rounded else 0
+    return f"{value:,.{decimals}f}"
+
+
+def duration(ms: float | None) -> str:
+    """A time in the unit that suits it. Empty for None."""
+    if ms is None:
+        return ""
+    return f"{figure(ms / 1000)} s" if ms >= 999.5 else f"{figure(ms)} ms"
+
+
+def size(count: int) -> str:
+    """Bytes in decimal units, up to GB."""
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if count >= scale:
+            return f"{figure(count / scale)} {unit}"
+    return f"{count} B"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in `1 GPU` and `1,024 users`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tokens(count: int) -> str:
+    """A count of tokens as a flag takes it: 8k is 8,192."""
+    return str(count) if count % 1024 else f"{count // 1024}k"
+
+
+def lengths(isl: int, osl: int) -> str:
+    """The workload in words."""
+    return f"{counted(isl, 'token')} in and {osl:,} out"
+
+
+def printable(text: str) -> str:
+    """One line in which no character from a user's file can steer the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def formats(precision: Precision) -> str:
+    """The format of each part of a model, with parts of one format named together."""
+    parts = {
+        "attention": precision.attention,
+        "dense MLPs": precision.mlp,
+        "shared experts": precision.shared_experts,
+        "routed experts": precision.experts,
+    }
+    if len(set(parts.values())) == 1:
+        parts = {"weights": precision.attention}
+    parts["KV cache"] = precision.kv_cache
+    named = ", ".join(f"{part} {name}" for part, name in parts.items())
+    math_used = f"{precision.math} or wider" if precision.math else "in each matrix's format"
+    return f"{named}; arithmetic {math_used}"
+
+
+def layout(point: Point) -> str:
+    """The degrees above 1, as in `TP2 ADP8 EP16`; if disaggregated, `prefill → decode`."""
+    decode = _degrees(point, "")
+    return decode if point.mode == "aggregated" else f"{_degrees(point, 'prefill_')} → {decode}"
+
+
+def gpu_arithmetic(point: Point) -> str:
+    """Workers times their GPUs, as in `8 = 2x4` and `32 = 3x4 prefill + 5x4 decode`."""
+    if point.mode == "aggregated":
+        return f"{point.gpus} = {_workers(point, '')}"
+    return f"{point.gpus} = {_workers(point, 'prefill_')} prefill + {_workers(point, '')} decode"
+
+
+def _degrees(point: Point, prefix: str) -> str:
+    keys = vars(point) | point.choices
+    labels = {"tp": "TP", "attention_dp": "ADP", "ep": "EP", "pp": "PP"}
+    words = [
+        f"{label}{keys[prefix + key]}" for key, label in labels.items() if keys[prefix + key] > 1
+    ]
+    return (" ".join(words) or "TP1") + ("*" if keys.get(prefix + "overlap") else "")
+
+
+def _workers(point: Point, prefix: str) -> str:
+    keys = vars(point) | point.choices
+    gpus = math.prod(keys[prefix + key] for key in ("tp", "attention_dp", "pp"))
+    return f"{keys[prefix + 'dp']}x{gpus}"

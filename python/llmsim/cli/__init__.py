@@ -1,0 +1,57 @@
+"""The `llmsim` program."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from llmsim._errors import InfeasibleError, InputError
+from llmsim._wording import printable
+from llmsim.cli.commands import COMMANDS
+from llmsim.cli.output import write_result
+from llmsim.cli.parser import parse
+
+__all__ = ["main"]
+
+_WRITE_FAILED = 1
+_BAD_INPUT = 2
+_INFEASIBLE = 3
+_INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it.
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            _run(sys.argv[1:] if argv is None else argv)
+    except InputError as error:
+        _say(f"error: {error}")
+        return _BAD_INPUT
+    except InfeasibleError as error:
+        for each in error.infeasible:
+            _say(str(each))
+        return _INFEASIBLE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        # Python flushes standard output again as it exits, and must find nothing to complain of.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            _say(f"error: {error}")
+            return _WRITE_FAILED
+    return 0
+
+
+def _run(argv: Sequence[str]) -> None:
+    try:
+        command, keywords = parse(COMMANDS, argv)
+        output_format = keywords.pop("format")
+        write_result(command, command.run(keywords), output_format)
+    finally:
+        sys.stdout.flush()
+
+
+def _say(message: str) -> None:
+    print(f"llmsim: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,38 @@
+"""What the program needs to know of a command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from llmsim.cli.flags import Flag
+from llmsim.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from llmsim._report import Block
+
+
+class Command(NamedTuple):
+    """A function of the library as a command.
+
+    Its name, its summary and its flags come from the function's name, docstring and keywords. The
+    function returns a dataclass, whose fields are the keys of `--format json`.
+    """
+
+    function: Callable[..., Any]
+    examples: tuple[str, ...]
+    rows: Callable[[Any], Iterable[Mapping[str, Any]]]
+    """The result for `--format csv`."""
+    report: Callable[[Any], Iterable[Block]]
+    """The result for `--format table`."""
+    flags: Mapping[str, Flag]
+    """By keyword: those that flags.py lacks, or that mean something else here."""
+    shows_progress: bool = False
+    """Whether the function takes a `progress` callback."""
+
+    def run(self, keywords: Mapping[str, Any]) -> Any:
+        """Call the function."""
+        if not self.shows_progress:
+            return self.function(**keywords)
+        with progress_bar(self.function.__name__) as progress:
+            return self.function(**keywords, progress=progress)

@@ -1,0 +1,27 @@
+"""`llmsim frontier`."""
+
+import llmsim
+from llmsim._frontier_report import frontier_report
+from llmsim._point import point_row
+from llmsim.cli.command import Command
+from llmsim.cli.flags import OUTPUT, QUESTION, Flag
+
+COMMAND = Command(
+    llmsim.frontier,
+    examples=(
+        "llmsim frontier --model deepseek-r1 --system h200-sxm gb200-nvl72 --isl 8k --osl 1k",
+        "llmsim frontier --model qwen3-32b --system h200-sxm --isl 4000 --osl 500 --gpus 32 \\\n"
+        "    --weights fp8 --max-ttft 1s --format csv",
+        "# A layout flag pins that degree, and the others are searched.\n"
+        "  llmsim frontier --model llama-3.3-70b --system b200-sxm --isl 1k --osl 1k --tp 4 \\\n"
+        "    --plot frontier.html",
+    ),
+    rows=lambda frontier: map(point_row, frontier.points),
+    report=frontier_report,
+    flags={
+        "system": Flag(QUESTION, "SYSTEM", "catalogue names or paths", several=True),
+        "mode": Flag(QUESTION, "MODE", "aggregated, disaggregated or both (default)"),
+        "threads": Flag(OUTPUT, "N", "for the search (default: every core)"),
+    },
+    shows_progress=True,
+)

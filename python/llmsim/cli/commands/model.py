@@ -1,0 +1,65 @@
+"""`llmsim model`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import llmsim
+from llmsim import ModelSummary
+from llmsim import _wording as wording
+from llmsim._report import Block, Table
+from llmsim.cli.command import Command
+from llmsim.cli.flags import QUESTION, Flag
+
+
+def _report(summary: ModelSummary) -> Iterator[Block]:
+    sequence = f"KV for {wording.counted(summary.context, 'token')}"
+    rows = [
+        ("Parameters", *_parameters(summary.total_params)),
+        ("Active for a token", *_parameters(summary.active_params)),
+        ("Weights", *_bytes(summary.weight_bytes)),
+        (sequence, *_bytes(summary.kv_bytes_per_sequence)),
+        (f"  on each GPU at TP{summary.tp}", *_bytes(summary.kv_bytes_per_sequence_per_gpu)),
+    ]
+    yield Table(
+        f"{summary.model}, {wording.counted(summary.layers, 'layer')}",
+        ("", "", ""),
+        "<>>",
+        rows,
+    )
+    yield (
+        f"Formats: {wording.formats(summary.precision)}. Embeddings, the output head, routers and "
+        "norms are 16-bit. GB is 10^9 bytes."
+    )
+    if summary.source:
+        yield f"Source: {summary.source}"
+    if summary.assumption:
+        yield f"Assumption: {summary.assumption}"
+
+
+def _parameters(count: int) -> tuple[str, str]:
+    return f"{wording.figure(count / 1e9)} billion", f"{count:,}"
+
+
+def _bytes(count: int) -> tuple[str, str]:
+    return wording.size(count), f"{count:,}"
+
+
+def _rows(summary: ModelSummary) -> list[dict[str, Any]]:
+    return [vars(summary) | {"precision": vars(summary.precision)}]
+
+
+COMMAND = Command(
+    llmsim.model,
+    examples=(
+        "llmsim model deepseek-r1 --context 32k --tp 8",
+        "llmsim model llama-3.1-70b --weights nvfp4 --kv-cache fp8 --format json",
+    ),
+    rows=_rows,
+    report=_report,
+    flags={
+        "model": Flag(QUESTION, "MODEL", "a catalogue name or a path", positional=True),
+        "context": Flag(QUESTION, "TOKENS", "the length of the sequence (default: 1)"),
+        "tp": Flag(QUESTION, "N", "GPUs that split attention (default: 1)"),
+        "set": Flag(QUESTION, "PATH=VALUE", "change a field, as in model.vocab=256000"),
+    },
+)

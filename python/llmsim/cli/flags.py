@@ -1,0 +1,65 @@
+"""The help of the flags that commands share. Their values are read and checked by the core."""
+
+from typing import NamedTuple
+
+
+class Flag(NamedTuple):
+    """How `--help` shows a keyword, and how the command line gives it."""
+
+    group: str
+    metavar: str
+    help: str
+    several: bool = False
+    """Takes one or more values, and may be repeated."""
+    positional: bool = False
+
+
+QUESTION = "question"
+PRECISION = "precision (default: the checkpoint's)"
+ENGINE = "engine and speculation"
+LAYOUT = "layout (the decode pool's, when disaggregated)"
+PREFILL = "prefill pool"
+OUTPUT = "output"
+
+_FORMATS = "bf16, fp16, fp8, fp8-block, mxfp8, int8, fp6, nvfp4, mxfp4, int4, int4-g32"
+
+SHARED_FLAGS = {
+    "model": Flag(QUESTION, "MODEL", "a catalogue name or a path"),
+    "system": Flag(QUESTION, "SYSTEM", "a catalogue name or a path"),
+    "isl": Flag(QUESTION, "TOKENS", "mean input length; 8k is 8,192"),
+    "osl": Flag(QUESTION, "TOKENS", "mean output length"),
+    "prefix_hit_rate": Flag(QUESTION, "SHARE", "of input tokens already cached (default: 0)"),
+    "gpus": Flag(QUESTION, "N", "the most that a deployment may use (default: 72)"),
+    "max_ttft": Flag(QUESTION, "TIME", "limit on the mean time to the first token, as in 5s"),
+    "min_tok_s_per_user": Flag(QUESTION, "RATE", "limit on interactivity"),
+    "set": Flag(QUESTION, "PATH=VALUE", "change a field, as in gpu.hbm_bandwidth=9.6TB/s"),
+    "weights": Flag(PRECISION, "FORMAT", f"of the matrices that are usually quantised: {_FORMATS}"),
+    "dense_weights": Flag(PRECISION, "FORMAT", "of attention, dense MLPs and shared experts"),
+    "expert_weights": Flag(PRECISION, "FORMAT", "of routed experts"),
+    "kv_cache": Flag(PRECISION, "FORMAT", "of the KV cache"),
+    "math": Flag(PRECISION, "TYPE", "the narrowest arithmetic: bf16, int8, fp8, fp6, fp4"),
+    "engine": Flag(ENGINE, "ENGINE", "a catalogue name or a path (default: the system's)"),
+    "as_of": Flag(ENGINE, "YYYY-MM", "the engine's date (default: the latest)"),
+    "draft_tokens": Flag(ENGINE, "N", "tokens drafted for each step (default: 0)"),
+    "acceptance_rate": Flag(ENGINE, "SHARE", "the chance that a drafted token is kept"),
+    "accepted_tokens": Flag(ENGINE, "MEAN", "or else the tokens that a step emits"),
+    "draft_model": Flag(ENGINE, "MODEL", "a separate drafter (default: one more layer, MTP)"),
+    "concurrency": Flag(LAYOUT, "N", "users over the whole deployment"),
+    "tp": Flag(LAYOUT, "N", "GPUs that split attention and dense layers"),
+    "pp": Flag(LAYOUT, "N", "pipeline stages"),
+    "ep": Flag(LAYOUT, "N", "groups of experts; divides tp x attention-dp"),
+    "attention_dp": Flag(LAYOUT, "N", "copies of attention that share one set of experts"),
+    "dp": Flag(LAYOUT, "N", "workers, each of tp x attention-dp x pp GPUs"),
+    "redundant_experts": Flag(LAYOUT, "N", "spare copies of popular experts (default: 0)"),
+    "overlap": Flag(LAYOUT, "true|false", "hide expert traffic behind a second micro-batch"),
+    "prefill_chunk": Flag(LAYOUT, "TOKENS", "the most prompt tokens that a rank takes in a step"),
+    "prefill_system": Flag(PREFILL, "SYSTEM", "its system (default: the decode pool's)"),
+    "prefill_tp": Flag(PREFILL, "N", "as --tp"),
+    "prefill_pp": Flag(PREFILL, "N", "as --pp"),
+    "prefill_ep": Flag(PREFILL, "N", "as --ep"),
+    "prefill_attention_dp": Flag(PREFILL, "N", "as --attention-dp"),
+    "prefill_dp": Flag(PREFILL, "N", "as --dp"),
+    "prefill_redundant_experts": Flag(PREFILL, "N", "as --redundant-experts"),
+    "prefill_overlap": Flag(PREFILL, "true|false", "as --overlap"),
+    "plot": Flag(OUTPUT, "FILE", "save the chart as .svg, .png or .html"),
+}

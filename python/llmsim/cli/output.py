@@ -1,0 +1,46 @@
+"""Writes a result to standard output."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from llmsim.cli.command import Command
+
+FORMATS = ("table", "json", "csv")
+
+# A spreadsheet runs a cell that starts with one of these.
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+def write_result(command: Command, result: object, output_format: str) -> None:
+    """Write `result` in one of FORMATS."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal has arrows and boxes.
+    if output_format == "json":
+        print(json.dumps(result, default=vars, indent=2, allow_nan=False))
+    elif output_format == "csv":
+        _write_csv(command.rows(result))
+    else:
+        from llmsim.cli.terminal import render
+
+        sys.stdout.write(render(command.report(result)))
+
+
+def _write_csv(rows: Iterable[Mapping[str, Any]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for number, row in enumerate(rows):
+        if number == 0:
+            writer.writerow(row)
+        writer.writerow(map(_cell, row.values()))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return json.dumps(value)
+    if not isinstance(value, str):
+        return value
+    text = value.replace("\r", "\n")  # The writer quotes only the line ending that it writes.
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text

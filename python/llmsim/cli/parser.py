@@ -1,0 +1,158 @@
+"""Turns the command line into a command and its keywords."""
+
+import argparse
+import inspect
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+import llmsim
+from llmsim._errors import InputError
+from llmsim.cli.command import Command
+from llmsim.cli.flags import OUTPUT, SHARED_FLAGS, Flag
+from llmsim.cli.output import FORMATS
+
+_HELP_WIDTH = 100
+
+
+class _Parser(argparse.ArgumentParser):
+    """Refuses in one line, and ends its help with examples and the catalogue."""
+
+    def __init__(self, prog: str, usage: str, description: str, examples: Iterable[str]) -> None:
+        super().__init__(
+            prog,
+            usage,
+            description,
+            epilog="examples:\n" + "\n".join(f"  {example}" for example in examples),
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(
+                prog, max_help_position=34, width=_HELP_WIDTH
+            ),
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message.removeprefix('argument ')}; see {self.prog} --help")
+
+    def format_help(self) -> str:
+        return f"{super().format_help()}\n{_catalogue()}"
+
+
+def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, dict[str, Any]]:
+    """The command that `argv` names, and its keywords as text, with `format` among them."""
+    by_name = {command.function.__name__: command for command in commands}
+    if not argv or argv[0] not in by_name:
+        _answer_without_command(by_name, argv)
+    command = by_name[argv[0]]
+    flags = _flags_of(command)
+    required = _required_keywords(command)
+    parser = _command_parser(command, flags, required)
+
+    namespace, unknown = parser.parse_known_args(argv[1:])
+    if unknown:
+        spellings = ["--format", *(_spelling(key, flag) for key, flag in flags.items())]
+        parser.error(_unknown(unknown, spellings))
+    keywords = vars(namespace)
+    if missing := [_spelling(key, flags[key]) for key in required if keywords.get(key) is None]:
+        parser.error(f"{argv[0]} needs {', '.join(missing)}")
+    return command, keywords
+
+
+def _answer_without_command(commands: dict[str, Command], argv: Sequence[str]) -> NoReturn:
+    summaries = "\n".join(f"  {name:<10}{_summary(each)}" for name, each in commands.items())
+    parser = _Parser(
+        "llmsim",
+        "llmsim COMMAND [FLAGS]",
+        "Predicts how fast, and at what cost, a language model runs on a GPU system.\n\n"
+        f"commands (each has its own --help):\n{summaries}",
+        (command.examples[0] for command in commands.values()),
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    if "version" in parser.parse_known_args(argv[:1])[0]:
+        print(f"llmsim {llmsim.__version__}")
+        sys.exit(0)
+    choices = f"the commands are {', '.join(commands)}"
+    if not argv or argv[0].startswith("-"):
+        parser.error(f"start with a command: {choices}")
+    parser.error(f"unknown command {argv[0]!r}{_suggestion(argv[0], commands)}: {choices}")
+
+
+def _flags_of(command: Command) -> dict[str, Flag]:
+    described = {**SHARED_FLAGS, **command.flags}
+    keywords = inspect.signature(command.function).parameters
+    return {key: described[key] for key in keywords if key != "progress"}
+
+
+def _required_keywords(command: Command) -> list[str]:
+    keywords = inspect.signature(command.function).parameters
+    return [key for key, keyword in keywords.items() if keyword.default is keyword.empty]
+
+
+def _command_parser(command: Command, flags: dict[str, Flag], required: list[str]) -> _Parser:
+    prog = f"llmsim {command.function.__name__}"
+    usage = " ".join([prog, *(_usage(key, flags[key]) for key in required), "[FLAGS]"])
+    parser = _Parser(prog, usage, _summary(command), command.examples)
+    titles = dict.fromkeys([*(flag.group for flag in flags.values()), OUTPUT])
+    groups = {title: parser.add_argument_group(title) for title in titles}
+    for key, flag in flags.items():
+        form: dict[str, Any] = {}
+        if flag.positional:
+            form = {"nargs": "?", "default": None}
+        elif flag.several:
+            form = {"nargs": "+", "action": "extend"}
+        elif key == "set":
+            form = {"action": "append"}
+        name = key if flag.positional else _spelling(key, flag)
+        groups[flag.group].add_argument(name, metavar=flag.metavar, help=flag.help, **form)
+    groups[OUTPUT].add_argument(
+        "--format",
+        choices=FORMATS,
+        default="table",
+        metavar="|".join(FORMATS),
+        help="of the result",
+    )
+    return parser
+
+
+def _summary(command: Command) -> str:
+    return (command.function.__doc__ or "").partition("\n")[0]
+
+
+def _spelling(key: str, flag: Flag) -> str:
+    return flag.metavar if flag.positional else f"--{key.replace('_', '-')}"
+
+
+def _usage(key: str, flag: Flag) -> str:
+    if flag.positional:
+        return flag.metavar
+    return f"{_spelling(key, flag)} {flag.metavar}{'...' if flag.several else ''}"
+
+
+def _unknown(arguments: Sequence[str], spellings: Iterable[str]) -> str:
+    for argument in arguments:
+        if argument.startswith("-"):
+            flag = argument.partition("=")[0]
+            return f"unknown flag {flag}{_suggestion(flag, spellings)}"
+    return f"unexpected argument {arguments[0]!r}"
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    by_stem = {name.lstrip("-").lower(): name for name in known}
+    nearest = get_close_matches(word.lstrip("-").lower(), by_stem, n=1)
+    return f" (did you mean {by_stem[nearest[0]]}?)" if nearest else ""
+
+
+def _catalogue() -> str:
+    import textwrap
+
+    shelves = {
+        "models": llmsim.model_names(),
+        "systems": llmsim.system_names(),
+        "engines": llmsim.engine_names(),
+    }
+    wrapper = textwrap.TextWrapper(_HELP_WIDTH, "  ", "  ", break_on_hyphens=False)
+    return "\n".join(
+        f"{shelf}:\n{wrapper.fill(', '.join(names))}\n" for shelf, names in shelves.items()
+    )

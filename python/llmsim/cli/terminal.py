@@ -1,0 +1,142 @@
+"""Draws a report with rich and plotext. Every text goes in as text, never as markup."""
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import rich.table
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from llmsim._report import Block, Bullets, Scatter, Table
+from llmsim._wording import printable
+
+_WIDTH = 100
+_NARROWEST = 80  # Below this, figures would break across lines; let the terminal wrap instead.
+_CHART_HEIGHT = 19
+_RULE_UNDER_HEADER = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
+
+# Markers differ as well as colours, so that a chart can be read in a log file.
+_MARKERS = "ox+#*@%&"
+_COLOURS = ("blue", "red", "green", "magenta", "cyan")
+
+
+class _Series(NamedTuple):
+    name: str
+    xs: list[float]
+    ys: list[float]
+    marker: str
+    colour: str
+
+
+def render(blocks: Iterable[Block]) -> str:
+    """The report in at most 100 columns, with colour if standard output is a terminal."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    fitted = max(_NARROWEST, min(console.width, _WIDTH))
+    console.width = fitted if sys.stdout.isatty() else _WIDTH
+    with console.capture() as capture:
+        for block in blocks:
+            console.print(_draw(block, console.width))
+            console.print()
+    return "\n".join(line.rstrip() for line in capture.get().rstrip().splitlines()) + "\n"
+
+
+def _draw(block: Block, width: int) -> RenderableType:
+    match block:
+        case str():
+            return _text(block)
+        case Table():
+            note = [_text(block.note)] if block.note else []
+            return Group(_text(block.title, "bold"), _table(block), *note)
+        case Bullets():
+            grid = rich.table.Table.grid("", rich.table.Column(overflow="fold"), padding=(0, 1))
+            for item in block.items:
+                grid.add_row("-", _text(item))
+            return Group(_text(block.title, "bold"), grid)
+        case Scatter():
+            return _scatter(block, width)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def _table(table: Table) -> rich.table.Table:
+    drawn = rich.table.Table(
+        box=_RULE_UNDER_HEADER,
+        show_header=any(table.headers),
+        header_style="",
+        show_edge=False,
+        pad_edge=False,
+        padding=(0, 1, 0, 0),
+    )
+    for header, side in zip(table.headers, table.align, strict=True):
+        if side == ">":
+            drawn.add_column(header, justify="right", no_wrap=True)
+        else:
+            drawn.add_column(header, overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(_text, row))
+    return drawn
+
+
+def _scatter(scatter: Scatter, width: int) -> Group:
+    import plotext
+
+    series = [
+        _Series(name, [x for x, _ in pairs], [y for _, y in pairs], marker, colour)
+        for (name, pairs), marker, colour in zip(
+            scatter.series.items(), cycle(_MARKERS), cycle(_COLOURS)
+        )
+    ]
+    x_ticks = _ticks(max(max(each.xs) for each in series), most=10)
+    y_ticks = _ticks(max(max(each.ys) for each in series), most=5)
+    plot = _plot_with_figure if hasattr(plotext, "figure") else _plot_with_module
+    canvas = Text.from_ansi(plot(plotext, series, x_ticks, y_ticks, width).rstrip(), no_wrap=True)
+
+    heading = _text(f"{scatter.y_label} against {scatter.x_label}", "bold")
+    legend = (_text(f"   {each.marker} {each.name}", each.colour) for each in series)
+    return Group(Text.assemble(heading, *legend), canvas)
+
+
+def _ticks(highest: float, most: int) -> dict[float, str]:
+    """Round values from 0 to just past `highest`, at most `most` steps, with their labels."""
+    power = 10.0 ** math.floor(math.log10(highest / most))
+    step = next(power * n for n in (1, 2, 2.5, 5, 10, 20) if power * n * most >= highest)
+    return {n * step: f"{n * step:,.10g}" for n in range(math.ceil(highest / step) + 1)}
+
+
+def _plot_with_figure(
+    plotext: Any, series: Sequence[_Series], x: dict[float, str], y: dict[float, str], width: int
+) -> str:
+    """For plotext 6."""
+    plotext.terminal.limit(False, False)
+    figure = plotext.figure.clear().theme("colorless").plot_size(width, _CHART_HEIGHT)
+    for each in series:
+        figure.draw(
+            figure.signal(each.xs, each.ys, marker=plotext.marker(each.marker, each.colour))
+        )
+    for axis, ticks in (("x", x), ("y", y)):
+        figure.ruler(axis).lim(0, max(ticks))
+        figure.ruler(axis).ticks(list(ticks), list(ticks.values()))
+    return str(figure.build().string())
+
+
+def _plot_with_module(
+    plotext: Any, series: Sequence[_Series], x: dict[float, str], y: dict[float, str], width: int
+) -> str:
+    """For plotext 5."""
+    plotext.clear_figure()
+    plotext.limit_size(False, False)
+    plotext.theme("clear")
+    plotext.plot_size(width, _CHART_HEIGHT)
+    for each in series:
+        plotext.scatter(each.xs, each.ys, marker=each.marker, color=each.colour)
+    plotext.xlim(0, max(x))
+    plotext.ylim(0, max(y))
+    plotext.xticks(list(x), list(x.values()))
+    plotext.yticks(list(y), list(y.values()))
+    return str(plotext.build())
