@@ -1,5 +1,6 @@
 version: 1
-source: The shape of Cohere's c4ai-command-r-plus, checked against its published 104B parameters
+source: >-
+  The shape of Cohere's c4ai-command-r-plus, checked only against its published 104B parameters
 hidden: 12288
 vocab: 256000
 tied_embeddings: true

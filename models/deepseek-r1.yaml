@@ -1,3 +1,3 @@
 version: 1
 extends: deepseek-v3
-source: config.json of huggingface.co/deepseek-ai/DeepSeek-R1
+source: config.json of deepseek-ai/DeepSeek-R1

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/deepseek-ai/DeepSeek-V3
+source: config.json of deepseek-ai/DeepSeek-V3
 hidden: 7168
 vocab: 129280
 mtp_layers: 1

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/openai/gpt-oss-20b
+source: config.json of openai/gpt-oss-20b
 hidden: 2880
 vocab: 201088
 max_context: 131072

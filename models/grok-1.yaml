@@ -1,5 +1,5 @@
 version: 1
-source: github.com/xai-org/grok-1, run.py
+source: github.com/xai-org/grok-1, run.py; checked against its published 314B parameters
 hidden: 6144
 vocab: 131072
 tied_embeddings: true

@@ -1,5 +1,5 @@
 version: 1
-source: The shape of meta-llama/Llama-2-13b-hf, checked against its published 13B parameters
+source: The shape of meta-llama/Llama-2-13b-hf, checked only against its published 13B parameters
 hidden: 5120
 vocab: 32000
 max_context: 4096

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/meta-llama/Llama-2-70b-hf
+source: config.json of meta-llama/Llama-2-70b-hf
 hidden: 8192
 vocab: 32000
 max_context: 4096

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/meta-llama/Llama-2-7b-hf
+source: config.json of meta-llama/Llama-2-7b-hf
 hidden: 4096
 vocab: 32000
 max_context: 4096

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/meta-llama/Llama-3.1-405B
+source: config.json of meta-llama/Llama-3.1-405B
 hidden: 16384
 vocab: 128256
 max_context: 131072

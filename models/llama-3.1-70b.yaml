@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/meta-llama/Llama-3.1-70B-Instruct
+source: config.json of meta-llama/Llama-3.1-70B-Instruct
 hidden: 8192
 vocab: 128256
 max_context: 131072

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/meta-llama/Llama-3.1-8B
+source: config.json of meta-llama/Llama-3.1-8B
 hidden: 4096
 vocab: 128256
 max_context: 131072

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/meta-llama/Llama-3.2-1B-Instruct
+source: config.json of meta-llama/Llama-3.2-1B-Instruct
 hidden: 2048
 vocab: 128256
 tied_embeddings: true

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/mistralai/Mixtral-8x22B-v0.1
+source: config.json of mistralai/Mixtral-8x22B-v0.1
 hidden: 6144
 vocab: 32000
 max_context: 65536

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/Qwen/Qwen3-235B-A22B
+source: config.json of Qwen/Qwen3-235B-A22B
 hidden: 4096
 vocab: 151936
 max_context: 40960

@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/Qwen/Qwen3-32B
+source: config.json of Qwen/Qwen3-32B
 hidden: 5120
 vocab: 151936
 max_context: 40960

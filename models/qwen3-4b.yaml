@@ -1,5 +1,5 @@
 version: 1
-source: config.json of huggingface.co/Qwen/Qwen3-4B
+source: config.json of Qwen/Qwen3-4B
 hidden: 2560
 vocab: 151936
 tied_embeddings: true

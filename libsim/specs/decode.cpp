@@ -63,6 +63,12 @@ std::string to_utf8(std::string_view bytes) {
   if (bytes.starts_with("\xFE\xFF") || (has_pair && bytes[0] == 0 && bytes[1] != 0)) {
     return from_utf16(bytes, std::endian::big);
   }
+  return valid_utf8(bytes);
+}
+
+}  // namespace
+
+std::string valid_utf8(std::string_view bytes) {
   if (is_utf8(bytes)) {
     return std::string(bytes);
   }
@@ -72,8 +78,6 @@ std::string to_utf8(std::string_view bytes) {
   }
   return text;
 }
-
-}  // namespace
 
 std::string decode_text(std::string_view bytes, const std::string& name) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

@@ -46,7 +46,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = start(mark, Node::Kind::scalar);
-    node.text = value;
+    node.text = valid_utf8(value);  // yaml-cpp leaves some escapes as raw bytes.
     add(std::move(node), anchor, mark);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "specs/decode.hpp"
+
 namespace llmsim {
 namespace {
 
@@ -86,7 +88,7 @@ std::string folded(std::string_view name) {
 }
 
 std::string one_line(std::string_view text) {
-  std::string result(text);
+  std::string result = valid_utf8(text);
   std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, ' ');
   return result;
 }
