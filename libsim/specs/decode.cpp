@@ -88,6 +88,9 @@ std::string decode_text(std::string_view bytes, const std::string& name) {
     const char c = raw[at];
     if (c == '\r') {
       text += raw[at + 1] == '\n' ? "" : "\n";
+    } else if (c == '\xC2' && raw[at + 1] == '\xA0') {
+      text += ' ';  // A no-break space, from text pasted out of a web page.
+      ++at;
     } else if (static_cast<unsigned char>(c) >= ' ' || c == '\n' || c == '\t') {
       text += c;
     } else {

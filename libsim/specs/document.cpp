@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/mark.h>
-#include <yaml-cpp/parser.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <array>
@@ -180,6 +178,14 @@ std::string join_surrogate_escapes(std::string_view json) {
   return text;
 }
 
+/// A hint for the commonest ways in which pasted YAML breaks.
+std::string_view likely_cause(std::string_view yaml) {
+  if (trimmed(yaml).starts_with("```")) {
+    return "; remove the ``` lines around the text";
+  }
+  return yaml.find("\n\t") != std::string_view::npos ? "; indent with spaces, not tabs" : "";
+}
+
 }  // namespace
 
 const Node* Node::find(std::string_view child_key) const {
@@ -233,10 +239,9 @@ Node parse_document(std::string_view text, const std::string& name) {
     }
     parser.HandleNextDocument(builder);  // The builder refuses a second one.
   } catch (const YAML::Exception& error) {
-    const bool has_tabs = !is_json && decoded.find("\n\t") != std::string::npos;
-    builder.refuse(error.mark, fmt::format("is not valid {}: {}{}", is_json ? "JSON" : "YAML",
-                                           in_quotes(error.msg),
-                                           has_tabs ? "; indent with spaces, not tabs" : ""));
+    builder.refuse(error.mark,
+                   fmt::format("is not valid {}: {}{}", is_json ? "JSON" : "YAML",
+                               in_quotes(error.msg), is_json ? "" : likely_cause(decoded)));
   }
   return builder.take_root();
 }

@@ -31,6 +31,7 @@ TEST_CASE("a document reads the same however it was saved") {
   const std::string saved[] = {"a: 1\nb: 5 \u00b5s\n",
                                "\ufeffa: 1\r\nb: 5 \u00b5s\r\n",
                                "a: 1\rb: 5 \u00b5s",
+                               "a:\u00a01\nb: 5 \u00b5s",
                                "a: 1\nb: 5 \xB5s\n",
                                utf16(u"\ufeffa: 1\r\nb: 5 \u00b5s\r\n", false),
                                utf16(u"\ufeffa: 1\nb: 5 \u00b5s\n", true),
@@ -64,6 +65,7 @@ TEST_CASE("a broken document is refused with its file and line") {
   CHECK_THAT(parse_error("a: 1\nb: [1, 2"), ContainsSubstring("is not valid YAML"));
   CHECK_THAT(parse_error("{\"a\": 1, \"b\": {"), ContainsSubstring("is not valid JSON"));
   CHECK_THAT(parse_error("a: 1\n---\nb: 2\n"), ContainsSubstring("f.yaml:2: more follows"));
+  CHECK_THAT(parse_error("```yaml\na: 1\n```\n"), ContainsSubstring("remove the ``` lines"));
   CHECK_THAT(parse_error("[1]: 2\n"), ContainsSubstring("plain word"));
   CHECK_THAT(parse_error("a: &x [*x]\n"), ContainsSubstring("alias"));
 }
