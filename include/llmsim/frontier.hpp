@@ -27,7 +27,8 @@ struct Frontier {
 using Progress = std::function<void(double done)>;
 
 /// Searches layouts, concurrency, prefill chunk and pool sizes. Throws InputError.
-[[nodiscard]] Frontier frontier(const Job& job, const Search& search, const Progress& progress = {});
+[[nodiscard]] Frontier frontier(const Job& job, const Search& search,
+                                const Progress& progress = {});
 
 /// The point with the most throughput per GPU among those at least this interactive.
 [[nodiscard]] std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user = 0);

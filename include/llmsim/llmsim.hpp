@@ -7,6 +7,7 @@
 #include "llmsim/frontier.hpp"
 #include "llmsim/hardware.hpp"
 #include "llmsim/model.hpp"
+#include "llmsim/operator_time.hpp"
 #include "llmsim/precision.hpp"
 #include "llmsim/scenario.hpp"
 #include "llmsim/serving.hpp"

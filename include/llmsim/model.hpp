@@ -144,8 +144,8 @@ struct ModelSummary {
   std::int64_t total_params = 0;   ///< A tied table counts once.
   std::int64_t active_params = 0;  ///< The total, less the routed experts that a token skips.
   Precision precision;
-  Bytes weights;                  ///< Scales included.
-  Bytes kv_per_sequence;          ///< KV cache and recurrent state. A window holds no more than itself.
+  Bytes weights;          ///< Scales included.
+  Bytes kv_per_sequence;  ///< KV cache and recurrent state. A window holds no more than itself.
   Bytes kv_per_sequence_per_gpu;  ///< On the fullest of `tp` ranks.
 };
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "llmsim/error.hpp"
+#include "llmsim/operator_time.hpp"
 #include "llmsim/precision.hpp"
 #include "llmsim/scenario.hpp"
 #include "llmsim/units.hpp"
@@ -36,25 +36,11 @@ struct Point {
   std::optional<Money> cost_per_m_output_tokens;
 };
 
-/// What an operator mostly waits for.
-enum class Bound : std::uint8_t { memory, compute, network, latency, host };
-
-/// The name used in output.
-[[nodiscard]] std::string to_string(Bound bound);
-
-/// One operator's part of a step, summed over layers and pipeline stages.
-struct OperatorTime {
-  std::string name;
-  Time time;
-  Time speed_of_light;  ///< The same work at the datasheet's rates, with no latency.
-  Bound bound = Bound::memory;
-};
-
 /// One pass of a batch through a worker.
 struct StepBreakdown {
   double decode_sequences = 0;
   double prefill_tokens = 0;
-  Time time;  ///< Less than the sum of the operators where they overlap.
+  Time time;                            ///< Less than the sum of the operators where they overlap.
   std::vector<OperatorTime> operators;  ///< In the order in which they run.
 };
 
@@ -82,7 +68,7 @@ struct Estimate {
   MemoryAccount memory;
   std::optional<MemoryAccount> prefill_memory;  ///< Set when disaggregated.
   std::optional<Time> kv_transfer;              ///< For one request, when disaggregated.
-  std::vector<std::string> assumptions;         ///< Every default and estimate that the answer rests on.
+  std::vector<std::string> assumptions;  ///< Every default and estimate that the answer rests on.
 };
 
 /// Predicts one deployment. Pure, and safe from any thread. Throws InputError.

@@ -1,4 +1,5 @@
 #include "specs/checks.hpp"
+#include "specs/layout.hpp"
 
 #include <fmt/format.h>
 
@@ -21,7 +22,8 @@ constexpr double max_layers = 1 << 12;
 constexpr double max_parameters = 1e17;
 constexpr Range gpu_count{1, max_gpus};
 constexpr Range token_count{1, max_tokens};
-constexpr Range user_count{1, 1 << 30};
+constexpr Range user_count{1, max_users};
+constexpr Range searched_gpus{1, 1024};
 constexpr Range width{1, max_width};
 constexpr Range head_count{1, max_heads};
 constexpr Range head_width{1, 1 << 14};
@@ -194,6 +196,12 @@ void check(const Model& model) {
   fields.within("mtp_layers", model.mtp_layers, {0, 64});
   double layers = 0;
   double parameter_bound = 0;
+  if (model.blocks.size() > max_blocks) {
+    fields.refuse(
+        "blocks",
+        fmt::format("{} kinds of block are too many; allowed: up to {}, each with a count",
+                    model.blocks.size(), max_blocks));
+  }
   for (std::size_t i = 0; i < model.blocks.size(); ++i) {
     const Block& block = model.blocks[i];
     const double outputs = check_block(fields.at("blocks"), std::to_string(i), block);
@@ -252,7 +260,7 @@ void check(const Search& search) {
   if (search.prefill_system) {
     check(*search.prefill_system);
   }
-  fields.within("gpus", search.gpus, gpu_count);
+  fields.within("gpus", search.gpus, searched_gpus);
   fields.within("max_ttft", search.max_ttft, {1e-9, any_finite.high});
   fields.within("min_tok_s_per_user", search.min_tok_s_per_user, {0, any_finite.high});
   check_degrees(fields, search.layout);

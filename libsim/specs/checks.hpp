@@ -10,6 +10,9 @@
 
 namespace llmsim {
 
+/// The most users in one deployment.
+inline constexpr int max_users = 1 << 30;
+
 /// A failed check. It keeps its parts, so that a reader can add the line that set the field.
 class FieldError : public InputError {
  public:

@@ -1,0 +1,4 @@
+version: 1
+name: other
+extends: _kernels
+serving: {memory_fraction: 0.95, source: assumed}

@@ -1,0 +1,4 @@
+version: 1
+name: sglang
+extends: _kernels
+serving: {memory_fraction: 0.95, output_reserved: 0.5, source: assumed}

@@ -1,0 +1,10 @@
+# The textbook bound: each GPU reads all the weights that it holds once a token, at datasheet
+# bandwidth, and all else is free in time and memory.
+version: 1
+name: weights-only
+weights_only: true
+serving:
+  request_overhead: 0 s
+  first_token_steps: 0
+  max_batch: 65536
+  prefill_chunk: 16777216

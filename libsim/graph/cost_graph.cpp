@@ -1,0 +1,138 @@
+#include "graph/cost_graph.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "specs/layout.hpp"
+
+namespace llmsim {
+namespace {
+
+/// The block of each layer: leading ones first, then the other kinds spread evenly.
+std::vector<std::size_t> layer_order(const Model& model) {
+  std::vector<std::pair<double, std::size_t>> depths;
+  for (std::size_t kind = 0; kind < model.blocks.size(); ++kind) {
+    const Block& block = model.blocks[kind];
+    for (int i = 0; i < block.count; ++i) {
+      depths.emplace_back(block.leading ? -1 : (i + 0.5) / block.count, kind);
+    }
+  }
+  std::ranges::sort(depths);
+  std::vector<std::size_t> order;
+  order.reserve(depths.size());
+  for (const auto& [depth, kind] : depths) order.push_back(kind);
+  return order;
+}
+
+std::vector<Stage> cut_stages(const Model& model, const Layers& layers, int pp) {
+  const std::vector<std::size_t> order = layer_order(model);
+  const int depth = layer_count(model);
+  std::vector<Stage> stages;
+  std::vector<int> counts;
+  auto next = order.begin();
+  for (int stage = 0; stage < pp; ++stage) {
+    // The spare layers go to the first stages, since the last one also has the output head.
+    counts.assign(layers.segments.size(), 0);
+    for (int left = depth / pp + (stage < depth % pp ? 1 : 0); left > 0; --left) ++counts[*next++];
+    counts[layers.input()] = stage == 0 ? 1 : 0;
+    counts[layers.output()] = stage == pp - 1 ? 1 : 0;
+    const auto twin = std::ranges::find(stages, counts, &Stage::counts);
+    if (twin == stages.end()) {
+      stages.push_back({.counts = counts});
+    } else {
+      ++twin->copies;
+    }
+  }
+  for (Stage& stage : stages) {
+    for (std::size_t i = 0; i < stage.counts.size(); ++i) {
+      stage.weights += stage.counts[i] * layers.segments[i].weights();
+    }
+    if (pp == 1) stage.weights -= layers.tied_table;
+  }
+  return stages;
+}
+
+/// Stages are packed whole into domains.
+int remote_handoffs(const Layout& layout, int domain) {
+  const int stages_per_domain = std::max(1, domain / (layout.tp * layout.attention_dp));
+  return (layout.pp - 1) / stages_per_domain;
+}
+
+}  // namespace
+
+CostGraph build_graph(const Model& model, std::shared_ptr<const Layers> layers,
+                      const Layout& layout, int domain) {
+  std::vector<Stage> stages = cut_stages(model, *layers, layout.pp);
+  return {.layers = std::move(layers),
+          .layout = layout,
+          .depth = layer_count(model),
+          .stages = std::move(stages),
+          .remote_handoffs = remote_handoffs(layout, domain)};
+}
+
+CostGraph build_graph(const Model& model, const Precision& precision, const Layout& layout,
+                      int domain) {
+  return build_graph(model, build_layers(model, precision, layout, domain), layout, domain);
+}
+
+Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& device) {
+  const Layout& layout = graph.layout;
+  if (layout.pp == 1 || device.weights_only) return {};
+  // Each tensor-parallel rank sends its slice, and the next stage gathers the slices.
+  const Bytes size = batch.tokens() * graph.layers->hidden_state;
+  const Collective gather{.kind = CollectiveKind::all_gather,
+                          .group = place(layout.tp, device.scale_up.domain)};
+  const Cost remote = send_cost(size / layout.tp, true, device);
+  const Cost local = send_cost(size / layout.tp, false, device);
+  const int handoffs = layout.pp - 1;
+  return {graph.remote_handoffs * remote.time + (handoffs - graph.remote_handoffs) * local.time +
+              handoffs * collective_cost(gather, size, device).time,
+          graph.remote_handoffs > 0 ? remote.bound : local.bound};
+}
+
+StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device) {
+  if (device.weights_only) {
+    StepTime step;
+    for (const Stage& stage : graph.stages)
+      step.latency += stage.copies * stage.weights / device.hbm;
+    // A batch costs the same at any size, so none need wait behind another at an uneven stage.
+    step.pace = step.latency / graph.layout.pp;
+    return step;
+  }
+
+  const Layers& layers = *graph.layers;
+  std::array<Time, max_blocks + 2> times;
+  for (std::size_t i = 0; i < layers.segments.size(); ++i) {
+    times[i] = graph.layout.overlap && i < layers.input()
+                   ? overlapped_segment_time(layers.segments[i], batch, device)
+                   : segment_time(layers.segments[i], batch, device);
+  }
+
+  const Time handoffs = handoff_cost(graph, batch, device).time;
+  StepTime step{.latency = handoffs};
+  for (const Stage& stage : graph.stages) {
+    Time time;
+    for (std::size_t i = 0; i < stage.counts.size(); ++i) time += stage.counts[i] * times[i];
+    step.latency += stage.copies * time;
+    step.pace = std::max(step.pace, time);
+  }
+  step.pace += handoffs / std::max(1, graph.layout.pp - 1);
+  return step;
+}
+
+Bytes cache_size(const CostGraph& graph, const Stage& stage, double context) {
+  Bytes size;
+  for (std::size_t i = 0; i < stage.counts.size(); ++i) {
+    size += stage.counts[i] * graph.layers->segments[i].cache.at(context);
+  }
+  return size;
+}
+
+int repeats(const CostGraph& graph, std::size_t segment) {
+  int count = 0;
+  for (const Stage& stage : graph.stages) count += stage.copies * stage.counts[segment];
+  return count;
+}
+
+}  // namespace llmsim

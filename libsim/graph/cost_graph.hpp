@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "graph/segment.hpp"
+#include "llmsim/model.hpp"
+#include "llmsim/scenario.hpp"
+
+namespace llmsim {
+
+/// What one GPU does in each kind of layer. It does not depend on the pipeline, so all the
+/// pipelines of one `tp`, `attention_dp` and `ep` share it.
+struct Layers {
+  std::vector<Segment>
+      segments;        ///< One for each block of the model, then the input and the output.
+  Bytes tied_table;    ///< What the output shares with the input, on one GPU.
+  Bytes hidden_state;  ///< Of one token.
+  Bytes activations;   ///< Live at the widest point of a layer, for each token.
+
+  [[nodiscard]] std::size_t input() const { return segments.size() - 2; }
+  [[nodiscard]] std::size_t output() const { return segments.size() - 1; }
+};
+
+[[nodiscard]] std::shared_ptr<const Layers> build_layers(const Model& model,
+                                                         const Precision& precision,
+                                                         const Layout& layout, int domain);
+
+/// Pipeline stages that hold the same layers.
+struct Stage {
+  int copies = 1;
+  std::vector<int> counts;  ///< For each segment.
+  Bytes weights;            ///< On one GPU.
+};
+
+/// A model on one worker. Build it once, and evaluate it for many batches and devices.
+struct CostGraph {
+  std::shared_ptr<const Layers> layers;
+  Layout layout;
+  int depth = 0;  ///< The layers of the model.
+  std::vector<Stage> stages;
+  int remote_handoffs = 0;  ///< The boundaries between stages that lie between domains.
+};
+
+/// Cuts the layers into `layout.pp` stages whose sizes differ by at most one.
+[[nodiscard]] CostGraph build_graph(const Model& model, std::shared_ptr<const Layers> layers,
+                                    const Layout& layout, int domain);
+
+[[nodiscard]] CostGraph build_graph(const Model& model, const Precision& precision,
+                                    const Layout& layout, int domain);
+
+struct StepTime {
+  Time latency;  ///< For a batch to pass all stages.
+  Time pace;     ///< Of the slowest stage: how often a full pipeline takes a new batch.
+};
+
+/// Allocates nothing.
+[[nodiscard]] StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device);
+
+/// The time that a batch spends travelling between stages.
+[[nodiscard]] Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& device);
+
+/// What one GPU of a stage keeps for one sequence.
+[[nodiscard]] Bytes cache_size(const CostGraph& graph, const Stage& stage, double context);
+
+/// How often each segment runs in one pass.
+[[nodiscard]] int repeats(const CostGraph& graph, std::size_t segment);
+
+}  // namespace llmsim

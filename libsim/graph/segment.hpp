@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "graph/operator.hpp"
+
+namespace llmsim {
+
+/// What one GPU keeps for a sequence in one layer.
+struct Cache {
+  Bytes per_token;
+  double window = std::numeric_limits<double>::infinity();
+  Bytes state;
+
+  [[nodiscard]] Bytes at(double context) const {
+    return state + std::min(context, window) * per_token;
+  }
+};
+
+/// The operators of one layer, or of one end of the model, in an order in which they can run.
+struct Segment {
+  static constexpr std::size_t capacity = 32;
+
+  std::vector<Operator> operators;
+  std::vector<std::uint32_t> needs;  ///< For each operator, a bit for each one that it waits for.
+  Cache cache;
+
+  [[nodiscard]] Bytes weights() const;
+  [[nodiscard]] double parameters() const;
+};
+
+/// Collects operators and their dependencies. What is left unordered may overlap.
+class SegmentBuilder {
+ public:
+  /// The operators that the next one will wait for.
+  using Ends = std::vector<std::size_t>;
+
+  SegmentBuilder();
+
+  /// Adds an operator after the current ends, and makes it the only end.
+  void then(const Operator& op);
+
+  [[nodiscard]] Ends ends() const { return ends_; }
+  /// Starts a branch from earlier operators.
+  void resume(Ends ends) { ends_ = std::move(ends); }
+  /// Makes the next operator wait for another branch as well.
+  void join(const Ends& ends) { ends_.insert(ends_.end(), ends.begin(), ends.end()); }
+
+  [[nodiscard]] Segment finish(Cache cache = {}) const;
+
+ private:
+  std::vector<Operator> operators_;
+  std::vector<std::pair<std::size_t, std::size_t>> edges_;  ///< From an operator to what it needs.
+  Ends ends_;
+};
+
+/// The time of one pass. An operator starts when its inputs are ready and its resource, the GPU or
+/// the fabric, is free: so no less than the longest path, nor than the busiest resource.
+[[nodiscard]] Time segment_time(const Segment& segment, const Batch& batch, const Device& device);
+
+/// Each of the two micro-batches that a batch is split into for overlap.
+[[nodiscard]] Batch half_of(Batch batch);
+
+/// The time of two micro-batches, one on the GPU while the other is on the fabric.
+[[nodiscard]] Time overlapped_segment_time(const Segment& segment, const Batch& batch,
+                                           const Device& device);
+
+}  // namespace llmsim

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "llmsim/hardware.hpp"
+#include "llmsim/precision.hpp"
+#include "specs/constants.hpp"
+#include "specs/engine.hpp"
+#include "specs/names.hpp"
+
+namespace llmsim {
+
+enum class CollectiveKind : std::uint8_t {
+  all_reduce,         ///< NCCL's.
+  custom_all_reduce,  ///< The engine's own kernel, which tensor parallelism uses.
+  all_gather,
+  reduce_scatter,
+  all_to_all,
+};
+inline constexpr auto collective_names = std::to_array<std::string_view>(
+    {"all_reduce", "custom_all_reduce", "all_gather", "reduce_scatter", "all_to_all"});
+
+/// How tokens travel to their experts and back.
+enum class ExchangeKind : std::uint8_t {
+  direct,       ///< One copy for each GPU, written straight into its memory. One domain only.
+  low_latency,  ///< One copy for each expert, with no handshake.
+  throughput,   ///< One copy for each domain, forwarded inside it.
+};
+inline constexpr auto exchange_names =
+    std::to_array<std::string_view>({"direct", "low_latency", "throughput"});
+
+/// The kernels for weights of one encoding.
+struct MatrixUnit {
+  FlopRate peak;
+  MatmulConstants matmul;
+  ExpertConstants experts;
+};
+
+/// The kernels for one kind of attention.
+struct AttentionUnit {
+  FlopRate decode_peak;
+  FlopRate prefill_peak;
+  DecodeConstants decode;
+  PrefillConstants prefill;
+};
+
+/// A system's datasheet with one engine's constants: all that turns work into time.
+struct Device {
+  Bytes capacity;
+  Bandwidth hbm;
+  double sms = 1;
+  ScaleUp scale_up;
+  ScaleOut scale_out;
+
+  std::array<MatrixUnit, encoding_names.size()> matrix;
+  AttentionUnit grouped_attention;
+  AttentionUnit latent_attention;
+  std::array<CollectiveConstants, collective_names.size()> collective;
+  std::array<ExchangeConstants, exchange_names.size()> dispatch;
+  std::array<ExchangeConstants, exchange_names.size()> combine;
+  NetworkConstants network;
+  ServingConstants serving;
+
+  /// Batch sizes are means over many steps, so padding to tiles is averaged and has no cliffs.
+  bool mean_batches = false;
+  bool weights_only = false;
+
+  [[nodiscard]] const MatrixUnit& unit(Encoding encoding) const {
+    return matrix[static_cast<std::size_t>(encoding)];
+  }
+};
+
+/// The arithmetic in which a GPU multiplies weights of an encoding: the encoding's own, or else the
+/// next wider one that the GPU has and `narrowest` allows.
+[[nodiscard]] Arithmetic arithmetic_for(const Gpu& gpu, Encoding encoding,
+                                        std::optional<Arithmetic> narrowest = {});
+
+/// The rows of constants that may serve weights of an encoding, best first.
+[[nodiscard]] std::vector<std::string> format_variants(Encoding encoding, Arithmetic arithmetic);
+
+/// The rows that may serve an attention kernel, best first.
+[[nodiscard]] std::vector<std::string> attention_variants(bool latent, Format kv_cache);
+
+/// Kernels as they run alone, on exact shapes.
+[[nodiscard]] Device bare_device(const System& system, const Engine& engine, Format kv_cache = {},
+                                 std::optional<Arithmetic> math = {});
+
+/// The same kernels inside a serving engine.
+[[nodiscard]] Device in_service(Device device, const ServingConstants& serving);
+
+/// The datasheet alone: every share 1, and no latency.
+[[nodiscard]] Device at_speed_of_light(Device device);
+
+}  // namespace llmsim

@@ -1,0 +1,64 @@
+#include "kernels/experts.hpp"
+
+#include <cmath>
+
+namespace llmsim {
+namespace {
+
+constexpr double tile = 128;
+constexpr double routing_tokens = 256;  // Routing kernels run wider past this, and stop slowing.
+constexpr double unhidden = 0.26;       // Memory and arithmetic combine as a 3-norm.
+
+/// The chance that no token picks a given expert, when popularity follows a gamma distribution.
+/// Without skew it is (1 - top_k / experts) ^ tokens.
+double untouched_share(double pick, double tokens, double skew) {
+  if (pick >= 1) return 0;
+  const double later_picks = -std::log(1 - pick) * std::max(tokens - 1, 0.0);
+  const double variance = skew * skew;
+  const double exponent =
+      variance > 1e-9 ? std::log(1 + variance * later_picks) / variance : later_picks;
+  return (1 - pick) * std::exp(-exponent);
+}
+
+}  // namespace
+
+ExpertLoad expert_load(const RoutedExperts& op, double tokens, double skew, double rebalancing) {
+  const double mean_rows = tokens * op.top_k / op.ranks;
+  if (op.dealt_evenly) {
+    const double rows = std::max(mean_rows, 1.0);
+    return {.rows = rows, .touched = std::min(op.local, rows)};
+  }
+
+  // The largest of n draws lies about sqrt(ln n) standard deviations above their mean.
+  const double deviations = std::sqrt(std::log(op.ranks));
+  const double rank_skew = skew / (1 + rebalancing * op.spare_share);
+  const double spread = std::sqrt(mean_rows * (1 + mean_rows * rank_skew * rank_skew / op.local));
+  const double most_rows = std::max(1.0, tokens * std::min(op.top_k, op.local));
+  const double rows = std::clamp(mean_rows + deviations * spread, 1.0, most_rows);
+
+  const double idle = untouched_share(op.top_k / (op.local * op.ranks), tokens, skew);
+  const double touched =
+      op.local * (1 - idle) + deviations * std::sqrt(op.local * idle * (1 - idle));
+  return {.rows = rows, .touched = std::clamp(touched, 1.0, std::min(op.local, rows))};
+}
+
+Cost experts_cost(const RoutedExperts& op, double tokens, const Device& device) {
+  const MatrixUnit& unit = device.unit(op.encoding);
+  const ExpertConstants& c = unit.experts;
+  const ExpertLoad load = expert_load(op, tokens, c.skew, device.serving.rebalancing);
+  const double parameters = op.matrices * op.hidden * op.width;
+
+  const Time memory = load.touched * parameters * op.weight_size / (c.bandwidth_share * device.hbm);
+  const Time compute = 2 * load.rows * parameters * flop / (c.flops_share * unit.peak);
+
+  const Time latency = c.floor + c.routing_time * std::min(tokens / routing_tokens, 1.0);
+  const double tiles =
+      (load.touched + load.rows / tile) * (op.hidden + (op.matrices - 1) * op.width) / tile;
+  const Time shuffling =
+      (c.row_passes * load.rows + c.token_passes * tokens) * op.hidden * byte / device.hbm;
+  return labelled(latency + c.tile_time * (tiles / device.sms) + shuffling +
+                      overlapped(memory, compute, unhidden),
+                  latency, memory + shuffling, compute);
+}
+
+}  // namespace llmsim

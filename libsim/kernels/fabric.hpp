@@ -1,0 +1,52 @@
+#pragma once
+
+#include "kernels/cost.hpp"
+#include "kernels/device.hpp"
+
+namespace llmsim {
+
+/// The ranks of a collective, and how many scale-up domains they sit in.
+struct Placement {
+  double ranks = 1;
+  double domains = 1;
+};
+
+/// Ranks that are `stride` GPUs apart, packed into as few domains as they can be.
+[[nodiscard]] Placement place(int ranks, int domain, int stride = 1);
+
+struct Collective {
+  CollectiveKind kind = CollectiveKind::all_reduce;
+  Placement group;
+};
+
+/// `size` is the whole buffer on one GPU: an all-gather's output, or a reduce-scatter's input.
+[[nodiscard]] Cost collective_cost(const Collective& op, Bytes size, const Device& device);
+
+/// Sends tokens to their experts, or brings the results back.
+struct Exchange {
+  Placement group;
+  bool combine = false;
+  Bytes copy;                ///< One token on the wire.
+  double expert_copies = 0;  ///< For each token: experts chosen, times the GPUs that split one.
+  double rank_copies = 0;    ///< The distinct GPUs among them.
+  double domain_copies = 0;  ///< The distinct domains among them.
+};
+
+/// The exchange for `top_k` experts a token, each split over `expert_tp` neighbouring GPUs.
+[[nodiscard]] Exchange plan_exchange(Placement group, double top_k, double expert_tp, Bytes copy,
+                                     bool combine);
+
+/// `tokens` counts those of the busiest GPU.
+[[nodiscard]] Cost exchange_cost(const Exchange& op, ExchangeKind kind, double tokens,
+                                 const Device& device);
+
+/// The same by the fastest kind that the placement allows.
+[[nodiscard]] Cost exchange_cost(const Exchange& op, double tokens, const Device& device);
+
+/// What one GPU can send to one other, inside a domain or across the network.
+[[nodiscard]] Bandwidth pair_bandwidth(bool crosses_domains, const Device& device);
+
+/// One GPU sends to one other.
+[[nodiscard]] Cost send_cost(Bytes size, bool crosses_domains, const Device& device);
+
+}  // namespace llmsim

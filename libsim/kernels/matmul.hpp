@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kernels/cost.hpp"
+#include "kernels/device.hpp"
+
+namespace llmsim {
+
+/// Activations [tokens, inputs] times weights [inputs, outputs], on one GPU.
+struct Matmul {
+  double inputs = 0;
+  double outputs = 0;
+  Encoding encoding = Encoding::bf16;
+  Bytes weight_size = 2 * byte;  ///< For each value, scales included.
+};
+
+[[nodiscard]] Cost matmul_cost(const Matmul& op, double tokens, const Device& device);
+
+/// Kernels that only stream activations: norms, activation functions, lookups and sampling.
+struct Elementwise {
+  Bytes traffic;  ///< Read and written for each token.
+  double kernels = 1;
+};
+
+[[nodiscard]] Cost elementwise_cost(const Elementwise& op, double tokens, const Device& device);
+
+}  // namespace llmsim

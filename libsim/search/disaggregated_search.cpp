@@ -1,0 +1,211 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "search/parallel.hpp"
+#include "search/prefill_pools.hpp"
+#include "serving/cluster.hpp"
+#include "specs/checks.hpp"
+
+namespace llmsim {
+namespace {
+
+// A decode worker and its batch fix the speed of a point, whatever the pools' sizes. So the search
+// goes through those pairs from the fastest down, and for each asks only whether some pair of pools
+// gives more throughput than anything faster did.
+
+constexpr double rounding = 1 + 1e-9;  // Keeps a bound from cutting off its own equal.
+
+/// A decode worker at one batch.
+struct Decoder {
+  const Worker* worker = nullptr;
+  TransferEnd transfer;
+  int batch = 0;
+  bool full = false;  ///< No more sequences fit.
+  Time decode_time;
+  double speed = 0;
+  double hope = 0;  ///< The throughput if prefill could be bought by the fraction of a GPU.
+};
+
+std::vector<int> batches_to_try(const Search& search, int seats) {
+  if (!search.concurrency) return batch_grid(seats);
+  std::vector<int> all(static_cast<std::size_t>(std::min(seats, *search.concurrency)));
+  std::iota(all.begin(), all.end(), 1);
+  return all;
+}
+
+std::vector<Decoder> hopeful_decoders(const Space& space, const Worker& worker,
+                                      const PrefillPools& pools,
+                                      const std::vector<Candidate>& front,
+                                      std::int64_t& evaluated) {
+  const Demand& demand = space.service->demand;
+  const Device& device = space.platform->device;
+  const int seats =
+      memory_account(worker, reserved_context(demand, device), 0, device).max_sequences;
+  const std::vector<int> batches = batches_to_try(*space.search, seats);
+  const TransferEnd transfer = transfer_end(worker, demand, device);
+  const auto look = [&](std::size_t index) {
+    const int batch = batches[index];
+    const Time time = decode_time(worker, demand, batch, device);
+    ++evaluated;
+    const double gpu_seconds =
+        worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu;
+    return Decoder{.worker = &worker,
+                   .transfer = transfer,
+                   .batch = batch,
+                   .full = batch == seats,
+                   .decode_time = time,
+                   .speed = second / (time / (demand.osl - 1)),
+                   .hope = rounding * demand.osl / gpu_seconds};
+  };
+  const auto promising = [&](double speed, double hope) {
+    return speed >= space.search->min_tok_s_per_user.value_or(0) &&
+           hope >= throughput_at(front, speed);
+  };
+
+  // Speed falls and hope rises with the batch, so the ends of a run bound all between them.
+  std::vector<Decoder> kept;
+  const auto refine = [&](const auto& self, std::size_t low, const Decoder& few, std::size_t high,
+                          const Decoder& many) {
+    if (high - low <= 1 || !promising(few.speed, many.hope)) return;
+    const std::size_t index = (low + high) / 2;
+    const Decoder middle = look(index);
+    if (promising(middle.speed, middle.hope)) kept.push_back(middle);
+    self(self, low, few, index, middle);
+    self(self, index, middle, high, many);
+  };
+  const Decoder first = look(0);
+  if (promising(first.speed, first.hope)) kept.push_back(first);
+  if (batches.size() == 1) return kept;
+  const Decoder last = look(batches.size() - 1);
+  if (promising(last.speed, last.hope)) kept.push_back(last);
+  refine(refine, 0, first, batches.size() - 1, last);
+  return kept;
+}
+
+/// Finds the pools that give one decoder the most throughput, if that is at least `to_beat`.
+class Pairing {
+ public:
+  Pairing(const Space& space, const PrefillPools& pools, const Decoder& decoder, double to_beat)
+      : space_(&space), pools_(&pools), decoder_(&decoder), to_beat_(to_beat) {}
+
+  Findings run() {
+    const Search& search = *space_->search;
+    const int width = decoder_->worker->layout().worker_gpus();
+    const int most = std::min(search.layout.dp.value_or(search.gpus), (search.gpus - 1) / width);
+    for (int workers = most; workers >= search.layout.dp.value_or(1); --workers)
+      try_decode_pool(workers, workers * width);
+    found_.front = pareto_set(std::move(found_.front));
+    return std::move(found_);
+  }
+
+ private:
+  void try_decode_pool(int workers, int decode_gpus) {
+    const Search& search = *space_->search;
+    const DecodePool pool{.workers = static_cast<double>(workers),
+                          .batch = static_cast<double>(decoder_->batch),
+                          .decode_time = decoder_->decode_time};
+    // Whole users leave fewer than one seat empty; pinned ones, fewer than one in each worker.
+    const double empty_seats = search.concurrency ? workers : 1;
+    const double least_rate =
+        (pool.workers * pool.batch - empty_seats) / pool.decode_time.in(second);
+    const double most_tokens = rounding * pool.requests_per_s() * space_->service->demand.osl;
+
+    for (int gpus = decode_gpus + 1; gpus <= search.gpus && most_tokens / gpus >= to_beat_;
+         ++gpus) {
+      for (const PoolChoice& choice :
+           pools_->by_gpus[static_cast<std::size_t>(gpus - decode_gpus)]) {
+        const double useful_rate = to_beat_ * gpus / (rounding * space_->service->demand.osl);
+        if (choice.most_requests_per_s < std::max(least_rate, useful_rate)) break;
+        try_pools(pool, choice, gpus);
+      }
+    }
+  }
+
+  void try_pools(const DecodePool& pool, const PoolChoice& choice, int gpus) {
+    const Demand& demand = space_->service->demand;
+    const Reader& reader = pools_->readers[choice.reader];
+    const int workers = static_cast<int>(pool.workers);
+    const bool one_system = space_->platform->system.name == space_->prefill_platform->system.name;
+    const Intake intake =
+        make_intake(reader.rates, choice.workers, reader.transfer, workers, decoder_->transfer,
+                    share_a_domain(one_system, gpus, space_->platform->device));
+    const std::optional<int> users = users_for(intake, pool);
+    if (!users) return;
+    const Time least_cycle = pool.decode_time + intake_time(intake, 0);
+    if (rounding * *users * demand.osl / least_cycle.in(second) / gpus < to_beat_) return;
+
+    Candidate candidate{.layout = decoder_->worker->layout(),
+                        .concurrency = *users,
+                        .prefill_chunk = reader.prefill_chunk,
+                        .prefill = reader.layout};
+    candidate.layout.dp = workers;
+    candidate.prefill->dp = choice.workers;
+    candidate = landed(candidate, settle_loop(intake, pool, demand, *users), demand.osl);
+    ++found_.evaluated;
+    if (!space_->within_limits(candidate) || candidate.throughput < to_beat_) return;
+    to_beat_ = candidate.throughput;
+    found_.front.push_back(candidate);
+  }
+
+  /// The users at which the loop settles on this batch: the most that it seats, or the pinned ones.
+  [[nodiscard]] std::optional<int> users_for(const Intake& intake, const DecodePool& pool) const {
+    const double filling = users_to_fill(intake, pool);
+    const std::optional<int> pinned = space_->search->concurrency;
+    if (!pinned)
+      return filling <= max_users ? std::optional(static_cast<int>(filling)) : std::nullopt;
+    if (filling < *pinned && !decoder_->full) return std::nullopt;
+    if (pool.batch == 1) return pinned;
+    const double fewer = pool.batch - 1;
+    const Time time =
+        decode_time(*decoder_->worker, space_->service->demand, fewer, space_->platform->device);
+    return users_to_fill(intake, {.workers = pool.workers, .batch = fewer, .decode_time = time}) <
+                   *pinned
+               ? pinned
+               : std::nullopt;
+  }
+
+  const Space* space_;
+  const PrefillPools* pools_;
+  const Decoder* decoder_;
+  double to_beat_;
+  Findings found_;
+};
+
+}  // namespace
+
+void search_disaggregated(const Space& space, const std::vector<Worker>& decoders,
+                          const std::vector<Worker>& readers, Findings& findings) {
+  const PrefillPools pools = prefill_pools(space, readers);
+  if (pools.best_rate_per_gpu == 0) return;
+
+  std::vector<std::vector<Decoder>> families(decoders.size());
+  std::vector<std::int64_t> evaluated(decoders.size());
+  const auto survey = [&](std::size_t i) {
+    families[i] = hopeful_decoders(space, decoders[i], pools, findings.front, evaluated[i]);
+  };
+  parallel_for(decoders.size(), space.threads, survey, space.stretch(0.65, 0.8));
+  findings.evaluated += std::reduce(evaluated.begin(), evaluated.end());
+  std::vector<Decoder> hopefuls;
+  for (const std::vector<Decoder>& family : families)
+    hopefuls.insert(hopefuls.end(), family.begin(), family.end());
+  std::ranges::stable_sort(hopefuls,
+                           [](const Decoder& a, const Decoder& b) { return a.speed > b.speed; });
+
+  std::vector<Candidate> found = findings.front;
+  double best = 0;
+  const auto pair_up = [&](std::size_t i) {
+    const Decoder& decoder = hopefuls[i];
+    best = std::max(best, throughput_at(findings.front, decoder.speed));
+    if (decoder.hope < best) return;
+    const Findings pairs = Pairing(space, pools, decoder, best).run();
+    findings.evaluated += pairs.evaluated;
+    if (pairs.front.empty()) return;
+    best = pairs.front.back().throughput;
+    found.push_back(pairs.front.back());
+  };
+  parallel_for(hopefuls.size(), 1, pair_up, space.stretch(0.8, 1));
+  findings.front = pareto_set(std::move(found));
+}
+
+}  // namespace llmsim

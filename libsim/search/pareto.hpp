@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "llmsim/scenario.hpp"
+#include "serving/loop.hpp"
+
+namespace llmsim {
+
+/// A deployment and where it lands.
+struct Candidate {
+  double speed = 0;  ///< Tokens a second for a user. With one output token, the inverse of TTFT.
+  double throughput = 0;  ///< Output tokens a second for a GPU.
+  Time ttft;
+  Layout layout;
+  int concurrency = 0;
+  int prefill_chunk = 0;
+  std::optional<Layout> prefill;
+};
+
+/// Fills in where a loop lands.
+[[nodiscard]] Candidate landed(Candidate candidate, const Loop& loop, double osl);
+
+/// The candidates that none beats on both speed and throughput, fastest first. Among equals it
+/// keeps the one with the fewest GPUs, so the result does not depend on the order given.
+[[nodiscard]] std::vector<Candidate> pareto_set(std::vector<Candidate> candidates);
+
+/// The most throughput in a Pareto set at this speed or more; 0 if none is so fast.
+[[nodiscard]] double throughput_at(const std::vector<Candidate>& front, double speed);
+
+}  // namespace llmsim

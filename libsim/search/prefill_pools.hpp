@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "search/space.hpp"
+#include "serving/disaggregated.hpp"
+
+namespace llmsim {
+
+/// A prefill worker at one chunk.
+struct Reader {
+  Layout layout;
+  int prefill_chunk = 0;
+  PrefillRates rates;
+  TransferEnd transfer;
+};
+
+/// Some copies of a reader.
+struct PoolChoice {
+  std::size_t reader = 0;
+  int workers = 1;
+  double most_requests_per_s = 0;  ///< Within the limit on TTFT, if transfers were free.
+};
+
+/// Every prefill pool that can meet the limit on TTFT.
+struct PrefillPools {
+  std::vector<Reader> readers;
+  std::vector<std::vector<PoolChoice>> by_gpus;  ///< Indexed by GPU count; the most capable first.
+  double best_rate_per_gpu = 0;
+};
+
+[[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers);
+
+}  // namespace llmsim

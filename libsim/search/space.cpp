@@ -1,0 +1,90 @@
+#include "search/space.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+
+#include "search/parallel.hpp"
+#include "serving/layouts.hpp"
+
+namespace llmsim {
+namespace {
+
+bool share_layers(const Layout& a, const Layout& b) {
+  return a.tp == b.tp && a.attention_dp == b.attention_dp && a.ep == b.ep;
+}
+
+}  // namespace
+
+std::function<void(double)> Space::stretch(double from, double to) const {
+  return [this, from, to](double done) { poll(from + done * (to - from)); };
+}
+
+bool Space::within_limits(const Candidate& candidate) const {
+  return (!search->max_ttft || candidate.ttft <= *search->max_ttft) &&
+         candidate.speed >= search->min_tok_s_per_user.value_or(0);
+}
+
+std::vector<Worker> fitting_workers(const Space& space, const Platform& platform,
+                                    const LayoutPins& pins, double context) {
+  const std::vector<Layout> layouts =
+      runnable_layouts(space.service->model, pins, space.search->gpus / pins.dp.value_or(1));
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    if (i == 0 || !share_layers(layouts[i - 1], layouts[i])) starts.push_back(i);
+  }
+  starts.push_back(layouts.size());
+
+  std::vector<std::vector<Worker>> families(starts.size() - 1);
+  const auto build = [&](std::size_t family) {
+    std::shared_ptr<const Layers> layers;
+    for (std::size_t i = starts[family]; i < starts[family + 1]; ++i) {
+      Worker worker =
+          make_worker(*space.service, layouts[i], platform.system.scale_up.domain, layers);
+      layers = worker.graph.layers;
+      if (memory_account(worker, context, 0, platform.device).max_sequences > 0) {
+        families[family].push_back(std::move(worker));
+      }
+    }
+  };
+  parallel_for(families.size(), space.threads, build, space.stretch(0, 0));
+
+  std::vector<Worker> workers;
+  for (std::vector<Worker>& family : families)
+    std::ranges::move(family, std::back_inserter(workers));
+  return workers;
+}
+
+std::vector<int> batch_grid(int most) {
+  std::vector<int> grid;
+  for (int batch = 1; batch < most;
+       batch += std::max(1, static_cast<int>(std::bit_floor(static_cast<unsigned>(batch))) / 16)) {
+    grid.push_back(batch);
+  }
+  if (most > 0) grid.push_back(most);
+  return grid;
+}
+
+std::vector<int> chunk_grid(const Search& search, const Device& device) {
+  if (search.prefill_chunk) return {*search.prefill_chunk};
+  if (device.weights_only) return {static_cast<int>(device.serving.prefill_chunk)};
+  return {256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+}
+
+Findings search_system(const Space& space) {
+  const Search& search = *space.search;
+  const Demand& demand = space.service->demand;
+  const std::vector<Worker> workers = fitting_workers(
+      space, *space.platform, search.layout, reserved_context(demand, space.platform->device));
+  Findings findings;
+  if (search.mode != Mode::disaggregated) search_aggregated(space, workers, findings);
+  if (search.mode != Mode::aggregated && demand.osl > 1 && !workers.empty()) {
+    search_disaggregated(
+        space, workers,
+        fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl),
+        findings);
+  }
+  return findings;
+}
+
+}  // namespace llmsim

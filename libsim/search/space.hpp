@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "llmsim/scenario.hpp"
+#include "search/pareto.hpp"
+#include "serving/service.hpp"
+#include "serving/worker.hpp"
+
+namespace llmsim {
+
+/// The search of one system.
+struct Space {
+  const Service* service;
+  const Search* search;
+  const Platform* platform;
+  const Platform* prefill_platform;
+  int threads = 1;
+  std::function<void(double)> poll;  ///< Takes the share of this system's search that is done.
+
+  /// A poll for one stretch of the search.
+  [[nodiscard]] std::function<void(double)> stretch(double from, double to) const;
+
+  [[nodiscard]] bool within_limits(const Candidate& candidate) const;
+};
+
+/// What a search has found so far.
+struct Findings {
+  std::vector<Candidate> front;
+  std::int64_t evaluated = 0;
+};
+
+/// The workers of every runnable layout that has room for one request of `context` tokens.
+[[nodiscard]] std::vector<Worker> fitting_workers(const Space& space, const Platform& platform,
+                                                  const LayoutPins& pins, double context);
+
+/// The batch sizes tried, up to and including `most`: every one to 32, then 16 to each doubling.
+/// They do not depend on any limit, so a looser limit can only add points.
+[[nodiscard]] std::vector<int> batch_grid(int most);
+
+/// The prefill chunks tried: the pinned one, or powers of two.
+[[nodiscard]] std::vector<int> chunk_grid(const Search& search, const Device& device);
+
+/// Adds the best workers that both read prompts and decode.
+void search_aggregated(const Space& space, const std::vector<Worker>& workers, Findings& findings);
+
+/// Adds the best pairs of a decode pool, of `decoders`, and a prefill pool, of `readers`.
+void search_disaggregated(const Space& space, const std::vector<Worker>& decoders,
+                          const std::vector<Worker>& readers, Findings& findings);
+
+/// Both modes, or the one asked for, on one system.
+[[nodiscard]] Findings search_system(const Space& space);
+
+}  // namespace llmsim

@@ -1,0 +1,136 @@
+#include "serving/disaggregated.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace llmsim {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The request rate at which `users` are all accounted for, by bisection: users rise with the rate.
+double balanced_rate(const Intake& intake, Time decode_time, double users) {
+  double low = 0;
+  double high =
+      std::min(second / intake.interval, users / (decode_time + intake_time(intake, 0)).in(second));
+  constexpr int halvings = 44;
+  for (int i = 0; i < halvings; ++i) {
+    const double rate = (low + high) / 2;
+    (rate * (intake_time(intake, rate) + decode_time).in(second) < users ? low : high) = rate;
+  }
+  return low;
+}
+
+}  // namespace
+
+PrefillRates prefill_rates(const Worker& worker, const Demand& demand, double prefill_chunk,
+                           double max_sequences, const Device& device) {
+  const Layout& layout = worker.layout();
+  const double pieces = std::ceil(demand.prompt / prefill_chunk);
+  const double piece = demand.prompt / pieces;
+  const StepTime lone =
+      worker_step(worker, with_prompts({}, demand, piece, piece, piece), demand, device);
+
+  // A full step holds the chunk, or as many prompts as the cache has room for.
+  const double room = max_sequences / (layout.attention_dp * layout.pp) * demand.prompt;
+  const double tokens = std::max(piece, std::min(prefill_chunk, room));
+  const Batch batch = with_prompts({}, demand, piece, tokens, tokens * layout.attention_dp);
+  const StepTime full = worker_step(worker, batch, demand, device);
+  const Time alone = lone.latency + (pieces - 1) * lone.pace;
+  return {.overhead = device.serving.request_overhead,
+          .alone = alone,
+          .crowded = std::max(
+              alone, full.latency + (std::max(1.0, demand.prompt / tokens) - 1) * full.pace),
+          .interval = full.pace * (demand.prompt / batch.worker_tokens),
+          .full_batch = batch};
+}
+
+TransferEnd transfer_end(const Worker& worker, const Demand& demand, const Device& device) {
+  const double share = device.serving.transfer_share;
+  TransferEnd end{.ranks = static_cast<double>(worker.layout().attention_dp),
+                  .nearby = share * pair_bandwidth(false, device),
+                  .network = share * pair_bandwidth(true, device)};
+  if (device.weights_only) return end;
+  end.latency = device.scale_out.base_latency + device.scale_out.latency;
+  for (const Stage& stage : worker.graph.stages) {
+    end.on_gpu = std::max(end.on_gpu, cache_size(worker.graph, stage, demand.isl));
+  }
+  return end;
+}
+
+Intake make_intake(const PrefillRates& rates, int prefill_workers, TransferEnd from,
+                   int decode_workers, TransferEnd to, bool same_domain) {
+  // Each GPU moves its own part over its own link, and the slower side sets the time.
+  const Time sending = from.on_gpu / (same_domain ? from.nearby : from.network);
+  const Time receiving = to.on_gpu / (same_domain ? to.nearby : to.network);
+  return {.rates = rates,
+          .workers = static_cast<double>(prefill_workers),
+          .transfer = std::max(sending, receiving) +
+                      (same_domain ? Time{} : std::max(from.latency, to.latency)),
+          .interval =
+              std::max({rates.interval / prefill_workers, sending / (prefill_workers * from.ranks),
+                        receiving / (decode_workers * to.ranks)})};
+}
+
+Time intake_time(const Intake& intake, double requests_per_s) {
+  const double load = requests_per_s * intake.interval.in(second);
+  if (load >= 1) return infinity * second;
+  const PrefillRates& rates = intake.rates;
+  // Steps fill up as the load rises. An arrival at a busy worker waits out half a step, and near
+  // saturation whole steps' worth of prompts queue up (M/D/1, shared among the workers).
+  const Time service = rates.alone + load * (rates.crowded - rates.alone);
+  const double offered = requests_per_s * rates.alone.in(second) / intake.workers;
+  const Time residual = offered / (1 + offered) * service / 2;
+  const Time queue = load * load / (2 * (1 - load)) * rates.crowded / intake.workers;
+  return rates.overhead + residual + queue + service + intake.transfer;
+}
+
+Time decode_time(const Worker& worker, const Demand& demand, double batch, const Device& device) {
+  const DecodeLoad load = decode_load(worker.layout(), demand, batch);
+  return demand.decode_steps() *
+         round_time(worker_step(worker, load.batch, demand, device), load.in_flight);
+}
+
+double users_to_fill(const Intake& intake, const DecodePool& pool) {
+  const double rate = pool.requests_per_s();
+  return pool.workers * pool.batch + rate * intake_time(intake, rate).in(second);
+}
+
+Loop settle_loop(const Intake& intake, const DecodePool& pool, const Demand& demand, double users) {
+  const double filling = users_to_fill(intake, pool);
+  const double rate =
+      users >= filling ? pool.requests_per_s() : balanced_rate(intake, pool.decode_time, users);
+  return {.ttft = users / rate * second - pool.decode_time,
+          .tpot = pool.decode_time / (demand.osl - 1),
+          .requests_per_s = rate,
+          .decoding = rate * pool.decode_time.in(second) / pool.workers,
+          .queued = std::max(0.0, users - filling),
+          .prefill_share = rate * intake.interval.in(second)};
+}
+
+Loop disaggregated_loop(const Intake& intake, const Worker& decoder, const Demand& demand,
+                        double users, int max_sequences, const Device& device) {
+  const double workers = decoder.layout().dp;
+  const auto pool_at = [&](int batch) {
+    return DecodePool{.workers = workers,
+                      .batch = static_cast<double>(batch),
+                      .decode_time = decode_time(decoder, demand, batch, device)};
+  };
+  int low = 1;
+  int high = static_cast<int>(std::min<double>(max_sequences, std::ceil(users / workers)));
+  while (low < high) {
+    const int batch = low + (high - low) / 2;
+    if (users_to_fill(intake, pool_at(batch)) >= users) {
+      high = batch;
+    } else {
+      low = batch + 1;
+    }
+  }
+  Loop loop = settle_loop(intake, pool_at(low), demand, users);
+  loop.decode_batch = decode_load(decoder.layout(), demand, low).batch;
+  loop.prefill_batch = intake.rates.full_batch;
+  return loop;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include "graph/breakdown.hpp"
+#include "llmsim/serving.hpp"
+#include "serving/cluster.hpp"
+#include "serving/explain.hpp"
+#include "serving/layouts.hpp"
+#include "specs/layout.hpp"
+
+namespace llmsim {
+namespace {
+
+/// A deployment, solved, with all that explains it.
+struct Study {
+  Service service;
+  Cluster cluster;
+  Platform platform;
+  Platform prefill_platform;
+  Solution solution;
+
+  [[nodiscard]] const Worker& reader() const {
+    return cluster.prefill ? *cluster.prefill : cluster.worker;
+  }
+};
+
+Study study(const Job& job, const Deployment& deployment) {
+  Study result{.service = settle(job)};
+  result.cluster = make_cluster(result.service, deployment);
+  result.platform = make_platform(deployment.system, job.engine, result.service.precision);
+  result.prefill_platform =
+      deployment.prefill && deployment.prefill->system
+          ? make_platform(*deployment.prefill->system, job.engine, result.service.precision)
+          : result.platform;
+  result.solution = solve(result.cluster, result.platform.device, result.prefill_platform.device);
+  return result;
+}
+
+Infeasible out_of_memory(const Study& study) {
+  const Solution& solution = study.solution;
+  const Demand& demand = study.service.demand;
+  const bool in_prefill = solution.memory.max_sequences > 0;
+  const Platform& platform = in_prefill ? study.prefill_platform : study.platform;
+  const Layout& layout = (in_prefill ? study.reader() : study.cluster.worker).layout();
+  const double context = in_prefill ? demand.isl : reserved_context(demand, platform.device);
+  const double chunk = in_prefill || !study.cluster.prefill ? solution.prefill_chunk : 0;
+
+  // A worker without a pipeline is the more usual remedy, so it is offered first.
+  auto fit = smallest_fit(study.service, {.pp = 1}, context, chunk, platform.device);
+  if (!fit) fit = smallest_fit(study.service, {}, context, chunk, platform.device);
+  return {
+      .system = platform.system.name,
+      .limit = "memory",
+      .reason =
+          fmt::format("at {}{}, {}", describe(layout), in_prefill ? " in the prefill pool" : "",
+                      shortage(in_prefill ? solution.prefill_memory.value_or(MemoryAccount{})
+                                          : solution.memory)),
+      .fix = fit ? fmt::format("use {} ({} GPUs a worker), or narrower --weights",
+                               as_flags(*fit, in_prefill ? "--prefill-" : "--"), fit->worker_gpus())
+                 : "use shorter requests, narrower --weights or --kv-cache, or a GPU with more "
+                   "memory"};
+}
+
+StepBreakdown breakdown(const Worker& worker, const Batch& batch, const Demand& demand,
+                        const Device& device) {
+  StepBreakdown step{.decode_sequences = batch.decoding.count,
+                     .prefill_tokens = batch.prompt_tokens(),
+                     .time = worker_step(worker, batch, demand, device).latency,
+                     .operators = operator_times(worker.graph, batch, device)};
+  const Time drafting = drafting_time(worker, batch, demand, device);
+  if (worker.drafter) {
+    step.operators.push_back(
+        {.name = "drafting",
+         .time = drafting,
+         .speed_of_light = drafting_time(worker, batch, demand, at_speed_of_light(device))});
+  }
+  const Time host = step.time - drafting - step_time(worker.graph, batch, device).latency;
+  if (host > nanosecond)
+    step.operators.push_back({.name = "host", .time = host, .bound = Bound::host});
+  return step;
+}
+
+}  // namespace
+
+Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
+  const Study solved = study(job, deployment);
+  const auto& [service, cluster, platform, prefill, solution] = solved;
+  if (!solution.fits()) return out_of_memory(solved);
+
+  Estimate result{
+      .point = make_point(cluster, solution, platform, prefill),
+      .engine = platform.engine.name,
+      .precision = service.precision,
+      .prefill_step =
+          breakdown(solved.reader(), solution.loop.prefill_batch, service.demand, prefill.device),
+      .memory = solution.memory,
+      .prefill_memory = solution.prefill_memory,
+      .kv_transfer = solution.kv_transfer,
+      .assumptions = job_assumptions(service),
+  };
+  if (service.demand.osl > 1) {
+    result.decode_step =
+        breakdown(cluster.worker, solution.loop.decode_batch, service.demand, platform.device);
+  }
+  result.bottleneck = bottleneck(result, solution.loop, platform.device);
+  merge(result.assumptions, platform_assumptions(service, platform));
+  merge(result.assumptions, platform_assumptions(service, prefill));
+  return result;
+}
+
+Outcome<std::string> cost_graph_dot(const Job& job, const Deployment& deployment) {
+  const Study solved = study(job, deployment);
+  if (!solved.solution.fits()) return out_of_memory(solved);
+  const bool decodes = solved.service.demand.osl > 1;
+  const Loop& loop = solved.solution.loop;
+  return to_dot(solved.cluster.worker.graph, decodes ? loop.decode_batch : loop.prefill_batch,
+                solved.platform.device,
+                fmt::format("{} on {} at {}: a {} step", job.model.name, deployment.system.name,
+                            describe(deployment.layout), decodes ? "decode" : "prefill"));
+}
+
+}  // namespace llmsim

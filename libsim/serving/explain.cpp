@@ -1,0 +1,126 @@
+#include "serving/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "specs/layout.hpp"
+
+namespace llmsim {
+namespace {
+
+constexpr double saturated = 0.9;
+
+bool has_window(const Model& model) {
+  return std::ranges::any_of(model.blocks, [](const Block& block) {
+    const auto* attention = std::get_if<Attention>(&block.mixer);
+    return attention != nullptr && attention->window;
+  });
+}
+
+std::string formats(const Service& service) {
+  const Precision& p = service.precision;
+  const std::string feed_forward = has_experts(service.model) ? "experts " + to_string(p.experts)
+                                                              : "feed-forward " + to_string(p.mlp);
+  return fmt::format(
+      "Formats: attention {}, {}, KV cache {}; embeddings, head, routers and norms 16-bit.",
+      to_string(p.attention), feed_forward, to_string(p.kv_cache));
+}
+
+std::string slowest_operator(const StepBreakdown& step, std::string_view name) {
+  const OperatorTime& slowest = *std::ranges::max_element(step.operators, {}, &OperatorTime::time);
+  constexpr std::array waits_for{"memory bandwidth", "arithmetic", "the fabric's bandwidth",
+                                 "latency", "the host"};
+  return fmt::format("{:.0f}% of a {} step goes to {}, bound by {}.",
+                     100 * std::min(1.0, slowest.time / step.time), name, slowest.name,
+                     waits_for.at(static_cast<std::size_t>(slowest.bound)));
+}
+
+}  // namespace
+
+std::vector<std::string> job_assumptions(const Service& service) {
+  const Model& model = service.model;
+  const Demand& demand = service.demand;
+  std::vector<std::string> lines{formats(service)};
+  if (!model.assumption.empty())
+    lines.push_back(fmt::format("The shape of {} is assumed: {}", model.name, model.assumption));
+  if (model.max_context && demand.isl + demand.osl > *model.max_context) {
+    lines.push_back(
+        fmt::format("A request of {:.0f} tokens is longer than the {} that {} declares.",
+                    demand.isl + demand.osl, *model.max_context, model.name));
+  }
+  if (has_window(model))
+    lines.emplace_back("Windowed layers keep only their window of the KV cache.");
+  if (demand.prompt < demand.isl) {
+    lines.push_back(fmt::format(
+        "{:.0f} input tokens are cached: they skip prefill, but each request holds its own copy.",
+        demand.isl - demand.prompt));
+  }
+  if (service.drafter) {
+    lines.push_back(fmt::format(
+        "Each step verifies {:.0f} tokens drafted by {}, and emits {:.2f}.", demand.draft_tokens,
+        service.drafter_is_mtp ? "one extra layer" : service.drafter->name, demand.accepted));
+    if (service.drafter_is_mtp && model.mtp_layers == 0) {
+      lines.push_back(fmt::format(
+          "{} has no prediction layer of its own, so one would have to be trained.", model.name));
+    }
+  }
+  return lines;
+}
+
+std::vector<std::string> platform_assumptions(const Service& service, const Platform& platform) {
+  const System& system = platform.system;
+  std::vector<std::string> lines;
+  const std::string price =
+      !system.price ? "no known price (--set costs.usd_per_gpu_hour=N gives one)"
+                    : fmt::format("${:.2f} a GPU-hour{}", system.price->per_gpu.in(dollar / hour),
+                                  system.price->date.empty() ? "" : " as of " + system.price->date);
+  lines.push_back(fmt::format("{}: engine {}, {}.", system.name, platform.engine.name, price));
+  if (platform.engine.weights_only) {
+    lines.emplace_back(
+        "weights-only is a bound: each GPU reads its weights once a token, and all else is free.");
+    return lines;
+  }
+  const Format weights =
+      has_experts(service.model) ? service.precision.experts : service.precision.mlp;
+  const std::string arithmetic =
+      to_string(arithmetic_for(system.gpu, weights.encoding, service.precision.math));
+  if (to_string(weights).find(arithmetic) == std::string::npos) {
+    lines.push_back(fmt::format("{} stores {} and computes in {}.", system.name, to_string(weights),
+                                arithmetic));
+  }
+  return lines;
+}
+
+void merge(std::vector<std::string>& all, const std::vector<std::string>& more) {
+  for (const std::string& line : more) {
+    if (std::ranges::find(all, line) == all.end()) all.push_back(line);
+  }
+}
+
+std::string bottleneck(const Estimate& estimate, const Loop& loop, const Device& device) {
+  if (!estimate.decode_step) return slowest_operator(estimate.prefill_step, "prefill");
+  const Point& point = estimate.point;
+  const std::string decoding = slowest_operator(*estimate.decode_step, "decode");
+  if (loop.queued >= 1) {
+    const bool capped = estimate.memory.max_sequences + point.layout.attention_dp >
+                        device.serving.max_batch * point.layout.attention_dp;
+    return fmt::format("The {} admits {} sequences a worker, so {:.0f} users queue. {}",
+                       capped ? "engine's batch limit" : "KV cache", estimate.memory.max_sequences,
+                       loop.queued, decoding);
+  }
+  if (point.mode == Mode::disaggregated) {
+    return loop.prefill_share < saturated
+               ? decoding
+               : fmt::format(
+                     "Prefill and KV transfer run at {:.0f}% of their capacity, and starve the "
+                     "decode pool. {}",
+                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
+  }
+  if (loop.prefill_share < 0.5) return decoding;
+  return fmt::format("Other users' prompts make up {:.0f}% of the time between tokens. {}",
+                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
+}
+
+}  // namespace llmsim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "llmsim/serving.hpp"
+#include "serving/cluster.hpp"
+#include "serving/service.hpp"
+
+namespace llmsim {
+
+/// What an answer assumes of the model and the workload, a sentence each.
+[[nodiscard]] std::vector<std::string> job_assumptions(const Service& service);
+
+/// What it assumes of a system and its engine.
+[[nodiscard]] std::vector<std::string> platform_assumptions(const Service& service,
+                                                            const Platform& platform);
+
+/// Appends the sentences that `all` lacks.
+void merge(std::vector<std::string>& all, const std::vector<std::string>& more);
+
+/// A sentence on what limits a point.
+[[nodiscard]] std::string bottleneck(const Estimate& estimate, const Loop& loop,
+                                     const Device& device);
+
+}  // namespace llmsim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/device.hpp"
+#include "llmsim/scenario.hpp"
+#include "specs/engine.hpp"
+
+namespace llmsim {
+
+/// What one request asks of a worker.
+struct Demand {
+  double isl = 0;
+  double osl = 0;
+  double prompt = 0;        ///< The input tokens that are not cached already.
+  double draft_tokens = 0;  ///< Verified in each step, beside the sequence's own next token.
+  double accepted = 1;      ///< Tokens emitted in each step.
+
+  /// The first token comes from prefill.
+  [[nodiscard]] double decode_steps() const { return (osl - 1) / accepted; }
+  [[nodiscard]] double mean_context() const { return isl + (osl - 1) / 2; }
+};
+
+/// A job with its choices settled.
+struct Service {
+  Model model;
+  Precision precision;
+  Demand demand;
+  std::optional<Model> drafter;
+  bool drafter_is_mtp = false;  ///< It shares the model's layout, embedding and output head.
+};
+
+/// Checks the job. Throws InputError.
+[[nodiscard]] Service settle(const Job& job);
+
+/// A system under an engine.
+struct Platform {
+  System system;
+  Engine engine;
+  Device device;
+};
+
+[[nodiscard]] Platform make_platform(const System& system, const EngineChoice& engine,
+                                     const Precision& precision);
+
+}  // namespace llmsim

@@ -1,0 +1,153 @@
+#include "serving/worker.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "specs/layout.hpp"
+
+namespace llmsim {
+namespace {
+
+// Engines size their workspace for the prefill chunk and for the decode tokens beside it.
+constexpr double workspace_decode_tokens = 512;
+
+/// A separate drafter is split over as many of the tensor-parallel ranks as it can be.
+Layout drafter_layout(const Service& service, const Model& drafter, Layout layout) {
+  layout.pp = 1;
+  layout.overlap = false;
+  if (service.drafter_is_mtp) return layout;
+  int tp = layout.tp;
+  while (layout.tp % tp != 0 || !runs(drafter, {.tp = tp})) --tp;
+  return {.tp = tp};
+}
+
+MemoryAccount stage_account(const Worker& worker, const Stage& stage, double context,
+                            double prefill_chunk, const Device& device) {
+  const Layers& layers = *worker.graph.layers;
+  const ServingConstants& engine = device.serving;
+  MemoryAccount account{.weights = stage.weights, .capacity = device.capacity};
+  const bool drafts = worker.drafter && stage.counts[layers.output()] > 0;
+  if (drafts) account.weights += worker.drafter_weights;
+
+  if (!device.weights_only) {
+    account.activations = (prefill_chunk + workspace_decode_tokens) * layers.activations;
+    account.runtime = engine.runtime_reserve;
+    account.kv_per_sequence = cache_size(worker.graph, stage, context);
+    if (drafts)
+      account.kv_per_sequence +=
+          cache_size(*worker.drafter, worker.drafter->stages.front(), context);
+  }
+
+  // vLLM's fraction is of the whole device; TensorRT-LLM's is of what is free after loading.
+  const Bytes taken = account.weights + account.activations + account.runtime;
+  const Bytes pool = std::min(engine.memory_fraction * device.capacity - taken,
+                              engine.free_memory_fraction * (device.capacity - taken));
+  account.kv_pool = std::max(pool, Bytes{});
+  account.unused = device.capacity - taken - account.kv_pool;
+
+  const double fit = pool < Bytes{}                      ? 0
+                     : account.kv_per_sequence > Bytes{} ? pool / account.kv_per_sequence
+                                                         : engine.max_batch;
+  account.max_sequences =
+      static_cast<int>(std::min(fit, engine.max_batch)) * worker.layout().attention_dp;
+  return account;
+}
+
+}  // namespace
+
+Worker make_worker(const Service& service, const Layout& layout, int domain,
+                   std::shared_ptr<const Layers> layers) {
+  if (!layers) layers = build_layers(service.model, service.precision, layout, domain);
+  Worker worker{.graph = build_graph(service.model, std::move(layers), layout, domain)};
+  if (!service.drafter) return worker;
+
+  const Model& drafter = *service.drafter;
+  Precision precision = drafter.checkpoint;
+  precision.kv_cache = service.precision.kv_cache;
+  worker.drafter =
+      build_graph(drafter, precision, drafter_layout(service, drafter, layout), domain);
+  worker.drafter_weights = service.drafter_is_mtp
+                               ? worker.drafter->layers->segments.front().weights()
+                               : worker.drafter->stages.front().weights;
+  return worker;
+}
+
+DecodeLoad decode_load(const Layout& layout, const Demand& demand, double sequences) {
+  if (demand.osl <= 1) return {};
+  const double on_rank = std::max(1.0, sequences / layout.attention_dp);
+  const double in_flight = std::min<double>(layout.pp, on_rank);
+  const double queries = 1 + demand.draft_tokens;
+  return {.batch = {.decoding = {.count = on_rank / in_flight,
+                                 .queries = queries,
+                                 .cached = demand.mean_context()},
+                    .worker_tokens = sequences / in_flight * queries},
+          .in_flight = in_flight};
+}
+
+Batch with_prompts(Batch batch, const Demand& demand, double piece, double tokens,
+                   double worker_tokens) {
+  // A piece has, on average, the cached prefix and half of the other pieces before it.
+  batch.prompts = {.count = tokens / piece,
+                   .queries = piece,
+                   .cached = demand.isl - demand.prompt + (demand.prompt - piece) / 2};
+  batch.worker_tokens += worker_tokens;
+  return batch;
+}
+
+Time drafting_time(const Worker& worker, const Batch& batch, const Demand& demand,
+                   const Device& device) {
+  if (!worker.drafter) return {};
+  // The first pass catches up with all that the model has just seen. Each later one adds a token.
+  const auto on_drafter = [&](Batch pass) {
+    if (worker.drafter->layout.attention_dp == 1) pass.worker_tokens = pass.tokens();
+    return step_time(*worker.drafter, pass, device).latency;
+  };
+  Batch later{.decoding = batch.decoding};
+  later.decoding.queries = 1;
+  later.worker_tokens = later.decoding.count * worker.layout().attention_dp;
+  const bool repeats = demand.draft_tokens > 1 && batch.decoding.count > 0;
+  return on_drafter(batch) + (repeats ? (demand.draft_tokens - 1) * on_drafter(later) : Time{});
+}
+
+StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& demand,
+                     const Device& device) {
+  StepTime step = step_time(worker.graph, batch, device);
+  const Time drafting = drafting_time(worker, batch, demand, device);
+  step.latency += drafting;
+  step.pace += drafting;
+  if (device.weights_only) return step;
+
+  // A step with prompt tokens replays no CUDA graph, so it is no faster than the host can launch.
+  const ServingConstants& engine = device.serving;
+  if (batch.prompts.count > 0) {
+    const Time launching = worker.graph.depth * engine.eager_layer;
+    step.latency = std::max(step.latency, launching);
+    step.pace = std::max(step.pace, launching / worker.layout().pp);
+  }
+  const Time host = engine.step_overhead + batch.decoding.count * engine.sequence_overhead;
+  return {.latency = step.latency + host, .pace = step.pace + host};
+}
+
+MemoryAccount memory_account(const Worker& worker, double context, double prefill_chunk,
+                             const Device& device) {
+  std::optional<MemoryAccount> fullest;
+  Bytes weights = worker.drafter_weights;
+  for (const Stage& stage : worker.graph.stages) {
+    weights += stage.copies * stage.weights;
+    const MemoryAccount account = stage_account(worker, stage, context, prefill_chunk, device);
+    if (!fullest || std::pair(account.max_sequences, fullest->weights) <
+                        std::pair(fullest->max_sequences, account.weights)) {
+      fullest = account;
+    }
+  }
+  MemoryAccount account = fullest.value_or(MemoryAccount{});
+  account.worker_weights = worker.layout().tp * worker.layout().attention_dp * weights;
+  return account;
+}
+
+double reserved_context(const Demand& demand, const Device& device) {
+  return demand.isl + device.serving.output_reserved * demand.osl;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "graph/cost_graph.hpp"
+#include "llmsim/serving.hpp"
+#include "serving/service.hpp"
+
+namespace llmsim {
+
+/// One copy of a model on its GPUs, with its drafter.
+struct Worker {
+  CostGraph graph;
+  std::optional<CostGraph> drafter;  ///< On the last stage.
+  Bytes drafter_weights;
+
+  [[nodiscard]] const Layout& layout() const { return graph.layout; }
+};
+
+/// `layers` may come from another worker that differs only in `pp`, `dp` or `overlap`.
+[[nodiscard]] Worker make_worker(const Service& service, const Layout& layout, int domain,
+                                 std::shared_ptr<const Layers> layers = nullptr);
+
+/// The sequences that are decoding in a worker, shared among its attention ranks and among the
+/// batches in flight in its pipeline.
+struct DecodeLoad {
+  Batch batch;
+  double in_flight = 1;
+};
+
+[[nodiscard]] DecodeLoad decode_load(const Layout& layout, const Demand& demand, double sequences);
+
+/// Adds `tokens` prompt tokens on the busiest rank, and `worker_tokens` over all ranks. A prompt is
+/// read in pieces of `piece` tokens.
+[[nodiscard]] Batch with_prompts(Batch batch, const Demand& demand, double piece, double tokens,
+                                 double worker_tokens);
+
+/// The time of drafting for a batch.
+[[nodiscard]] Time drafting_time(const Worker& worker, const Batch& batch, const Demand& demand,
+                                 const Device& device);
+
+/// A whole step: the model, the drafter and the host.
+[[nodiscard]] StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& demand,
+                                   const Device& device);
+
+/// The time from one step of a batch to its next, with `in_flight` batches like it in the pipeline.
+[[nodiscard]] inline Time round_time(StepTime step, double in_flight) {
+  return std::max(step.latency, in_flight * step.pace);
+}
+
+/// The memory of the GPU that admits the fewest sequences of `context` tokens.
+[[nodiscard]] MemoryAccount memory_account(const Worker& worker, double context,
+                                           double prefill_chunk, const Device& device);
+
+/// The tokens that an engine sets aside when it admits a request.
+[[nodiscard]] double reserved_context(const Demand& demand, const Device& device);
+
+}  // namespace llmsim

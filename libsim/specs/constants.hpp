@@ -1,0 +1,198 @@
+#pragma once
+
+#include <string_view>
+
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+// The constants of each closed form. Their meanings, bounds and defaults are data, in
+// hardware/engines/_constants.yaml. `each` names the members, so that one reader and one fit serve
+// every group.
+
+struct MatmulConstants {
+  static constexpr std::string_view group = "gemm";
+  Time floor;
+  double bandwidth_share = 1;
+  double flops_share = 1;
+  double unhidden = 0;
+  double input_passes = 0;
+  double output_passes = 0;
+  Time serial_walk;
+  double lost_wave = 0;
+
+  void each(auto&& visit) {
+    visit("floor", floor);
+    visit("bandwidth_share", bandwidth_share);
+    visit("flops_share", flops_share);
+    visit("unhidden", unhidden);
+    visit("input_passes", input_passes);
+    visit("output_passes", output_passes);
+    visit("serial_walk", serial_walk);
+    visit("lost_wave", lost_wave);
+  }
+};
+
+struct DecodeConstants {
+  static constexpr std::string_view group = "decode_attention";
+  Time floor;
+  double bandwidth_share = 1;
+  double flops_share = 1;
+  double unhidden = 0;
+  Time block_time;
+  Time serial_scan;
+  double split_length = 1;
+
+  void each(auto&& visit) {
+    visit("floor", floor);
+    visit("bandwidth_share", bandwidth_share);
+    visit("flops_share", flops_share);
+    visit("unhidden", unhidden);
+    visit("block_time", block_time);
+    visit("serial_scan", serial_scan);
+    visit("split_length", split_length);
+  }
+};
+
+struct PrefillConstants {
+  static constexpr std::string_view group = "prefill_attention";
+  Time floor;
+  double bandwidth_share = 1;
+  double flops_share = 1;
+  Time block_time;
+  double critical_path = 0;
+  Time softmax_time;
+
+  void each(auto&& visit) {
+    visit("floor", floor);
+    visit("bandwidth_share", bandwidth_share);
+    visit("flops_share", flops_share);
+    visit("block_time", block_time);
+    visit("critical_path", critical_path);
+    visit("softmax_time", softmax_time);
+  }
+};
+
+struct ExpertConstants {
+  static constexpr std::string_view group = "moe";
+  Time floor;
+  double bandwidth_share = 1;
+  double flops_share = 1;
+  double row_passes = 0;
+  double token_passes = 0;
+  Time tile_time;
+  Time routing_time;
+  double skew = 0;
+
+  void each(auto&& visit) {
+    visit("floor", floor);
+    visit("bandwidth_share", bandwidth_share);
+    visit("flops_share", flops_share);
+    visit("row_passes", row_passes);
+    visit("token_passes", token_passes);
+    visit("tile_time", tile_time);
+    visit("routing_time", routing_time);
+    visit("skew", skew);
+  }
+};
+
+struct CollectiveConstants {
+  static constexpr std::string_view group = "collective";
+  Time small_floor;
+  Time small_rank_time;
+  double small_share = 1;
+  Time bulk_floor;
+  Time bulk_rank_time;
+  double bulk_share = 1;
+  double switch_share = 1;
+
+  void each(auto&& visit) {
+    visit("small_floor", small_floor);
+    visit("small_rank_time", small_rank_time);
+    visit("small_share", small_share);
+    visit("bulk_floor", bulk_floor);
+    visit("bulk_rank_time", bulk_rank_time);
+    visit("bulk_share", bulk_share);
+    visit("switch_share", switch_share);
+  }
+};
+
+struct NetworkConstants {
+  static constexpr std::string_view group = "network";
+  double link_share = 1;
+  double nic_share = 1;
+  double ramp = 0;
+
+  void each(auto&& visit) {
+    visit("link_share", link_share);
+    visit("nic_share", nic_share);
+    visit("ramp", ramp);
+  }
+};
+
+struct ExchangeConstants {
+  static constexpr std::string_view group = "exchange";
+  Time floor;
+  double link_share = 1;
+  double network_hops = 0;
+  double nic_share = 1;
+
+  void each(auto&& visit) {
+    visit("floor", floor);
+    visit("link_share", link_share);
+    visit("network_hops", network_hops);
+    visit("nic_share", nic_share);
+  }
+};
+
+/// What changes when kernels run inside a serving engine, and the engine's own behaviour.
+struct ServingConstants {
+  static constexpr std::string_view group = "serving";
+  double floor_factor = 1;
+  double unfused_quantisation = 1;
+  double sustained_flops = 1;
+  Time small_kernel;
+  double expert_skew = 0;
+  double rebalancing = 0;
+  double overlap_loss = 0;
+  double scan_flops_share = 1;
+  Time step_overhead;
+  Time sequence_overhead;
+  Time eager_layer;
+  Time request_overhead;
+  double first_token_steps = 0;
+  double prefill_alignment = 0;
+  double transfer_share = 1;
+  Bytes runtime_reserve;
+  double memory_fraction = 1;
+  double free_memory_fraction = 1;
+  double output_reserved = 1;
+  double max_batch = 1;
+  double prefill_chunk = 1;
+
+  void each(auto&& visit) {
+    visit("floor_factor", floor_factor);
+    visit("unfused_quantisation", unfused_quantisation);
+    visit("sustained_flops", sustained_flops);
+    visit("small_kernel", small_kernel);
+    visit("expert_skew", expert_skew);
+    visit("rebalancing", rebalancing);
+    visit("overlap_loss", overlap_loss);
+    visit("scan_flops_share", scan_flops_share);
+    visit("step_overhead", step_overhead);
+    visit("sequence_overhead", sequence_overhead);
+    visit("eager_layer", eager_layer);
+    visit("request_overhead", request_overhead);
+    visit("first_token_steps", first_token_steps);
+    visit("prefill_alignment", prefill_alignment);
+    visit("transfer_share", transfer_share);
+    visit("runtime_reserve", runtime_reserve);
+    visit("memory_fraction", memory_fraction);
+    visit("free_memory_fraction", free_memory_fraction);
+    visit("output_reserved", output_reserved);
+    visit("max_batch", max_batch);
+    visit("prefill_chunk", prefill_chunk);
+  }
+};
+
+}  // namespace llmsim

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "specs/engine.hpp"
+#include "specs/lookup.hpp"
+#include "specs/names.hpp"
+#include "specs/settings.hpp"
+
+namespace llmsim {
+namespace {
+
+constexpr const char* definitions_file = "_constants";
+
+double read_value(const Field& field, Dimension dimension, Range bounds) {
+  switch (dimension) {
+    case Dimension::time:
+      return field.quantity<Time>(bounds).base_units();
+    case Dimension::bytes:
+      return field.quantity<Bytes>(bounds).base_units();
+    default:
+      return field.number(bounds);
+  }
+}
+
+template <typename Group>
+ConstantGroup define(const Field& groups) {
+  const Field file = groups[Group::group];
+  ConstantGroup group{.name = std::string(Group::group)};
+  if (const auto variants = file.find("for")) {
+    for (const Field& variant : variants->items()) group.variants.push_back(variant.text());
+  }
+  Group{}.each([&]<typename Value>(std::string_view name, const Value&) {
+    const Dimension dimension = std::is_same_v<Value, Time>    ? Dimension::time
+                                : std::is_same_v<Value, Bytes> ? Dimension::bytes
+                                                               : Dimension::none;
+    const Field entry = file["constants"][name];
+    const Range bounds{read_value(entry["low"], dimension, any_finite),
+                       read_value(entry["high"], dimension, any_finite)};
+    group.definitions.push_back({.name = std::string(name),
+                                 .dimension = dimension,
+                                 .fallback = read_value(entry["default"], dimension, bounds),
+                                 .bounds = bounds});
+  });
+  return group;
+}
+
+std::vector<ConstantGroup> defined_groups() {
+  const std::vector<Node> lineage = load_lineage(Shelf::engines, definitions_file);
+  const Field groups = Field(lineage.front(), "engine")["groups"];
+  return {define<MatmulConstants>(groups),     define<DecodeConstants>(groups),
+          define<PrefillConstants>(groups),    define<ExpertConstants>(groups),
+          define<CollectiveConstants>(groups), define<NetworkConstants>(groups),
+          define<ExchangeConstants>(groups),   define<ServingConstants>(groups)};
+}
+
+ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) {
+  std::vector<std::string_view> keys{"architecture", "source"};
+  if (!group.variants.empty()) keys.emplace_back("for");
+  for (const Definition& definition : group.definitions) keys.emplace_back(definition.name);
+  field.expect_keys(keys);
+
+  ConstantRow row{.depth = depth};
+  if (const auto name = field.find("architecture")) {
+    row.architecture = static_cast<Architecture>(name->choice(architecture_names));
+  }
+  if (const auto name = field.find("for")) {
+    const std::vector<std::string_view> variants(group.variants.begin(), group.variants.end());
+    row.variant = variants[name->choice(variants)];
+  }
+  if (const auto source = field.find("source")) row.source = source->text();
+  for (const Definition& definition : group.definitions) {
+    const auto value = field.find(definition.name);
+    row.values.push_back(
+        value ? std::optional(read_value(*value, definition.dimension, definition.bounds))
+              : std::nullopt);
+  }
+  return row;
+}
+
+/// Lays one file, or one setting, over what the engine holds so far.
+void read_layer(Engine& engine, const Field& file, int depth) {
+  std::vector<std::string_view> keys{"version", "extends", "name", "source", "weights_only"};
+  for (const ConstantGroup& group : engine.groups) keys.emplace_back(group.name);
+  file.expect_keys(keys);
+
+  if (const auto name = file.find("name")) engine.name = name->text();
+  if (const auto flag = file.find("weights_only")) engine.weights_only = flag->flag();
+  for (ConstantGroup& group : engine.groups) {
+    const auto rows = file.find(group.name);
+    if (!rows) continue;
+    const bool single = rows->node().kind != Node::Kind::list;
+    for (const Field& row : single ? std::vector{*rows} : rows->items()) {
+      group.rows.push_back(read_row(row, group, depth));
+    }
+  }
+}
+
+}  // namespace
+
+Engine load_engine(const std::string& name_or_path, const Settings& settings) {
+  static const std::vector<ConstantGroup> definitions = defined_groups();
+  Engine engine{.groups = definitions};
+  const std::vector<Node> lineage = load_lineage(Shelf::engines, name_or_path);
+  int depth = 0;
+  for (const Node& file : std::views::reverse(lineage)) {
+    engine.name = name_or_path;
+    read_layer(engine, Field(file, "engine"), depth++);
+  }
+  for (const Setting& setting : settings_under("engine", settings)) {
+    Node change{.kind = Node::Kind::map};
+    apply_setting(change, setting);
+    read_layer(engine, Field(change, "engine"), depth++);
+  }
+  return engine;
+}
+
+}  // namespace llmsim
