@@ -33,7 +33,7 @@ class OperatorTime:
 
 @dataclass(frozen=True)
 class StepBreakdown:
-    """One pass of a batch through a worker."""
+    """One pass of a batch through a worker. The batch is that of one attention rank."""
 
     decode_sequences: float
     prefill_tokens: float

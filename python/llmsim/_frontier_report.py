@@ -13,6 +13,7 @@ _ROUND_LEVELS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000
 _VERDICT_LEVEL = 50  # Tokens/s per user: a usual target for chat.
 _MOST_ROWS = 7
 _MOST_MODE_CHANGES = 3
+_LAYOUT_WIDTH = 22  # What the other columns usually leave of 100.
 
 _HEADERS = ("tok/s\n/user", "tok/s\n/GPU", "$/M\ntokens", "TTFT", "users", "chunk")
 
@@ -32,7 +33,7 @@ def frontier_report(frontier: Frontier) -> Iterator[Block]:
         rows = _spread(curve)
         shown += rows
         headers = (*_HEADERS, "layout", "GPUs = workers x size")
-        yield Table(system, headers, ">>>>>><<", [_row(p) for p in rows], _mode_note(curve))
+        yield Table(system, headers, ">>>>>>~<", [_row(p) for p in rows], _mode_note(curve))
     yield _key(frontier, shown)
     if frontier.assumptions:
         yield Bullets("Assumptions", frontier.assumptions)
@@ -79,13 +80,19 @@ def _spread(curve: Sequence[Point]) -> list[Point]:
     at_levels = (best_point(curve, level) for level in _ROUND_LEVELS)
     rows = list(dict.fromkeys([curve[0], *filter(None, at_levels), curve[-1]]))
     kept = best_point(curve, _VERDICT_LEVEL)
+
+    def gap_without(n: int) -> float:
+        """How far apart a row's neighbours lie on the chart."""
+        (x0, y0), (x1, y1) = _xy([rows[n - 1], rows[n + 1]])
+        return (x1 - x0) / interactivity(curve[-1]) + (y0 - y1) / curve[0].output_tok_s_per_gpu
+
     while len(rows) > _MOST_ROWS:
-        inner = (n for n in range(1, len(rows) - 1) if rows[n] is not kept)
-        del rows[min(inner, key=lambda n: interactivity(rows[n + 1]) - interactivity(rows[n - 1]))]
+        del rows[min((n for n in range(1, len(rows) - 1) if rows[n] is not kept), key=gap_without)]
     return rows
 
 
 def _row(point: Point) -> list[str]:
+    layout = wording.layout(point)
     return [
         figure(point.tok_s_per_user),
         figure(point.output_tok_s_per_gpu),
@@ -93,7 +100,7 @@ def _row(point: Point) -> list[str]:
         wording.duration(point.ttft_ms),
         f"{point.concurrency:,}",
         wording.tokens(point.choices["prefill_chunk"]),
-        wording.layout(point),
+        layout if len(layout) <= _LAYOUT_WIDTH else layout.replace(" → ", "\n→ "),
         wording.gpu_arithmetic(point),
     ]
 

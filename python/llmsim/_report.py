@@ -8,13 +8,13 @@ from typing import TypeAlias
 
 @dataclass(frozen=True)
 class Table:
-    """Cells of text under headers."""
+    """Cells of text under headers. In either, a line break may stand for a space."""
 
     title: str
     headers: Sequence[str]
-    """A line break may stand where a space could. Empty texts give a table no header."""
+    """Empty texts give a table no header."""
     align: str
-    """For each column, `<` for words or `>` for figures."""
+    """For each column, `<` for words, `>` for figures, or `~` for text that may wrap."""
     rows: Sequence[Sequence[str]]
     note: str = ""
 

@@ -2,7 +2,6 @@
 
 import math
 
-from llmsim._model import Precision
 from llmsim._point import Point
 
 
@@ -48,22 +47,6 @@ def lengths(isl: int, osl: int) -> str:
 def printable(text: str) -> str:
     """One line in which no character from a user's file can steer the terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def formats(precision: Precision) -> str:
-    """The format of each part of a model, with parts of one format named together."""
-    parts = {
-        "attention": precision.attention,
-        "dense MLPs": precision.mlp,
-        "shared experts": precision.shared_experts,
-        "routed experts": precision.experts,
-    }
-    if len(set(parts.values())) == 1:
-        parts = {"weights": precision.attention}
-    parts["KV cache"] = precision.kv_cache
-    named = ", ".join(f"{part} {name}" for part, name in parts.items())
-    math_used = f"{precision.math} or wider" if precision.math else "in each matrix's format"
-    return f"{named}; arithmetic {math_used}"
 
 
 def layout(point: Point) -> str:

@@ -15,7 +15,7 @@ from llmsim._report import Block, Bullets, Scatter, Table
 from llmsim._wording import printable
 
 _WIDTH = 100
-_NARROWEST = 80  # Below this, figures would break across lines; let the terminal wrap instead.
+_NARROWEST = 90  # Below this, figures would break across lines; let the terminal wrap instead.
 _CHART_HEIGHT = 19
 _RULE_UNDER_HEADER = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
@@ -74,12 +74,11 @@ def _table(table: Table) -> rich.table.Table:
         padding=(0, 1, 0, 0),
     )
     for header, side in zip(table.headers, table.align, strict=True):
-        if side == ">":
-            drawn.add_column(header, justify="right", no_wrap=True)
-        else:
-            drawn.add_column(header, overflow="fold")
+        drawn.add_column(
+            header, justify="right" if side == ">" else "left", no_wrap=side != "~", overflow="fold"
+        )
     for row in table.rows:
-        drawn.add_row(*map(_text, row))
+        drawn.add_row(*(Text("\n").join(map(_text, cell.split("\n"))) for cell in row))
     return drawn
 
 

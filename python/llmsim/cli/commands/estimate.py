@@ -19,8 +19,7 @@ def _report(estimate: Estimate) -> Iterator[Block]:
         yield _step_table("Decode step", estimate.decode_step)
     yield _step_table("Prefill step", estimate.prefill_step)
     yield _memory_table(estimate)
-    formats = f"Formats: {wording.formats(estimate.precision)}."
-    yield Bullets("Assumptions", (formats, *estimate.assumptions))
+    yield Bullets("Assumptions", estimate.assumptions)
 
 
 def _point_table(estimate: Estimate) -> Table:
@@ -48,7 +47,7 @@ def _point_table(estimate: Estimate) -> Table:
     }
     lengths = wording.lengths(estimate.isl, estimate.osl)
     title = f"{estimate.model} on {estimate.system} with {estimate.engine}, {lengths}"
-    return Table(title, ("", ""), "<<", [row for row in rows.items() if row[1]])
+    return Table(title, ("", ""), "<~", [row for row in rows.items() if row[1]])
 
 
 def _step_table(name: str, step: StepBreakdown) -> Table:
@@ -67,9 +66,9 @@ def _step_table(name: str, step: StepBreakdown) -> Table:
     load = ", ".join(f"{figure(count)} {what}" for what, count in loads.items() if count)
     overlap = total > 1.005 * step.time_ms
     return Table(
-        f"{name}: {duration(step.time_ms)} ({load})",
+        f"{name}: {duration(step.time_ms)} ({load} on each attention rank)",
         ("operator", "ms", "share", "ms at speed of light", "bound by"),
-        "<>>><",
+        "~>>><",
         rows,
         note=f"Operators overlap: they sum to {duration(total)}." if overlap else "",
     )

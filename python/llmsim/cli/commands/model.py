@@ -21,19 +21,27 @@ def _report(summary: ModelSummary) -> Iterator[Block]:
         (f"  on each GPU at TP{summary.tp}", *_bytes(summary.kv_bytes_per_sequence_per_gpu)),
     ]
     yield Table(
-        f"{summary.model}, {wording.counted(summary.layers, 'layer')}",
+        f"{summary.model}, {wording.counted(summary.layers, 'layer')} (GB is 10^9 bytes)",
         ("", "", ""),
         "<>>",
         rows,
     )
-    yield (
-        f"Formats: {wording.formats(summary.precision)}. Embeddings, the output head, routers and "
-        "norms are 16-bit. GB is 10^9 bytes."
-    )
+    yield f"Formats: {_formats(summary)}; embeddings, head, routers and norms 16-bit."
     if summary.source:
         yield f"Source: {summary.source}"
     if summary.assumption:
         yield f"Assumption: {summary.assumption}"
+
+
+def _formats(summary: ModelSummary) -> str:
+    precision = summary.precision
+    parts = {"attention": precision.attention, "dense MLPs": precision.mlp}
+    if summary.active_params < summary.total_params:
+        parts |= {"shared experts": precision.shared_experts, "routed experts": precision.experts}
+    if len(set(parts.values())) == 1:
+        parts = {"weights": precision.attention}
+    parts["KV cache"] = precision.kv_cache
+    return ", ".join(f"{part} {name}" for part, name in parts.items())
 
 
 def _parameters(count: int) -> tuple[str, str]:

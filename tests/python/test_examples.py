@@ -1,0 +1,36 @@
+"""The examples in examples/ and in `--help` run as they are written."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from llmsim.cli.commands import COMMANDS
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+
+def run(*command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    result = subprocess.run(
+        command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def test_python_example(tmp_path):
+    assert "tokens/s/GPU" in run(sys.executable, EXAMPLES / "frontier.py", folder=tmp_path)
+    assert (tmp_path / "frontier.svg").exists()
+
+
+def test_shell_example(tmp_path):
+    assert "Bottleneck" in run("sh", EXAMPLES / "frontier.sh", folder=tmp_path)
+    assert (tmp_path / "frontier.html").exists()
+
+
+@pytest.mark.parametrize("example", [line for command in COMMANDS for line in command.examples])
+def test_help_example(tmp_path, example):
+    assert run("sh", "-ec", example, folder=tmp_path)
