@@ -1,15 +1,18 @@
 #include "specs/options.hpp"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "llmsim/error.hpp"
 #include "llmsim/hardware.hpp"
 #include "llmsim/model.hpp"
 #include "specs/names.hpp"
+#include "specs/text.hpp"
 
 namespace llmsim {
 namespace {
@@ -52,6 +55,16 @@ std::optional<Format> number_format(const Field& options, std::string_view key) 
       field.refuse(error.what());
     }
   });
+}
+
+std::string read_month(const Field& field) {
+  std::string month = field.text();
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  if (month.size() != 7 || month[4] != '-' || std::ranges::count_if(month, is_digit) != 6 ||
+      month.substr(5) < "01" || month.substr(5) > "12") {
+    field.refuse("must be a month, as in 2025-10, not " + in_quotes(month));
+  }
+  return month;
 }
 
 Speculation read_speculation(const Field& options) {
@@ -115,7 +128,12 @@ std::vector<System> read_systems(const Field& field, const Settings& settings) {
   const bool several = field.node().kind == Node::Kind::list;
   std::vector<System> systems;
   for (const Field& item : several ? field.items() : std::vector{field}) {
-    systems.push_back(load_system(item.text(), settings));
+    System system = load_system(item.text(), settings);
+    if (std::ranges::find(systems, system.name, &System::name) != systems.end()) {
+      field.refuse("two systems are named " + in_quotes(system.name) +
+                   "; leave one out, or give its file another name");
+    }
+    systems.push_back(std::move(system));
   }
   if (systems.empty()) {
     field.refuse("name at least one system");
@@ -142,7 +160,7 @@ Job read_job(const Field& options, const Settings& settings) {
                        .prefix_hit_rate = number(options, "prefix_hit_rate", {0, 1}).value_or(0)},
           .precision = read_precision_choice(options),
           .engine = {.name = text(options, "engine"),
-                     .as_of = text(options, "as_of"),
+                     .as_of = if_given(options, "as_of", read_month),
                      .settings = settings},
           .speculation = read_speculation(options)};
 }

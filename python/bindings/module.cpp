@@ -2,6 +2,7 @@
 
 #include <pybind11/pybind11.h>
 
+#include <algorithm>
 #include <exception>
 #include <limits>
 #include <optional>
@@ -12,6 +13,7 @@
 
 #include "llmsim/llmsim.hpp"
 #include "results.hpp"
+#include "specs/checks.hpp"
 #include "specs/document.hpp"
 #include "specs/fields.hpp"
 #include "specs/options.hpp"
@@ -144,13 +146,29 @@ py::dict run_frontier(const py::dict& keywords, const py::list& pairs, const py:
   return with_job(answer, job);
 }
 
+void raise_input_error(std::string_view message) {
+  const py::object type = py::module_::import("llmsim._errors").attr("InputError");
+  PyErr_SetObject(type.ptr(), to_python(message).ptr());
+}
+
+/// A check names a keyword by a bare path, such as `draft_tokens`; users know it as a flag.
+std::string with_flag(const FieldError& error) {
+  if (error.path().find('.') != std::string::npos) {
+    return error.what();
+  }
+  std::string flag = "--" + error.path();
+  std::ranges::replace(flag, '_', '-');
+  return flag + ": " + error.problem();
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
 void translate_input_error(std::exception_ptr thrown) {
   try {
     std::rethrow_exception(std::move(thrown));
+  } catch (const FieldError& error) {
+    raise_input_error(with_flag(error));
   } catch (const InputError& error) {
-    const py::object type = py::module_::import("llmsim._errors").attr("InputError");
-    PyErr_SetObject(type.ptr(), to_python(error.what()).ptr());
+    raise_input_error(error.what());
   }
 }
 

@@ -50,6 +50,7 @@ def _verdict(frontier: Frontier, curves: Sequence[Sequence[Point]]) -> str:
 
     text = f"At {level:,g} tok/s/user or more, " if level else "At best, "
     text += f"{leader.system} gives {figure(leader.output_tok_s_per_gpu)} tok/s/GPU"
+    text += f" (TTFT {wording.duration(leader.ttft_ms)})"
     if leader.usd_per_m_output_tokens is not None:
         text += f" for ${figure(leader.usd_per_m_output_tokens)} per million output tokens"
     ratios = [
@@ -77,6 +78,8 @@ def _spread(curve: Sequence[Point]) -> list[Point]:
     """Both ends of a curve, and between them the best points at round levels."""
     if len(curve) <= _MOST_ROWS:
         return list(curve)
+    if curve[0].tok_s_per_user is None:  # With one output token the curve runs along TTFT.
+        return [curve[n * (len(curve) - 1) // (_MOST_ROWS - 1)] for n in range(_MOST_ROWS)]
     at_levels = (best_point(curve, level) for level in _ROUND_LEVELS)
     rows = list(dict.fromkeys([curve[0], *filter(None, at_levels), curve[-1]]))
     kept = best_point(curve, _VERDICT_LEVEL)
@@ -110,12 +113,14 @@ def _mode_note(curve: Sequence[Point]) -> str:
     runs = [list(run) for _, run in groupby(curve, key=lambda point: point.mode)]
     if len(runs) == 1:
         return f"Every point is {curve[0].mode}."
+    if curve[0].tok_s_per_user is None:
+        return ""
     if len(runs) - 1 <= _MOST_MODE_CHANGES:
         return f"Best by tok/s/user: {', '.join(_span(run[0].mode, run) for run in runs)}."
     first, *between, last = runs
     spans = (
         _span(first[0].mode, first),
-        _span("each in turn", [point for run in between for point in run]),
+        _span("mixed", [point for run in between for point in run]),
         _span(last[0].mode, last),
     )
     return f"Best by tok/s/user: {', '.join(spans)}."
