@@ -43,10 +43,10 @@ def expected_points():
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """A wheel built with the development build's flags, so that ccache holds its objects."""
+    """A wheel built as the development build was, so that ccache holds its objects."""
     folder = tmp_path_factory.mktemp("wheel")
     cache = (BUILD / "CMakeCache.txt").read_text().splitlines()
-    shared = ("CMAKE_CXX_COMPILER_LAUNCHER:", "LLMSIM_WERROR:")
+    shared = ("CMAKE_CXX_COMPILER:", "CMAKE_CXX_COMPILER_LAUNCHER:", "LLMSIM_WERROR:")
     settings = [f"-Ccmake.args=-D{line}" for line in cache if line.startswith(shared)]
     pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation"]
     run(*pip_wheel, "--no-index", *settings, "--wheel-dir", folder, ROOT)
