@@ -73,8 +73,12 @@ Cost inside_domain(const Collective& op, Bytes size, const Device& device) {
   // Libraries switch from a low-latency protocol to a bulk one where that is faster.
   const Cost small = transfer_cost(wire + c.small_floor + steps * c.small_rank_time,
                                    ring_time(op.kind, ranks, size, links) / c.small_share);
-  const Cost bulk = transfer_cost(wire + c.bulk_floor + steps * c.bulk_rank_time,
-                                  bulk_time(op.kind, ranks, size, links, device));
+  // Engines' own kernels are timed on one node. On more ranks, NCCL carries the large messages.
+  const bool handed_over = op.kind == CollectiveKind::custom_all_reduce && ranks > 8;
+  const CollectiveKind kind = handed_over ? CollectiveKind::all_reduce : op.kind;
+  const CollectiveConstants& b = device.collective[static_cast<std::size_t>(kind)];
+  const Cost bulk = transfer_cost(wire + b.bulk_floor + steps * b.bulk_rank_time,
+                                  bulk_time(kind, ranks, size, links, device));
   return small.time < bulk.time ? small : bulk;
 }
 

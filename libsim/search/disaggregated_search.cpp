@@ -152,8 +152,11 @@ class Pairing {
   [[nodiscard]] std::optional<int> users_for(const Intake& intake, const DecodePool& pool) const {
     const double filling = users_to_fill(intake, pool);
     const std::optional<int> pinned = space_->search->concurrency;
-    if (!pinned)
-      return filling <= max_users ? std::optional(static_cast<int>(filling)) : std::nullopt;
+    if (!pinned) {
+      const bool keeps_up = pool.requests_per_s() * intake.interval.in(second) <= most_prefill_load;
+      return keeps_up && filling <= max_users ? std::optional(static_cast<int>(filling))
+                                              : std::nullopt;
+    }
     if (filling < *pinned && !decoder_->full) return std::nullopt;
     if (pool.batch == 1) return pinned;
     const double fewer = pool.batch - 1;

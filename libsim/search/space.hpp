@@ -11,6 +11,10 @@
 
 namespace llmsim {
 
+/// A prefill pool is not planned beyond this load. The last percent of throughput would be bought
+/// with a queue that grows without limit.
+inline constexpr double most_prefill_load = 0.98;
+
 /// The search of one system.
 struct Space {
   const Service* service;
