@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import rich.table
 from rich import box
@@ -83,8 +83,6 @@ def _table(table: Table) -> rich.table.Table:
 
 
 def _scatter(scatter: Scatter, width: int) -> Group:
-    import plotext
-
     series = [
         _Series(name, [x for x, _ in pairs], [y for _, y in pairs], marker, colour)
         for (name, pairs), marker, colour in zip(
@@ -93,8 +91,7 @@ def _scatter(scatter: Scatter, width: int) -> Group:
     ]
     x_ticks = _ticks(max(max(each.xs) for each in series), most=10)
     y_ticks = _ticks(max(max(each.ys) for each in series), most=5)
-    plot = _plot_with_figure if hasattr(plotext, "figure") else _plot_with_module
-    canvas = Text.from_ansi(plot(plotext, series, x_ticks, y_ticks, width).rstrip(), no_wrap=True)
+    canvas = Text.from_ansi(_plot(series, x_ticks, y_ticks, width).rstrip(), no_wrap=True)
 
     heading = _text(f"{scatter.y_label} against {scatter.x_label}", "bold")
     legend = (_text(f"   {each.marker} {each.name}", each.colour) for each in series)
@@ -108,26 +105,9 @@ def _ticks(highest: float, most: int) -> dict[float, str]:
     return {n * step: f"{n * step:,.10g}" for n in range(math.ceil(highest / step) + 1)}
 
 
-def _plot_with_figure(
-    plotext: Any, series: Sequence[_Series], x: dict[float, str], y: dict[float, str], width: int
-) -> str:
-    """For plotext 6."""
-    plotext.terminal.limit(False, False)
-    figure = plotext.figure.clear().theme("colorless").plot_size(width, _CHART_HEIGHT)
-    for each in series:
-        figure.draw(
-            figure.signal(each.xs, each.ys, marker=plotext.marker(each.marker, each.colour))
-        )
-    for axis, ticks in (("x", x), ("y", y)):
-        figure.ruler(axis).lim(0, max(ticks))
-        figure.ruler(axis).ticks(list(ticks), list(ticks.values()))
-    return str(figure.build().string())
+def _plot(series: Sequence[_Series], x: dict[float, str], y: dict[float, str], width: int) -> str:
+    import plotext
 
-
-def _plot_with_module(
-    plotext: Any, series: Sequence[_Series], x: dict[float, str], y: dict[float, str], width: int
-) -> str:
-    """For plotext 5."""
     plotext.clear_figure()
     plotext.limit_size(False, False)
     plotext.theme("clear")
