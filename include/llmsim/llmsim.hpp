@@ -6,6 +6,7 @@
 #include "llmsim/error.hpp"
 #include "llmsim/frontier.hpp"
 #include "llmsim/hardware.hpp"
+#include "llmsim/launch.hpp"
 #include "llmsim/model.hpp"
 #include "llmsim/operator_time.hpp"
 #include "llmsim/precision.hpp"
