@@ -132,8 +132,12 @@ struct Model {
   std::vector<std::string> warnings;  ///< What the reader met and could not model.
 };
 
-/// Reads a catalogue name or a path, and applies the `model.` settings. Throws InputError.
+/// Reads a catalogue name, a model file, a Hugging Face `config.json` or a folder that holds one,
+/// and applies the `model.` settings. Throws InputError.
 [[nodiscard]] Model load_model(const std::string& name_or_path, const Settings& settings = {});
+
+/// The text of a model file that `load_model` reads back as the same model.
+[[nodiscard]] std::string to_yaml(const Model& model);
 
 /// The format of each part of `model` under `choice`.
 [[nodiscard]] Precision resolve_precision(const Model& model, const PrecisionChoice& choice);

@@ -11,6 +11,7 @@
 #include "llmsim/catalogue.hpp"
 #include "llmsim/error.hpp"
 #include "specs/embedded.hpp"
+#include "specs/hf_config.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -127,7 +128,8 @@ Opened open(Shelf shelf, const Field& reference, const fs::path& folder) {
                                  suggestion(written, listed(shelf))));
   }
   const fs::path canonical = fs::canonical(path, ignored);  // A pipe has none.
-  return {{read_document(path), path.stem().string(), path.parent_path()},
+  Node document = shelf == Shelf::models ? read_model_document(path) : read_document(path);
+  return {{std::move(document), path.stem().string(), path.parent_path()},
           (canonical.empty() ? path : canonical).string()};
 }
 

@@ -9,16 +9,13 @@
 #include "llmsim/error.hpp"
 #include "llmsim/model.hpp"
 #include "specs/names.hpp"
+#include "specs/precision.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
 namespace {
 
 constexpr int default_group = Format{}.group;
-
-bool has_groups(Encoding encoding) {
-  return encoding == Encoding::int4 || encoding == Encoding::int3 || encoding == Encoding::int2;
-}
 
 std::optional<Encoding> find_encoding(const std::string& word) {
   if (word == "fp16" || word == "float16" || word == "bfloat16") {
@@ -129,6 +126,7 @@ Precision resolve_precision(const Model& model, const PrecisionChoice& choice) {
     const bool wide_attention = has_experts && below_8_bits && !model.narrow_attention;
     precision.attention = wide_attention ? Format{} : format;
     precision.mlp = precision.shared_experts = precision.experts = format;
+    precision.math.reset();  // It belonged to the weights that these replace.
   }
   if (choice.dense_weights) {
     precision.attention = precision.mlp = precision.shared_experts =

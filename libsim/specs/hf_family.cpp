@@ -1,0 +1,93 @@
+#include "specs/hf_family.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "specs/fields.hpp"
+#include "specs/lookup.hpp"
+#include "specs/names.hpp"
+#include "specs/text.hpp"
+
+namespace llmsim {
+namespace {
+
+Field table() {
+  static const Node document = load_lineage(Shelf::models, "_families").front();
+  return {document, ""};
+}
+
+/// Whether one of the globs in a list matches `word`.
+bool lists(const Field& globs, const std::string& word) {
+  return std::ranges::any_of(globs.node().children, [&](const Node& glob) {
+    return fnmatch(glob.text.c_str(), word.c_str(), 0) == 0;
+  });
+}
+
+ModuleNames read_modules(const Field& field) {
+  field.expect_keys({"layers", "attention", "recurrent", "feed_forward", "shared_experts"});
+  ModuleNames names;
+  for (const auto& [key, name] : {std::pair{"layers", &names.layers},
+                                  {"attention", &names.attention},
+                                  {"recurrent", &names.recurrent},
+                                  {"feed_forward", &names.feed_forward},
+                                  {"shared_experts", &names.shared_experts}}) {
+    if (const auto value = field.find(key)) *name = value->text();
+  }
+  return names;
+}
+
+Family read_family(const Field& row) {
+  row.expect_keys({"types", "defaults", "ignores", "refusal", "warning", "gated", "norm_vectors",
+                   "outer_norm_vectors", "qk_norm", "extra_positions", "sinks", "shared_gate",
+                   "fused_width", "one_part_layers", "mamba_beside_attention", "block_scaled_fp8",
+                   "modules"});
+  Family family;
+  for (const auto& [key, flag] : {std::pair{"gated", &family.gated},
+                                  {"sinks", &family.sinks},
+                                  {"shared_gate", &family.shared_gate},
+                                  {"fused_width", &family.fused_width},
+                                  {"one_part_layers", &family.one_part_layers},
+                                  {"mamba_beside_attention", &family.mamba_beside_attention},
+                                  {"block_scaled_fp8", &family.block_scaled_fp8}}) {
+    if (const auto field = row.find(key)) *flag = field->flag();
+  }
+  if (const auto field = row.find("defaults")) family.defaults = field->node();
+  if (const auto field = row.find("refusal")) family.refusal = field->text();
+  if (const auto field = row.find("warning")) family.warning = field->text();
+  if (const auto field = row.find("norm_vectors")) family.norm_vectors = field->integer();
+  if (const auto field = row.find("extra_positions")) family.extra_positions = field->integer();
+  if (const auto field = row.find("modules")) family.modules = read_modules(*field);
+  if (const auto field = row.find("outer_norm_vectors")) {
+    family.outer_norm_vectors = field->integer();
+  }
+  if (const auto field = row.find("qk_norm")) {
+    family.qk_norm = static_cast<QkNorm>(field->choice(qk_norm_names));
+  }
+  if (const auto field = row.find("ignores")) {
+    for (const Field& key : field->items()) family.ignores.push_back(key.text());
+  }
+  return family;
+}
+
+}  // namespace
+
+std::optional<Family> find_family(std::string_view model_type) {
+  std::string type = lower_case(model_type);
+  constexpr std::string_view language_part = "_text";
+  if (type.ends_with(language_part)) type.resize(type.size() - language_part.size());
+  for (const Field& row : table()["families"].items()) {
+    if (lists(row["types"], type)) return read_family(row);
+  }
+  return std::nullopt;
+}
+
+bool is_harmless(const Node& entry) {
+  const bool is_empty = entry.text.empty() && entry.children.empty();
+  const bool is_off = entry.text == "false" || entry.text == "0";
+  return is_empty || lists(table()["harmless"], entry.key) ||
+         (is_off && lists(table()["harmless_when_off"], entry.key));
+}
+
+}  // namespace llmsim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "llmsim/model.hpp"
+#include "specs/document.hpp"
+
+namespace llmsim {
+
+/// How a family's checkpoints name their modules, which is how ignore lists refer to them.
+struct ModuleNames {
+  std::string layers = "model.layers";
+  std::string attention = "self_attn";
+  std::string recurrent = "linear_attn";
+  std::string feed_forward = "mlp";
+  std::string shared_experts = "mlp.shared_experts";
+};
+
+/// What a `model_type` leaves unsaid: one row of models/_families.yaml, which defines each field.
+struct Family {
+  Node defaults;
+  std::vector<std::string> ignores;
+  std::optional<std::string> refusal;
+  std::optional<std::string> warning;
+  bool gated = true;
+  int norm_vectors = 2;
+  int outer_norm_vectors = 1;
+  QkNorm qk_norm = QkNorm::head;
+  std::optional<int> extra_positions;
+  bool sinks = false;
+  bool shared_gate = false;
+  bool fused_width = false;
+  bool one_part_layers = false;
+  bool mamba_beside_attention = false;
+  bool block_scaled_fp8 = false;
+  ModuleNames modules;
+};
+
+/// The row for a `model_type`, if the table has one.
+[[nodiscard]] std::optional<Family> find_family(std::string_view model_type);
+
+/// Whether a key of a config, with this value, is known to leave the cost as it is.
+[[nodiscard]] bool is_harmless(const Node& entry);
+
+}  // namespace llmsim

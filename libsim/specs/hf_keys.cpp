@@ -1,0 +1,108 @@
+#include "specs/hf_keys.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "specs/text.hpp"
+
+namespace llmsim {
+
+ConfigKeys::ConfigKeys(const Field& map, const Family& family)
+    : maps_{map}, family_(&family), understood_(family.ignores.begin(), family.ignores.end()) {}
+
+void ConfigKeys::include(std::string_view key) {
+  if (const auto map = find({key})) maps_.push_back(*map);
+}
+
+std::optional<Field> ConfigKeys::find(Aliases keys) {
+  skip(keys);
+  bool cancelled = false;
+  for (const Field& map : maps_) {
+    for (const std::string_view key : keys) {
+      if (std::ranges::find(family_->ignores, key) != family_->ignores.end()) continue;
+      if (auto field = map.find(key)) return field;
+      cancelled = cancelled || map.node().find(key) != nullptr;
+    }
+  }
+  for (const std::string_view key : keys) {
+    const Node* const implied = family_->defaults.find(key);
+    if (implied != nullptr && !cancelled) return Field(*implied, std::string(key));
+  }
+  return std::nullopt;
+}
+
+Field ConfigKeys::require(Aliases keys, std::string_view meaning) {
+  if (const auto field = find(keys)) return *field;
+  maps_.front().refuse(fmt::format("has no {}; add {}", meaning, *keys.begin()));
+}
+
+std::optional<int> ConfigKeys::integer(Aliases keys, int low, int high) {
+  const auto field = find(keys);
+  return field ? std::optional(uniform_integer(*field, low, high)) : std::nullopt;
+}
+
+int ConfigKeys::size(Aliases keys, std::string_view meaning, int high) {
+  return uniform_integer(require(keys, meaning), 1, high);
+}
+
+bool ConfigKeys::flag(Aliases keys, bool fallback) {
+  const auto field = find(keys);
+  return field ? field->flag() : fallback;
+}
+
+std::string ConfigKeys::word(Aliases keys) {
+  const auto field = find(keys);
+  return field ? lower_case(field->text()) : "";
+}
+
+void ConfigKeys::skip(Aliases keys) {
+  for (const std::string_view key : keys) understood_.emplace(key);
+}
+
+void ConfigKeys::accept(Aliases keys, std::string_view expected) {
+  for (const std::string_view key : keys) {
+    for (const Field& map : maps_) {
+      const Node* const entry = map.node().find(key);
+      if (entry != nullptr && entry->text == expected) understood_.emplace(key);
+    }
+  }
+}
+
+void ConfigKeys::warn(std::string_view message) {
+  if (std::ranges::find(warnings_, message) == warnings_.end()) warnings_.emplace_back(message);
+}
+
+std::vector<std::string> ConfigKeys::warnings(const std::vector<Field>& around) const {
+  std::set<std::string> unknown;
+  for (const auto* const maps : {&maps_, &around}) {
+    for (const Field& map : *maps) {
+      for (const Node& entry : map.node().children) {
+        if (!understood_.contains(entry.key) && !is_harmless(entry)) {
+          unknown.insert(in_quotes(entry.key));
+        }
+      }
+    }
+  }
+  std::vector<std::string> all = warnings_;
+  if (!unknown.empty()) {
+    all.push_back(fmt::format("not understood, so any cost of {} is left out: {}",
+                              unknown.size() == 1 ? "this key" : "these keys",
+                              fmt::join(unknown, ", ")));
+  }
+  return all;
+}
+
+int uniform_integer(const Field& field, int low, int high) {
+  if (field.node().kind != Node::Kind::list || field.node().children.empty()) {
+    return field.integer(low, high);
+  }
+  const std::vector<Field> items = field.items();
+  const int value = items.front().integer(low, high);
+  if (std::ranges::any_of(items, [&](const Field& item) { return item.integer() != value; })) {
+    field.refuse("differs from layer to layer; describe such a model in a YAML file");
+  }
+  return value;
+}
+
+}  // namespace llmsim
