@@ -1,0 +1,6 @@
+version: 1
+extends: kimi-k2
+source: config.json of moonshotai/Kimi-K2.5; the language model alone
+max_context: 262144
+checkpoint: {attention: bf16, mlp: bf16, shared_experts: bf16, experts: int4-g32}
+block_scaled_fp8: false

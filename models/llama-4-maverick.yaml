@@ -1,0 +1,16 @@
+version: 1
+source: config.json of meta-llama/Llama-4-Maverick-17B-128E-Instruct; the language model alone
+hidden: 5120
+vocab: 202048
+max_context: 1048576
+blocks:
+  # Every second layer has experts, and every fourth sees the whole context.
+  - count: 24
+    attention: {heads: 40, kv_heads: 8, head_dim: 128, window: 8192, chunked: true}
+    mlp: {width: 16384}
+  - count: 12
+    attention: {heads: 40, kv_heads: 8, head_dim: 128, window: 8192, chunked: true}
+    experts: {count: 128, top_k: 1, width: 8192, shared_width: 8192}
+  - count: 12
+    attention: {heads: 40, kv_heads: 8, head_dim: 128}
+    experts: {count: 128, top_k: 1, width: 8192, shared_width: 8192}

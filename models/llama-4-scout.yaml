@@ -1,0 +1,12 @@
+version: 1
+source: config.json of meta-llama/Llama-4-Scout-17B-16E-Instruct; the language model alone
+hidden: 5120
+vocab: 202048
+max_context: 10485760
+blocks:
+  - count: 36
+    attention: {heads: 40, kv_heads: 8, head_dim: 128, window: 8192, chunked: true}
+    experts: {count: 16, top_k: 1, width: 8192, shared_width: 8192}
+  - count: 12
+    attention: {heads: 40, kv_heads: 8, head_dim: 128}
+    experts: {count: 16, top_k: 1, width: 8192, shared_width: 8192}
