@@ -103,6 +103,7 @@ py::dict run_model(const py::dict& keywords, const py::list& pairs) {
   answer["source"] = to_python(model.source);
   answer["assumption"] = to_python(model.assumption);
   answer["warnings"] = list_of(model.warnings);
+  answer["yaml"] = to_python(to_yaml(model));
   return answer;
 }
 

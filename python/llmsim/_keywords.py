@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from llmsim._errors import InputError
+from llmsim._hub import fetch_config, is_hub_id
 
 PathLike: TypeAlias = str | os.PathLike[str]
 """A file's path or, for a specification, a catalogue name."""
@@ -27,12 +28,20 @@ def as_text(value: object) -> str:
 
 
 def encode_keywords(arguments: Mapping[str, object], *kept_back: str) -> dict[str, str | list[str]]:
-    """The arguments that were given, less `set` and those that the core does not read."""
-    return {
+    """The arguments that were given, less `set` and those that the core does not read.
+
+    A model's Hub id becomes the path of its fetched config.
+    """
+    keywords = {
         key: _encode(value)
         for key, value in arguments.items()
         if value is not None and key != "set" and key not in kept_back
     }
+    for key, flag in (("model", "--model"), ("draft_model", "--draft-model")):
+        reference = arguments.get(key)  # A Path object is never an id.
+        if key in keywords and isinstance(reference, str) and is_hub_id(reference):
+            keywords[key] = fetch_config(reference, flag)
+    return keywords
 
 
 def _encode(value: object) -> str | list[str]:

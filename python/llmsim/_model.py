@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from llmsim import _core
 from llmsim._errors import InputError
+from llmsim._files import check_destination, write_file
 from llmsim._keywords import (
     Count,
     PathLike,
@@ -63,27 +64,36 @@ def model(
     context: Count = 1,
     tp: Count = 1,
     set: Settings | None = None,
+    save: PathLike | None = None,
 ) -> ModelSummary:
     """Count a model's parameters, its weights' bytes, and the KV cache of one sequence.
 
     Args:
-        model: A catalogue name or a path.
+        model: A catalogue name, a YAML file, a `config.json` or its folder, or a Hub id.
         weights: The format of the matrices that checkpoints usually quantise, such as `"fp8"`.
             `dense_weights`, `expert_weights` and `kv_cache` each set one part, and `math` the
             arithmetic. Whatever is left out follows the checkpoint.
         context: Tokens in the sequence.
         tp: GPUs that split attention.
         set: Changes to the model's fields, as in `{"model.vocab": 256000}`.
+        save: Where to write the model as a YAML file, with `set` applied and the checkpoint's
+            formats.
 
     Raises:
         InputError: An argument or a file cannot be used.
     """
-    keywords = encode_keywords(locals())
+    keywords = encode_keywords(locals(), "save")
+    model_file = None if save is None else check_destination(save, "--save")
+    if model_file is not None and model_file.suffix.lower() == ".json":
+        raise InputError(f"--save: '{model_file}' would hold YAML; end its name in .yaml")
     settings = encode_settings(set)
     answer = _core.model(keywords, settings)
     for path, _ in settings:
         if not path.startswith("model."):
             raise InputError(f"--set {path}: only paths that start with model. change a model")
+    text = answer.pop("yaml")
+    if model_file is not None:
+        write_file(model_file, text.encode(), "--save")
     take_warnings(answer)
     answer["precision"] = Precision(**answer["precision"])
     answer["source"] = answer["source"] or None

@@ -24,7 +24,7 @@ OUTPUT = "output"
 _FORMATS = "bf16, fp16, fp8, fp8-block, mxfp8, int8, fp6, nvfp4, mxfp4, int4, int4-g32"
 
 SHARED_FLAGS = {
-    "model": Flag(QUESTION, "MODEL", "a catalogue name or a path"),
+    "model": Flag(QUESTION, "MODEL", "a catalogue name, a YAML file, a config.json or a Hub id"),
     "system": Flag(QUESTION, "SYSTEM", "a catalogue name or a path"),
     "isl": Flag(QUESTION, "TOKENS", "mean input length; 8k is 8,192"),
     "osl": Flag(QUESTION, "TOKENS", "mean output length"),

@@ -8,7 +8,7 @@ from llmsim import ModelSummary
 from llmsim import _wording as wording
 from llmsim._report import Block, Table
 from llmsim.cli.command import Command
-from llmsim.cli.flags import QUESTION, Flag
+from llmsim.cli.flags import OUTPUT, QUESTION, SHARED_FLAGS, Flag
 
 
 def _report(summary: ModelSummary) -> Iterator[Block]:
@@ -65,9 +65,10 @@ COMMAND = Command(
     rows=_rows,
     report=_report,
     flags={
-        "model": Flag(QUESTION, "MODEL", "a catalogue name or a path", positional=True),
+        "model": SHARED_FLAGS["model"]._replace(positional=True),
         "context": Flag(QUESTION, "TOKENS", "the length of the sequence (default: 1)"),
         "tp": Flag(QUESTION, "N", "GPUs that split attention (default: 1)"),
         "set": Flag(QUESTION, "PATH=VALUE", "change a field, as in model.vocab=256000"),
+        "save": Flag(OUTPUT, "FILE", "save the model as a YAML file"),
     },
 )
