@@ -50,4 +50,4 @@ endif()
 add_library(llmsim_dependencies INTERFACE)
 target_include_directories(llmsim_dependencies SYSTEM INTERFACE "${LLMSIM_BOOST_INCLUDE_DIR}")
 target_link_libraries(llmsim_dependencies INTERFACE
-  Eigen3::Eigen fmt::fmt-header-only ${LLMSIM_YAML_TARGET} Threads::Threads)
+  Eigen3::Eigen fmt::fmt ${LLMSIM_YAML_TARGET} Threads::Threads)

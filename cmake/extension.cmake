@@ -23,15 +23,18 @@ endif()
 
 if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION llmsim)
-  # Debian's static yaml-cpp is not position-independent, so the wheel carries the shared library.
-  get_target_property(yaml_type ${LLMSIM_YAML_TARGET} TYPE)
-  if(yaml_type STREQUAL "SHARED_LIBRARY")
-    install(CODE "
-      file(REAL_PATH \"$<TARGET_FILE:${LLMSIM_YAML_TARGET}>\" yaml_library)
-      file(INSTALL \"\${yaml_library}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/llmsim/_libs\"
-           RENAME \"$<TARGET_SONAME_FILE_NAME:${LLMSIM_YAML_TARGET}>\")")
-    set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/_libs")
-  endif()
+  # The wheel carries both as shared libraries: Debian's static yaml-cpp is not position-independent,
+  # and header-only fmt adds four seconds to every file that uses it.
+  set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/_libs")
+  foreach(library fmt::fmt ${LLMSIM_YAML_TARGET})
+    get_target_property(type ${library} TYPE)
+    if(type STREQUAL "SHARED_LIBRARY")
+      install(CODE "
+        file(REAL_PATH \"$<TARGET_FILE:${library}>\" real_file)
+        file(INSTALL \"\${real_file}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/llmsim/_libs\"
+             RENAME \"$<TARGET_SONAME_FILE_NAME:${library}>\")")
+    endif()
+  endforeach()
   # The notices of the libraries in the wheel, where the distribution keeps them.
   foreach(package libfmt-dev libyaml-cpp-dev)
     install(FILES "/usr/share/doc/${package}/copyright"
