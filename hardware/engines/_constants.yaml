@@ -5,86 +5,100 @@ groups:
   gemm:
     for: [bf16, fp8, fp8-block, nvfp4, mxfp4, int4]
     constants:
-      floor: {default: 4 us, low: 0 us, high: 50 us, meaning: "Launch and ramp-up of one matmul, with quantising its input"}
-      bandwidth_share: {default: 0.85, low: 0.05, high: 1, meaning: "Share of HBM bandwidth reached"}
-      flops_share: {default: 0.72, low: 0.05, high: 1, meaning: "Share of the dense peak reached"}
-      unhidden: {default: 0.15, low: 0, high: 1, meaning: "Share of the shorter of memory and arithmetic that is exposed when they are equal"}
-      input_passes: {default: 2, low: 0, high: 30, meaning: "Bytes moved for each input value to quantise it"}
-      output_passes: {default: 1, low: 0, high: 15, meaning: "Bytes moved for each output value that arithmetic does not hide"}
-      serial_walk: {default: 0.3 us, low: 0 us, high: 3 us, meaning: "Time for a tile to walk 1,024 inputs"}
-      lost_wave: {default: 0.2, low: 0, high: 1, meaning: "Share of the idle SMs in the last wave that is lost"}
+      floor: {default: 4 us, low: 0 us, high: 50 us, fit: [engine, family, for], local: true, meaning: "Launch and ramp-up of one matmul, with quantising its input"}
+      bandwidth_share: {default: 0.85, low: 0.05, high: 1, fit: [engine, family, for], local: true, meaning: "Share of HBM bandwidth reached"}
+      flops_share: {default: 0.72, low: 0.05, high: 1, fit: [engine, architecture, for], local: true, meaning: "Share of the dense peak reached"}
+      unhidden: {default: 0.15, low: 0, high: 1, fit: [engine, family, for], meaning: "Share of the shorter of memory and arithmetic that is exposed when they are equal"}
+      input_passes: {default: 2, low: 0, high: 30, fit: [engine, family, for], local: true, meaning: "Bytes moved for each input value to quantise it"}
+      output_passes: {default: 1, low: 0, high: 15, fit: [engine, family, for], local: true, meaning: "Bytes moved for each output value that arithmetic does not hide"}
+      serial_walk: {default: 0.3 us, low: 0 us, high: 3 us, fit: [engine, family, for], local: true, meaning: "Time for a tile to walk 1,024 inputs"}
+      lost_wave: {default: 0.2, low: 0, high: 1, fit: [engine, architecture, for], meaning: "Share of the idle SMs in the last wave that is lost"}
   decode_attention:
     for: [gqa-bf16, gqa-fp8, mla-bf16, mla-fp8]
     constants:
-      floor: {default: 10 us, low: 0 us, high: 50 us, meaning: "Launch, rotary embedding and cache write"}
-      bandwidth_share: {default: 0.88, low: 0.05, high: 1, meaning: "Share of HBM bandwidth reached on the cache"}
-      flops_share: {default: 0.6, low: 0.05, high: 1, meaning: "Share of the dense peak reached"}
-      unhidden: {default: 0.2, low: 0, high: 1, meaning: "As for gemm"}
-      block_time: {default: 1 us, low: 0 us, high: 15 us, meaning: "Time for an SM to start one thread block"}
-      serial_scan: {default: 1.5 us, low: 0 us, high: 20 us, meaning: "Time for one block to scan 1,024 keys"}
-      split_length: {default: 3000, low: 128, high: 32768, meaning: "Keys beyond which a context is split among blocks"}
+      floor: {default: 10 us, low: 0 us, high: 50 us, fit: [engine, family, for], local: true, meaning: "Launch, rotary embedding and cache write"}
+      bandwidth_share: {default: 0.88, low: 0.05, high: 1, fit: [engine, family, for], local: true, meaning: "Share of HBM bandwidth reached on the cache"}
+      flops_share: {default: 0.6, low: 0.05, high: 1, fit: [engine, family, for], local: true, meaning: "Share of the dense peak reached"}
+      unhidden: {default: 0.2, low: 0, high: 1, fit: [engine, family, for], meaning: "As for gemm"}
+      block_time: {default: 1 us, low: 0 us, high: 15 us, fit: [engine, family, for], local: true, meaning: "Time for an SM to start one thread block"}
+      serial_scan: {default: 1.5 us, low: 0 us, high: 20 us, fit: [engine, family, for], local: true, meaning: "Time for one block to scan 1,024 keys"}
+      split_length: {default: 3000, low: 128, high: 32768, fit: [engine, family, for], meaning: "Keys beyond which a context is split among blocks"}
   prefill_attention:
     for: [gqa-bf16, gqa-fp8, mla-bf16, mla-fp8]
     constants:
-      floor: {default: 13 us, low: 0 us, high: 50 us, meaning: "Launch, rotary embedding and cache write"}
-      bandwidth_share: {default: 0.6, low: 0.05, high: 1, meaning: "Share of HBM bandwidth reached on queries, keys and values"}
-      flops_share: {default: 0.7, low: 0.05, high: 1, meaning: "Share of the dense peak reached"}
-      block_time: {default: 3 us, low: 0 us, high: 15 us, meaning: "Time for an SM to start one tile of 128 queries"}
-      critical_path: {default: 1.3, low: 0, high: 5, meaning: "Slowdown of the longest query tile when it runs alone"}
-      softmax_time: {default: 0.3 us, low: 0 us, high: 2 us, meaning: "Time for an SM to exponentiate 128 x 128 scores"}
+      floor: {default: 13 us, low: 0 us, high: 50 us, fit: [engine, family, for], local: true, meaning: "Launch, rotary embedding and cache write"}
+      bandwidth_share: {default: 0.6, low: 0.05, high: 1, fit: [engine, family, for], local: true, meaning: "Share of HBM bandwidth reached on queries, keys and values"}
+      flops_share: {default: 0.7, low: 0.05, high: 1, fit: [engine, architecture, for], local: true, meaning: "Share of the dense peak reached"}
+      block_time: {default: 3 us, low: 0 us, high: 15 us, fit: [engine, family, for], local: true, meaning: "Time for an SM to start one tile of 128 queries"}
+      critical_path: {default: 1.3, low: 0, high: 5, fit: [engine, family, for], meaning: "Slowdown of the longest query tile when it runs alone"}
+      softmax_time: {default: 0.3 us, low: 0 us, high: 2 us, fit: [engine, architecture, for], local: true, meaning: "Time for an SM to exponentiate 128 x 128 scores"}
   moe:
     for: [bf16, fp8, fp8-block, nvfp4, mxfp4, int4]
     constants:
-      floor: {default: 25 us, low: 0 us, high: 150 us, meaning: "Launch of the routing, permuting, multiplying and summing kernels"}
-      bandwidth_share: {default: 0.88, low: 0.05, high: 1, meaning: "Share of HBM bandwidth reached on the touched experts"}
-      flops_share: {default: 0.6, low: 0.05, high: 1, meaning: "Share of the dense peak reached"}
-      row_passes: {default: 12, low: 0, high: 100, meaning: "Bytes moved for each hidden value of a token-expert pair"}
-      token_passes: {default: 12, low: 0, high: 100, meaning: "Bytes moved for each hidden value of a token"}
-      tile_time: {default: 1 us, low: 0 us, high: 10 us, meaning: "Time for an SM to start one tile of a grouped matmul"}
-      routing_time: {default: 8 us, low: 0 us, high: 150 us, meaning: "Time to sort 256 or more tokens by expert"}
-      skew: {default: 1.4, low: 0, high: 5, meaning: "Coefficient of variation of expert popularity under a benchmark's power-law routing"}
+      floor: {default: 25 us, low: 0 us, high: 150 us, fit: [family, for], local: true, meaning: "Launch of the routing, permuting, multiplying and summing kernels"}
+      bandwidth_share: {default: 0.88, low: 0.05, high: 1, fit: [family, for], local: true, meaning: "Share of HBM bandwidth reached on the touched experts"}
+      flops_share: {default: 0.6, low: 0.05, high: 1, fit: [architecture, for], local: true, meaning: "Share of the dense peak reached"}
+      row_passes: {default: 12, low: 0, high: 100, fit: [family, for], local: true, meaning: "Bytes moved for each hidden value of a token-expert pair"}
+      token_passes: {default: 12, low: 0, high: 100, fit: [family, for], local: true, meaning: "Bytes moved for each hidden value of a token"}
+      tile_time: {default: 1 us, low: 0 us, high: 10 us, fit: [family, for], local: true, meaning: "Time for an SM to start one tile of a grouped matmul"}
+      routing_time: {default: 8 us, low: 0 us, high: 150 us, fit: [family, for], local: true, meaning: "Time to sort 256 or more tokens by expert"}
+      skew: {default: 1.4, low: 0, high: 5, fit: [], meaning: "Coefficient of variation of expert popularity under a benchmark's power-law routing"}
   collective:
     for: [all_reduce, custom_all_reduce, all_gather, reduce_scatter, all_to_all]
     constants:
-      small_floor: {default: 6 us, low: 0 us, high: 100 us, meaning: "Latency of the low-latency protocol"}
-      small_rank_time: {default: 1 us, low: 0 us, high: 10 us, meaning: "Its further latency for each rank"}
-      small_share: {default: 0.3, low: 0.02, high: 1, meaning: "Its share of the link"}
-      bulk_floor: {default: 25 us, low: 0 us, high: 200 us, meaning: "Latency of the bulk protocol"}
-      bulk_rank_time: {default: 1 us, low: 0 us, high: 20 us, meaning: "Its further latency for each rank"}
-      bulk_share: {default: 0.68, low: 0.05, high: 1, meaning: "Its share of the link in a ring"}
-      switch_share: {default: 0.45, low: 0.05, high: 1, meaning: "Its share of the link when the switch reduces"}
-  network:
+      small_floor: {default: 6 us, low: 0 us, high: 100 us, fit: [engine, family, for], local: true, meaning: "Latency of the low-latency protocol"}
+      small_rank_time: {default: 1 us, low: 0 us, high: 10 us, fit: [engine, family, for], local: true, meaning: "Its further latency for each rank"}
+      small_share: {default: 0.3, low: 0.02, high: 1, fit: [engine, family, for], local: true, meaning: "Its share of the link"}
+      bulk_floor: {default: 25 us, low: 0 us, high: 200 us, fit: [engine, family, for], local: true, meaning: "Latency of the bulk protocol"}
+      bulk_rank_time: {default: 1 us, low: 0 us, high: 20 us, fit: [engine, family, for], local: true, meaning: "Its further latency for each rank"}
+      bulk_share: {default: 0.68, low: 0.05, high: 1, fit: [engine, family, for], local: true, meaning: "Its share of the link in a ring"}
+      switch_share: {default: 0.45, low: 0.05, high: 1, fit: [engine, family, for], local: true, meaning: "Its share of the link when the switch reduces"}
+  copy:
     constants:
-      link_share: {default: 1, low: 0.3, high: 1, meaning: "Share of a collective's speed inside a domain that remains when it also crosses domains"}
-      nic_share: {default: 0.9, low: 0.05, high: 1, meaning: "Share of a NIC's rate reached"}
-      ramp: {default: 0.8, low: 0, high: 4, meaning: "Extra time of mid-sized messages, as a share of the geometric mean of latency and transfer"}
+      floor: {default: 4 us, low: 0 us, high: 100 us, local: true, meaning: "Launch of one kernel or copy (4 us in github.com/ege-erdil/inference-economics)"}
+      hbm_share: {default: 0.85, low: 0.05, high: 1, local: true, meaning: "Share of HBM bandwidth that a streaming kernel reaches (88% on A100 in github.com/RRZE-HPC/gpu-benches, 82% on GB200 in github.com/oracle-quickstart/oci-gpu-quickstarts)"}
+      link_share: {default: 0.8, low: 0.05, high: 1, local: true, meaning: "Share of the scale-up link that a copy to one peer reaches"}
+  network:
+    for: [infiniband, roce, efa, tcp, rdma]
+    constants:
+      link_share: {default: 1, low: 0.3, high: 1, fit: [], local: true, meaning: "Share of a collective's speed inside a domain that remains when it also crosses domains"}
+      nic_share: {default: 0.9, low: 0.05, high: 1, fit: [], local: true, meaning: "Share of a NIC's rate reached"}
+      reduce_ramp: {default: 1.5, low: 0, high: 6, fit: [], local: true, meaning: "Extra time of a mid-sized all-reduce, as a share of the geometric mean of its latency and its transfer"}
+      gather_ramp: {default: 0.5, low: 0, high: 6, fit: [], local: true, meaning: "The same for the other collectives"}
+      latency_factor: {default: 1, low: 0.1, high: 100, local: true, meaning: "A cluster's own network latency over what its system file states"}
+      foreign_latency: {default: 3, low: 1, high: 100, fit: [for], meaning: "For a table row on another kind of network than its system's: that latency over the system's"}
   exchange:
     for: [direct_dispatch, direct_combine, low_latency_dispatch, low_latency_combine, throughput_dispatch, throughput_combine]
     constants:
-      floor: {default: 14 us, low: 0 us, high: 200 us, meaning: "Latency inside a domain"}
-      link_share: {default: 0.55, low: 0.05, high: 1, meaning: "Share of the scale-up link reached"}
-      network_hops: {default: 2, low: 0, high: 60, meaning: "Further latency across domains, in hops of the network"}
-      nic_share: {default: 0.9, low: 0.05, high: 1, meaning: "Share of a NIC's rate reached"}
+      floor: {default: 14 us, low: 0 us, high: 200 us, fit: [family, for], local: true, meaning: "Latency inside a domain"}
+      link_share: {default: 0.55, low: 0.05, high: 1, fit: [family, for], local: true, meaning: "Share of the scale-up link reached"}
+      network_hops: {default: 2, low: 0, high: 60, fit: [for], local: true, meaning: "Further latency across domains, in hops of the network"}
+      nic_share: {default: 0.9, low: 0.05, high: 1, fit: [for], local: true, meaning: "Share of a NIC's rate reached"}
   serving:
+    for: [mean, median, unstated]
     constants:
-      floor_factor: {default: 0.6, low: 0, high: 4, meaning: "A kernel's floor inside a whole step, over its floor when timed alone"}
-      unfused_quantisation: {default: 0.2, low: 0, high: 1, meaning: "Share of the cost of quantising inputs that is not fused away"}
-      sustained_flops: {default: 0.9, low: 0.2, high: 1, meaning: "Share of a short benchmark's arithmetic rate that holds under sustained load"}
-      small_kernel: {default: 3 us, low: 0 us, high: 30 us, meaning: "Time of a norm or activation kernel on few tokens (aiconfigurator plans with 3 us)"}
-      expert_skew: {default: 0.5, low: 0, high: 5, meaning: "Coefficient of variation of expert popularity in real traffic"}
+      floor_factor: {default: 0.6, low: 0, high: 4, fit: [engine], local: true, meaning: "A kernel's floor inside a whole step, over its floor when timed alone"}
+      unfused_quantisation: {default: 0.2, low: 0, high: 1, fit: [engine], meaning: "Share of the cost of quantising inputs that is not fused away"}
+      sustained_flops: {default: 0.9, low: 0.2, high: 1, fit: [family], local: true, meaning: "Share of a short benchmark's arithmetic rate that holds under sustained load"}
+      small_kernel: {default: 3 us, low: 0 us, high: 30 us, fit: [engine], local: true, meaning: "Time of a norm or activation kernel on few tokens (aiconfigurator plans with 3 us)"}
+      expert_skew: {default: 0.5, low: 0, high: 5, fit: [], local: true, meaning: "Coefficient of variation of expert popularity in real traffic"}
       rebalancing: {default: 8, low: 0, high: 100, meaning: "Strength of spare experts: a share s of them divides the skew between ranks by 1 + rebalancing x s"}
       overlap_loss: {default: 0.25, low: 0, high: 1, meaning: "Share of the shorter of GPU and fabric time that two micro-batches fail to hide"}
       scan_flops_share: {default: 0.1, low: 0.005, high: 1, meaning: "Share of the BF16 peak that a recurrent scan reaches on prompts"}
-      step_overhead: {default: 500 us, low: 0 us, high: 50 ms, meaning: "Host time in each step that the GPU waits for"}
-      sequence_overhead: {default: 5 us, low: 0 us, high: 500 us, meaning: "The same for each decoding sequence"}
-      eager_layer: {default: 400 us, low: 0 us, high: 5 ms, meaning: "Host time to launch a layer without a CUDA graph, as steps with prompts must"}
-      request_overhead: {default: 10 ms, low: 0 ms, high: 2 s, meaning: "Time to receive, tokenise and schedule a request"}
-      first_token_steps: {default: 1.5, low: 0, high: 30, meaning: "Steps of a busy engine that pass before and after a prompt is read"}
-      prefill_alignment: {default: 0.5, low: 0, high: 1, meaning: "How far attention ranks time their prompts together; 0 is at random"}
-      transfer_share: {default: 0.8, low: 0.005, high: 1, meaning: "Share of a link that a KV transfer reaches"}
+      step_overhead: {default: 500 us, low: 0 us, high: 50 ms, fit: [engine], local: true, meaning: "Host time in each step that the GPU waits for"}
+      sequence_overhead: {default: 5 us, low: 0 us, high: 500 us, fit: [engine], local: true, meaning: "The same for each decoding sequence"}
+      eager_layer: {default: 400 us, low: 0 us, high: 5 ms, fit: [engine], local: true, meaning: "Host time to launch a layer without a CUDA graph, as steps with prompts must"}
+      request_overhead: {default: 10 ms, low: 0 ms, high: 2 s, fit: [engine], local: true, meaning: "Time to receive, tokenise and schedule a request"}
+      first_token_steps: {default: 1.5, low: 0, high: 30, fit: [engine], local: true, meaning: "Steps of a busy engine that pass before and after a prompt is read"}
+      prefill_alignment: {default: 0.5, low: 0, high: 1, fit: [], meaning: "How far attention ranks time their prompts together; 0 is at random"}
+      transfer_share: {default: 0.8, low: 0.005, high: 1, fit: [], local: true, meaning: "Share of a link that a KV transfer reaches"}
       runtime_reserve: {default: 3.85 GiB, low: 0 GiB, high: 64 GiB, meaning: "Driver context and NCCL buffers (aiconfigurator holds back 3.5 GiB and about 0.35 GiB)"}
       memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the whole device that the engine may fill"}
       free_memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the memory free after loading that goes to the KV cache"}
       output_reserved: {default: 1, low: 0.5, high: 1, meaning: "Share of a request's output held in the cache on average: 1 if reserved up front, 0.5 if it grows"}
       max_batch: {default: 2048, low: 1, high: 65536, meaning: "Most sequences on one attention rank"}
       prefill_chunk: {default: 8192, low: 16, high: 16777216, meaning: "Most prompt tokens in a step, unless the deployment says otherwise"}
+      burst_share: {default: 0.05, low: 0, high: 1, fit: [for], meaning: "Weight of the first wave of users in a benchmark's TTFT, by the statistic that it reports"}
+      first_acceptance: {default: 0.8, low: 0, high: 1, meaning: "For a table row that omits its acceptance: the chance that the first drafted token is kept"}
+      acceptance_decay: {default: 0.7, low: 0, high: 1, meaning: "Each later token's chance over the one before (together they give InferenceX's median 1.8, 2.2 and 2.4 tokens a step)"}
+      unmeasured_spread: {default: 0.15, low: 0, high: 2, meaning: "Half-width, in log error, added in quadrature to an interval for each feature that no row measures"}

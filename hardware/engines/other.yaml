@@ -1,4 +1,4 @@
 version: 1
 name: other
-extends: _kernels
+extends: _fitted
 serving: {memory_fraction: 0.95, source: assumed}

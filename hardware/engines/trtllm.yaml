@@ -1,4 +1,4 @@
 version: 1
 name: trtllm
-extends: _kernels
+extends: _fitted
 serving: {free_memory_fraction: 0.9, source: "TensorRT-LLM default kv_cache_free_gpu_memory_fraction"}

@@ -2,6 +2,7 @@
 
 // The whole public interface.
 
+#include "llmsim/calibration.hpp"
 #include "llmsim/catalogue.hpp"
 #include "llmsim/error.hpp"
 #include "llmsim/frontier.hpp"

@@ -12,6 +12,24 @@
 
 namespace llmsim {
 
+/// The range that holds 80% of measurements, going by rows that were left out of the fit.
+template <typename Value>
+struct Interval {
+  Value low{};
+  Value high{};
+};
+
+/// How far to trust a point. Each interval is empty where the point's own figure is.
+struct Uncertainty {
+  Interval<Time> ttft;
+  std::optional<Interval<Time>> tpot;
+  std::optional<Interval<double>> tok_s_per_user;
+  Interval<double> output_tok_s_per_gpu;
+  std::optional<Interval<Money>>
+      cost_per_m_output_tokens;      ///< From throughput; the price is taken as exact.
+  std::vector<std::string> reasons;  ///< Why the intervals are wider than for a measured case.
+};
+
 /// A deployment's steady state. `concurrency = requests_per_s x (ttft + (osl - 1) x tpot)`.
 struct Point {
   std::string system;
@@ -34,9 +52,10 @@ struct Point {
   double queued_users = 0;  ///< Users who wait because the KV cache or the batch is full.
   /// The whole deployment's cost over its output. Empty when a system has no price.
   std::optional<Money> cost_per_m_output_tokens;
+  std::optional<Uncertainty> uncertainty;  ///< Empty for an engine that was never calibrated.
 };
 
-/// One pass of a batch through a worker.
+/// One pass of a batch through a worker. The batch is that of the busiest attention rank.
 struct StepBreakdown {
   double decode_sequences = 0;
   double prefill_tokens = 0;

@@ -88,6 +88,7 @@ Device bare_device(const System& system, const Engine& engine, Format kv_cache,
       .scale_out = system.scale_out,
       .grouped_attention = attention_unit(gpu, engine, false, kv_cache, math),
       .latent_attention = attention_unit(gpu, engine, true, kv_cache, math),
+      .copy = constants_for<CopyConstants>(engine, gpu.architecture),
       .network = constants_for<NetworkConstants>(engine, gpu.architecture),
       .serving = constants_for<ServingConstants>(engine, gpu.architecture),
       .weights_only = engine.weights_only,
@@ -115,7 +116,7 @@ Device bare_device(const System& system, const Engine& engine, Format kv_cache,
   return device;
 }
 
-Device in_service(Device device, const ServingConstants& serving) {
+Device in_service(Device device, const ServingConstants& serving, Time /*age*/) {
   const Time plain_floor = device.unit(Encoding::bf16).matmul.floor;
   for (MatrixUnit& unit : device.matrix) {
     // Timed alone, a narrow matmul also quantises its input. Engines fuse most of that away.
@@ -149,6 +150,7 @@ Device at_speed_of_light(Device device) {
   device.collective = {};
   device.dispatch = {};
   device.combine = {};
+  device.copy = {};
   device.network = {};
   device.serving = {.rebalancing = device.serving.rebalancing};
   device.scale_up.latency = {};

@@ -63,6 +63,7 @@ struct Device {
   std::array<CollectiveConstants, collective_names.size()> collective;
   std::array<ExchangeConstants, exchange_names.size()> dispatch;
   std::array<ExchangeConstants, exchange_names.size()> combine;
+  CopyConstants copy;
   NetworkConstants network;
   ServingConstants serving;
 
@@ -90,8 +91,8 @@ struct Device {
 [[nodiscard]] Device bare_device(const System& system, const Engine& engine, Format kv_cache = {},
                                  std::optional<Arithmetic> math = {});
 
-/// The same kernels inside a serving engine.
-[[nodiscard]] Device in_service(Device device, const ServingConstants& serving);
+/// The same kernels inside a serving engine that is `age` older than its latest release.
+[[nodiscard]] Device in_service(Device device, const ServingConstants& serving, Time age = {});
 
 /// The datasheet alone: every share 1, and no latency.
 [[nodiscard]] Device at_speed_of_light(Device device);

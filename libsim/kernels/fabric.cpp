@@ -86,8 +86,9 @@ Cost across_domains(const Collective& op, Bytes size, const Device& device) {
   const ScaleOut& net = device.scale_out;
   const double local = op.group.ranks / op.group.domains;
   const double passes = reduces_everywhere(op.kind) ? 2 : 1;
-  const Time latency = net.base_latency + passes * (net.rank_latency * (local - 1) +
-                                                    net.latency * std::log2(op.group.domains));
+  const Time latency = device.network.latency_factor *
+                       (net.base_latency + passes * (net.rank_latency * (local - 1) +
+                                                     net.latency * std::log2(op.group.domains)));
 
   // The ranks of a domain share a reduction's or a gather's traffic among their NICs.
   const double remote = 1 - 1 / op.group.domains;
@@ -103,8 +104,8 @@ Cost across_domains(const Collective& op, Bytes size, const Device& device) {
 
   // Messages of middling size fill the pipeline between the tiers only in part.
   const Time transfer = std::max(inside, outside);
-  const Time ramp =
-      device.network.ramp * std::sqrt(transfer / second * (latency / second)) * second;
+  const Time ramp = (passes > 1 ? device.network.reduce_ramp : device.network.gather_ramp) *
+                    std::sqrt(transfer / second * (latency / second)) * second;
   return transfer_cost(latency, transfer + ramp);
 }
 
@@ -150,7 +151,9 @@ Cost exchange_cost(const Exchange& op, ExchangeKind kind, double tokens, const D
   const double remote =
       (each_expert ? op.expert_copies : op.domain_copies) * (1 - 1 / op.group.domains);
   const Time outside = remote * size / (c.nic_share * device.scale_out.bandwidth);
-  return transfer_cost(wait + c.network_hops * device.scale_out.latency, std::max(inside, outside));
+  return transfer_cost(
+      wait + c.network_hops * device.network.latency_factor * device.scale_out.latency,
+      std::max(inside, outside));
 }
 
 Cost exchange_cost(const Exchange& op, double tokens, const Device& device) {
@@ -166,14 +169,13 @@ Bandwidth pair_bandwidth(bool crosses_domains, const Device& device) {
 
 Cost send_cost(Bytes size, bool crosses_domains, const Device& device) {
   const Bandwidth wire = pair_bandwidth(crosses_domains, device);
-  if (crosses_domains) {
-    return transfer_cost(device.scale_out.base_latency + device.scale_out.latency,
-                         size / (device.network.nic_share * wire));
+  if (!crosses_domains) {
+    return transfer_cost(device.copy.floor + device.scale_up.latency,
+                         size / (device.copy.link_share * wire));
   }
-  // No table times a send. It is taken to cost what an all-to-all between two ranks does.
-  const CollectiveConstants& c =
-      device.collective[static_cast<std::size_t>(CollectiveKind::all_to_all)];
-  return transfer_cost(c.small_floor + device.scale_up.latency, size / (c.bulk_share * wire));
+  const ScaleOut& net = device.scale_out;
+  return transfer_cost(device.network.latency_factor * (net.base_latency + net.latency),
+                       size / (device.network.nic_share * wire));
 }
 
 }  // namespace llmsim

@@ -40,11 +40,13 @@ Cost matmul_cost(const Matmul& op, double tokens, const Device& device) {
                   memory, compute);
 }
 
-Cost elementwise_cost(const Elementwise& op, double tokens, const Device& device) {
-  const Time latency = op.kernels * device.serving.small_kernel;
-  const Time memory =
-      tokens * op.traffic / (device.unit(Encoding::bf16).matmul.bandwidth_share * device.hbm);
+Cost stream_cost(Bytes traffic, Time latency, const Device& device) {
+  const Time memory = traffic / (device.copy.hbm_share * device.hbm);
   return labelled(latency + memory, latency, memory, {});
+}
+
+Cost elementwise_cost(const Elementwise& op, double tokens, const Device& device) {
+  return stream_cost(tokens * op.traffic, op.kernels * device.serving.small_kernel, device);
 }
 
 }  // namespace llmsim

@@ -15,6 +15,9 @@ struct Matmul {
 
 [[nodiscard]] Cost matmul_cost(const Matmul& op, double tokens, const Device& device);
 
+/// Reading and writing `traffic` in HBM, after a wait.
+[[nodiscard]] Cost stream_cost(Bytes traffic, Time latency, const Device& device);
+
 /// Kernels that only stream activations: norms, activation functions, lookups and sampling.
 struct Elementwise {
   Bytes traffic;  ///< Read and written for each token.

@@ -60,7 +60,9 @@ Point point_of(const Candidate& candidate, const Space& space) {
     deployment.prefill = {.layout = *candidate.prefill, .system = space.prefill_platform->system};
   const Platform& prefill = candidate.prefill ? *space.prefill_platform : *space.platform;
   const Cluster cluster = make_cluster(*space.service, deployment);
-  return make_point(cluster, solve(cluster, space.platform->device, prefill.device),
+  return make_point(*space.service, cluster,
+                    solve(cluster, {candidate.concurrency, candidate.prefill_chunk},
+                          space.platform->device, prefill.device),
                     *space.platform, prefill);
 }
 

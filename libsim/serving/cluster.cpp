@@ -6,6 +6,7 @@
 #include "economics/token_cost.hpp"
 #include "serving/aggregated.hpp"
 #include "serving/disaggregated.hpp"
+#include "serving/trust.hpp"
 #include "specs/checks.hpp"
 #include "specs/layout.hpp"
 
@@ -23,9 +24,7 @@ Worker checked_worker(const Service& service, const Layout& layout, const System
 Cluster make_cluster(const Service& service, const Deployment& deployment) {
   check(deployment);
   Cluster cluster{.demand = service.demand,
-                  .worker = checked_worker(service, deployment.layout, deployment.system, "--"),
-                  .users = deployment.concurrency,
-                  .prefill_chunk = deployment.prefill_chunk};
+                  .worker = checked_worker(service, deployment.layout, deployment.system, "--")};
   if (!deployment.prefill) return cluster;
   if (service.demand.osl <= 1) {
     throw InputError(
@@ -38,17 +37,19 @@ Cluster make_cluster(const Service& service, const Deployment& deployment) {
   return cluster;
 }
 
-Solution solve(const Cluster& cluster, const Device& device, const Device& prefill_device) {
+Solution solve(const Cluster& cluster, const Drive& drive, const Device& device,
+               const Device& prefill_device) {
   const Demand& demand = cluster.demand;
   const Layout& layout = cluster.worker.layout();
   const int chunk =
-      cluster.prefill_chunk.value_or(static_cast<int>(prefill_device.serving.prefill_chunk));
-  Solution solution{.prefill_chunk = chunk,
+      drive.prefill_chunk.value_or(static_cast<int>(prefill_device.serving.prefill_chunk));
+  Solution solution{.users = drive.users,
+                    .prefill_chunk = chunk,
                     .memory = memory_account(cluster.worker, reserved_context(demand, device),
                                              cluster.prefill ? 0 : chunk, device)};
   if (!cluster.prefill) {
     if (!solution.fits()) return solution;
-    const WorkerLoad load{.users = static_cast<double>(cluster.users),
+    const WorkerLoad load{.users = static_cast<double>(drive.users),
                           .max_sequences = static_cast<double>(solution.memory.max_sequences),
                           .prefill_chunk = static_cast<double>(chunk)};
     solution.loop = aggregated_loop(cluster.worker, layout.dp, demand, load, device);
@@ -65,14 +66,14 @@ Solution solve(const Cluster& cluster, const Device& device, const Device& prefi
       transfer_end(cluster.worker, demand, device),
       share_a_domain(cluster.one_system, layout.gpus() + reader.layout().gpus(), device));
   solution.kv_transfer = intake.transfer;
-  solution.loop = disaggregated_loop(intake, cluster.worker, demand, cluster.users,
+  solution.loop = disaggregated_loop(intake, cluster.worker, demand, drive.users,
                                      solution.memory.max_sequences, device);
   return solution;
 }
 
 Time burst_ttft(const Cluster& cluster, const Solution& solution, const Device& prefill_device) {
   const Worker& reader = cluster.prefill ? *cluster.prefill : cluster.worker;
-  const double users = cluster.users;
+  const double users = solution.users;
   const double admitted = users - solution.loop.queued;
   const Time reading =
       burst_prefill(reader, cluster.demand, std::max(1.0, admitted / reader.layout().dp),
@@ -85,8 +86,8 @@ Time burst_ttft(const Cluster& cluster, const Solution& solution, const Device& 
          mean_wave * admitted / solution.loop.requests_per_s * second;
 }
 
-Point make_point(const Cluster& cluster, const Solution& solution, const Platform& platform,
-                 const Platform& prefill) {
+Point make_point(const Service& service, const Cluster& cluster, const Solution& solution,
+                 const Platform& platform, const Platform& prefill) {
   const Loop& loop = solution.loop;
   const Layout& layout = cluster.worker.layout();
   const int prefill_gpus = cluster.prefill ? cluster.prefill->layout().gpus() : 0;
@@ -95,7 +96,7 @@ Point make_point(const Cluster& cluster, const Solution& solution, const Platfor
               .mode = cluster.prefill ? Mode::disaggregated : Mode::aggregated,
               .gpus = layout.gpus() + prefill_gpus,
               .layout = layout,
-              .concurrency = cluster.users,
+              .concurrency = solution.users,
               .prefill_chunk = solution.prefill_chunk,
               .ttft = loop.ttft,
               .burst_ttft = burst_ttft(cluster, solution, prefill.device),
@@ -113,6 +114,8 @@ Point make_point(const Cluster& cluster, const Solution& solution, const Platfor
   const auto prefill_cost = fleet_cost(prefill.system, prefill_gpus);
   if (decode_cost && prefill_cost)
     point.cost_per_m_output_tokens = cost_per_million(*decode_cost + *prefill_cost, tokens_per_s);
+  point.uncertainty =
+      uncertainty_of(point, novelty_of(service, cluster, platform, prefill), platform);
   return point;
 }
 

@@ -13,15 +13,20 @@ struct Cluster {
   Demand demand;
   Worker worker;  ///< The decode pool's, when there is a prefill pool.
   std::optional<Worker> prefill;
-  int users = 1;
-  std::optional<int> prefill_chunk;
   bool one_system = true;  ///< Both pools are of the same system.
 };
 
 /// Checks that the layouts divide the model. Throws InputError.
 [[nodiscard]] Cluster make_cluster(const Service& service, const Deployment& deployment);
 
+/// How a cluster is driven.
+struct Drive {
+  int users = 1;
+  std::optional<int> prefill_chunk;  ///< Empty takes the engine's.
+};
+
 struct Solution {
+  int users = 0;
   Loop loop;  ///< Of the whole deployment. Empty unless it fits.
   int prefill_chunk = 0;
   MemoryAccount memory;
@@ -34,7 +39,7 @@ struct Solution {
 };
 
 /// `prefill_device` is that of the GPUs that read prompts. Allocates nothing.
-[[nodiscard]] Solution solve(const Cluster& cluster, const Device& device,
+[[nodiscard]] Solution solve(const Cluster& cluster, const Drive& drive, const Device& device,
                              const Device& prefill_device);
 
 /// The mean time to the first token in the first wave, when all users start at once.
@@ -47,7 +52,8 @@ struct Solution {
 }
 
 /// The public figures of a solution that fits. `prefill` is the platform that reads prompts.
-[[nodiscard]] Point make_point(const Cluster& cluster, const Solution& solution,
-                               const Platform& platform, const Platform& prefill);
+[[nodiscard]] Point make_point(const Service& service, const Cluster& cluster,
+                               const Solution& solution, const Platform& platform,
+                               const Platform& prefill);
 
 }  // namespace llmsim

@@ -31,7 +31,8 @@ Study study(const Job& job, const Deployment& deployment) {
       deployment.prefill && deployment.prefill->system
           ? make_platform(*deployment.prefill->system, job.engine, result.service.precision)
           : result.platform;
-  result.solution = solve(result.cluster, result.platform.device, result.prefill_platform.device);
+  result.solution = solve(result.cluster, {deployment.concurrency, deployment.prefill_chunk},
+                          result.platform.device, result.prefill_platform.device);
   return result;
 }
 
@@ -87,7 +88,7 @@ Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
   if (!solution.fits()) return out_of_memory(solved);
 
   Estimate result{
-      .point = make_point(cluster, solution, platform, prefill),
+      .point = make_point(service, cluster, solution, platform, prefill),
       .engine = platform.engine.name,
       .precision = service.precision,
       .prefill_step =

@@ -49,6 +49,7 @@ Service settle(const Job& job) {
                  .draft_tokens = static_cast<double>(job.speculation.draft_tokens),
                  .accepted = accepted_tokens(job.speculation)},
   };
+  service.parameters = static_cast<double>(summarize(job.model).total_params);
   if (job.speculation.draft_tokens == 0) return service;
   service.drafter_is_mtp = !job.speculation.draft_model;
   service.drafter = service.drafter_is_mtp ? mtp_drafter(job.model, service.precision)
@@ -61,7 +62,11 @@ Platform make_platform(const System& system, const EngineChoice& engine,
   Platform platform{.system = system,
                     .engine = load_engine(engine.name.value_or(system.engine), engine.settings)};
   const Device bare = bare_device(system, platform.engine, precision.kv_cache, precision.math);
-  platform.device = in_service(bare, bare.serving);
+  if (engine.as_of) platform.asked = parse_month(*engine.as_of, "--as-of");
+  platform.device = in_service(
+      bare, bare.serving,
+      age_of(platform.engine.evidence.releases_of(platform.engine.base), platform.asked));
+  platform.familiarity = familiarity(platform.engine.evidence, "serving", system);
   return platform;
 }
 

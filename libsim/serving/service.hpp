@@ -27,6 +27,7 @@ struct Service {
   Precision precision;
   Demand demand;
   std::optional<Model> drafter;
+  double parameters = 0;
   bool drafter_is_mtp = false;  ///< It shares the model's layout, embedding and output head.
 };
 
@@ -38,6 +39,8 @@ struct Platform {
   System system;
   Engine engine;
   Device device;
+  std::optional<Month> asked;                    ///< The month that the user gave.
+  Familiarity familiarity = Familiarity::known;  ///< Of the system, to the engine's serving rows.
 };
 
 [[nodiscard]] Platform make_platform(const System& system, const EngineChoice& engine,

@@ -117,16 +117,35 @@ struct CollectiveConstants {
   }
 };
 
+struct CopyConstants {
+  static constexpr std::string_view group = "copy";
+  Time floor;
+  double hbm_share = 1;
+  double link_share = 1;
+
+  void each(auto&& visit) {
+    visit("floor", floor);
+    visit("hbm_share", hbm_share);
+    visit("link_share", link_share);
+  }
+};
+
 struct NetworkConstants {
   static constexpr std::string_view group = "network";
   double link_share = 1;
   double nic_share = 1;
-  double ramp = 0;
+  double reduce_ramp = 0;
+  double gather_ramp = 0;
+  double latency_factor = 1;
+  double foreign_latency = 1;
 
   void each(auto&& visit) {
     visit("link_share", link_share);
     visit("nic_share", nic_share);
-    visit("ramp", ramp);
+    visit("reduce_ramp", reduce_ramp);
+    visit("gather_ramp", gather_ramp);
+    visit("latency_factor", latency_factor);
+    visit("foreign_latency", foreign_latency);
   }
 };
 
@@ -169,6 +188,10 @@ struct ServingConstants {
   double output_reserved = 1;
   double max_batch = 1;
   double prefill_chunk = 1;
+  double burst_share = 0;
+  double first_acceptance = 0;
+  double acceptance_decay = 0;
+  double unmeasured_spread = 0;
 
   void each(auto&& visit) {
     visit("floor_factor", floor_factor);
@@ -192,6 +215,10 @@ struct ServingConstants {
     visit("output_reserved", output_reserved);
     visit("max_batch", max_batch);
     visit("prefill_chunk", prefill_chunk);
+    visit("burst_share", burst_share);
+    visit("first_acceptance", first_acceptance);
+    visit("acceptance_decay", acceptance_decay);
+    visit("unmeasured_spread", unmeasured_spread);
   }
 };
 

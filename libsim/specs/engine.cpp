@@ -1,20 +1,19 @@
 #include "specs/engine.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
+#include <tuple>
 
 namespace llmsim {
 namespace {
 
 /// 0 for a row that holds everywhere, more for nearer architectures, empty for one that is foreign.
-std::optional<int> closeness(const ConstantRow& row, Architecture architecture) {
+std::optional<int> closeness(const ConstantRow& row, const std::vector<Architecture>& kin) {
   if (!row.architecture) return 0;
-  int rank = 8;
-  for (std::optional kin = architecture; kin; kin = nearest(*kin), --rank) {
-    if (row.architecture == kin) return rank;
-  }
-  return std::nullopt;
+  const auto found = std::ranges::find(kin, *row.architecture);
+  return found == kin.end() ? std::nullopt : std::optional(static_cast<int>(kin.end() - found));
 }
 
 }  // namespace
@@ -25,25 +24,53 @@ const ConstantGroup& Engine::group(std::string_view group_name) const {
   return *found;
 }
 
-std::optional<Architecture> nearest(Architecture architecture) {
+std::vector<Architecture> kin_of(Architecture architecture) {
+  using enum Architecture;
+  switch (architecture) {
+    case blackwell_ultra:
+      return {blackwell_ultra, blackwell};
+    case cdna3:
+      return {cdna3, cdna4, hopper};
+    case cdna4:
+      return {cdna4, cdna3, blackwell};
+    case ampere:
+    case gaudi:
+    case tpu:
+      return {architecture, hopper};
+    default:
+      return {architecture};
+  }
+}
+
+Architecture family_of(Architecture architecture) {
   switch (architecture) {
     case Architecture::blackwell_ultra:
-    case Architecture::cdna4:
       return Architecture::blackwell;
-    case Architecture::cdna3:
-    case Architecture::gaudi:
-    case Architecture::tpu:
-      return Architecture::hopper;
+    case Architecture::cdna4:
+      return Architecture::cdna3;
     default:
-      return std::nullopt;
+      return architecture;
+  }
+}
+
+std::string value_text(double value, Dimension dimension) {
+  switch (dimension) {
+    case Dimension::time:
+      return value < 1e-3 ? fmt::format("{:.4g} us", value * 1e6)
+                          : fmt::format("{:.4g} ms", value * 1e3);
+    case Dimension::bytes:
+      return fmt::format("{:.4g} GiB", Bytes(value).in(gibibyte));
+    default:
+      return value < 1e4 ? fmt::format("{:.4g}", value) : fmt::format("{:.0f}", value);
   }
 }
 
 std::vector<double> values_for(const ConstantGroup& group, Architecture architecture,
                                std::span<const std::string> variants) {
+  const std::vector<Architecture> kin = kin_of(architecture);
   const auto variant = std::ranges::find_if(variants, [&](const std::string& name) {
     return std::ranges::any_of(group.rows, [&](const ConstantRow& row) {
-      return row.variant == name && closeness(row, architecture);
+      return row.variant == name && closeness(row, kin);
     });
   });
 
@@ -52,12 +79,13 @@ std::vector<double> values_for(const ConstantGroup& group, Architecture architec
   for (const Definition& definition : group.definitions) values.push_back(definition.fallback);
 
   // A later file overrides an earlier one; within a file, the more specific row does.
-  std::vector<std::pair<int, int>> best(values.size(), {-1, 0});
+  std::vector<std::tuple<int, bool, int, bool>> best(values.size(),
+                                                     {fitted_depth, false, 0, false});
   for (const ConstantRow& row : group.rows) {
     const bool named = variant != variants.end() && row.variant == *variant;
-    const std::optional<int> close = closeness(row, architecture);
+    const std::optional<int> close = closeness(row, kin);
     if (!close || !(named || row.variant.empty())) continue;
-    const std::pair priority{row.depth, 2 * *close + (named ? 1 : 0)};
+    const std::tuple priority{row.depth, !row.engine.empty(), *close, named};
     for (std::size_t i = 0; i < values.size(); ++i) {
       const std::optional<double>& value = row.values[i];
       if (value && priority >= best[i]) {

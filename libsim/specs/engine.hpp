@@ -12,11 +12,20 @@
 #include "llmsim/catalogue.hpp"
 #include "llmsim/hardware.hpp"
 #include "specs/constants.hpp"
+#include "specs/evidence.hpp"
 #include "specs/fields.hpp"
 
 namespace llmsim {
 
 enum class Dimension : std::uint8_t { none, time, bytes };
+
+/// Along which lines a fit may give a constant different values.
+struct Variation {
+  bool engine = false;
+  bool family = false;  ///< An architecture together with its revisions.
+  bool architecture = false;
+  bool variant = false;
+};
 
 /// What a constant may be. Values are in base units.
 struct Definition {
@@ -24,10 +33,14 @@ struct Definition {
   Dimension dimension = Dimension::none;
   double fallback = 0;
   Range bounds;
+  std::optional<Variation>
+      fit;             ///< Empty for an assumption or a setting, which no fit from scratch moves.
+  bool local = false;  ///< A fit to one's own cluster may move it.
 };
 
 /// Values for some constants of a group, and where they hold.
 struct ConstantRow {
+  std::string engine;                         ///< Empty holds for all.
   std::optional<Architecture> architecture;   ///< Empty holds for all.
   std::string variant;                        ///< A format or an operation. Empty holds for all.
   std::vector<std::optional<double>> values;  ///< One for each definition.
@@ -45,8 +58,10 @@ struct ConstantGroup {
 /// Serving software: the constants of an engine file and of all that it extends.
 struct Engine {
   std::string name;
+  std::string base;  ///< The catalogue engine that it is, or extends.
   bool weights_only = false;
   std::vector<ConstantGroup> groups;
+  Evidence evidence;
 
   [[nodiscard]] const ConstantGroup& group(std::string_view group_name) const;
 };
@@ -54,8 +69,18 @@ struct Engine {
 /// Reads a catalogue name or a path, and applies the `engine.` settings.
 [[nodiscard]] Engine load_engine(const std::string& name_or_path, const Settings& settings = {});
 
-/// The architecture whose rows apply where this one has none.
-[[nodiscard]] std::optional<Architecture> nearest(Architecture architecture);
+/// The generated file that every calibrated engine of the catalogue extends, and its rows' depth.
+inline constexpr const char* fitted_file = "_fitted";
+inline constexpr int fitted_depth = -1;
+
+/// An architecture, then those whose rows apply where it has none, nearest first.
+[[nodiscard]] std::vector<Architecture> kin_of(Architecture architecture);
+
+/// The first architecture of a line of revisions.
+[[nodiscard]] Architecture family_of(Architecture architecture);
+
+/// A value as an engine file spells it.
+[[nodiscard]] std::string value_text(double value, Dimension dimension);
 
 /// The values that hold on an architecture, for the first of `variants` that any row names.
 [[nodiscard]] std::vector<double> values_for(const ConstantGroup& group, Architecture architecture,

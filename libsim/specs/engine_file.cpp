@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
+#include <array>
 
 #include "specs/engine.hpp"
 #include "specs/lookup.hpp"
@@ -24,6 +24,14 @@ double read_value(const Field& field, Dimension dimension, Range bounds) {
   }
 }
 
+Variation read_variation(const Field& list) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"engine", "family", "architecture", "for"});
+  std::array<bool, names.size()> named{};
+  for (const Field& item : list.items()) named[item.choice(names)] = true;
+  return {.engine = named[0], .family = named[1], .architecture = named[2], .variant = named[3]};
+}
+
 template <typename Group>
 ConstantGroup define(const Field& groups) {
   const Field file = groups[Group::group];
@@ -41,7 +49,9 @@ ConstantGroup define(const Field& groups) {
     group.definitions.push_back({.name = std::string(name),
                                  .dimension = dimension,
                                  .fallback = read_value(entry["default"], dimension, bounds),
-                                 .bounds = bounds});
+                                 .bounds = bounds,
+                                 .local = entry.find("local") && entry["local"].flag()});
+    if (const auto fit = entry.find("fit")) group.definitions.back().fit = read_variation(*fit);
   });
   return group;
 }
@@ -51,17 +61,19 @@ std::vector<ConstantGroup> defined_groups() {
   const Field groups = Field(lineage.front(), "engine")["groups"];
   return {define<MatmulConstants>(groups),     define<DecodeConstants>(groups),
           define<PrefillConstants>(groups),    define<ExpertConstants>(groups),
-          define<CollectiveConstants>(groups), define<NetworkConstants>(groups),
-          define<ExchangeConstants>(groups),   define<ServingConstants>(groups)};
+          define<CollectiveConstants>(groups), define<CopyConstants>(groups),
+          define<NetworkConstants>(groups),    define<ExchangeConstants>(groups),
+          define<ServingConstants>(groups)};
 }
 
 ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) {
-  std::vector<std::string_view> keys{"architecture", "source"};
+  std::vector<std::string_view> keys{"engine", "architecture", "source"};
   if (!group.variants.empty()) keys.emplace_back("for");
   for (const Definition& definition : group.definitions) keys.emplace_back(definition.name);
   field.expect_keys(keys);
 
   ConstantRow row{.depth = depth};
+  if (const auto name = field.find("engine")) row.engine = name->text();
   if (const auto name = field.find("architecture")) {
     row.architecture = static_cast<Architecture>(name->choice(architecture_names));
   }
@@ -81,12 +93,13 @@ ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) 
 
 /// Lays one file, or one setting, over what the engine holds so far.
 void read_layer(Engine& engine, const Field& file, int depth) {
-  std::vector<std::string_view> keys{"version", "extends", "name", "source", "weights_only"};
+  std::vector<std::string_view> keys{"name", "source", "weights_only", "evidence"};
   for (const ConstantGroup& group : engine.groups) keys.emplace_back(group.name);
   file.expect_keys(keys);
 
   if (const auto name = file.find("name")) engine.name = name->text();
   if (const auto flag = file.find("weights_only")) engine.weights_only = flag->flag();
+  if (const auto evidence = file.find("evidence")) engine.evidence = read_evidence(*evidence);
   for (ConstantGroup& group : engine.groups) {
     const auto rows = file.find(group.name);
     if (!rows) continue;
@@ -102,16 +115,24 @@ void read_layer(Engine& engine, const Field& file, int depth) {
 Engine load_engine(const std::string& name_or_path, const Settings& settings) {
   static const std::vector<ConstantGroup> definitions = defined_groups();
   Engine engine{.groups = definitions};
-  const std::vector<Node> lineage = load_lineage(Shelf::engines, name_or_path);
+  const std::vector<std::string> catalogue = engine_names();
   int depth = 0;
-  for (const Node& file : std::views::reverse(lineage)) {
-    engine.name = name_or_path;
-    read_layer(engine, Field(file, "engine"), depth++);
+  for (const Layer& layer : load_layers(Shelf::engines, name_or_path)) {
+    engine.name = layer.name;
+    if (engine.base.empty() && std::ranges::binary_search(catalogue, layer.name))
+      engine.base = layer.name;
+    read_layer(engine, Field(layer.document, "engine"),
+               layer.name == fitted_file ? fitted_depth : depth++);
   }
   for (const Setting& setting : settings_under("engine", settings)) {
     Node change{.kind = Node::Kind::map};
     apply_setting(change, setting);
     read_layer(engine, Field(change, "engine"), depth++);
+  }
+  for (ConstantGroup& group : engine.groups) {
+    std::erase_if(group.rows, [&](const ConstantRow& row) {
+      return !row.engine.empty() && row.engine != engine.base;
+    });
   }
   return engine;
 }

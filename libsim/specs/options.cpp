@@ -57,16 +57,6 @@ std::optional<Format> number_format(const Field& options, std::string_view key) 
   });
 }
 
-std::string read_month(const Field& field) {
-  std::string month = field.text();
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  if (month.size() != 7 || month[4] != '-' || std::ranges::count_if(month, is_digit) != 6 ||
-      month.substr(5) < "01" || month.substr(5) > "12") {
-    field.refuse("must be a month, as in 2025-10, not " + in_quotes(month));
-  }
-  return month;
-}
-
 Speculation read_speculation(const Field& options) {
   return {.draft_tokens = count(options, "draft_tokens", 0).value_or(0),
           .acceptance_rate = number(options, "acceptance_rate", {0, 1}),
@@ -160,7 +150,7 @@ Job read_job(const Field& options, const Settings& settings) {
                        .prefix_hit_rate = number(options, "prefix_hit_rate", {0, 1}).value_or(0)},
           .precision = read_precision_choice(options),
           .engine = {.name = text(options, "engine"),
-                     .as_of = if_given(options, "as_of", read_month),
+                     .as_of = text(options, "as_of"),
                      .settings = settings},
           .speculation = read_speculation(options)};
 }

@@ -79,14 +79,13 @@ class BruteForce {
   }
 
   void visit(const Layout& layout, const std::optional<PrefillPool>& prefill, int chunk) {
-    Cluster cluster = make_cluster(
+    const Cluster cluster = make_cluster(
         service_,
         {.system = platform_.system, .layout = layout, .prefill_chunk = chunk, .prefill = prefill});
-    const Solution one = solve(cluster, platform_.device, platform_.device);
+    const Solution one = solve(cluster, {1, chunk}, platform_.device, platform_.device);
     if (!one.fits()) return;
     for (const int users : users_to_try(cluster, one)) {
-      cluster.users = users;
-      const Loop loop = solve(cluster, platform_.device, platform_.device).loop;
+      const Loop loop = solve(cluster, {users, chunk}, platform_.device, platform_.device).loop;
       const int gpus = layout.gpus() + (prefill ? prefill->layout.gpus() : 0);
       const Landing landing{second / loop.tpot, loop.requests_per_s * service_.demand.osl / gpus};
       if (loop.ttft <= search_.max_ttft.value_or(year) &&

@@ -21,7 +21,13 @@ HEIGHTS = {
     "analysis": 5,
 }
 # The floor that implements a public header. Those not named here are of specs.
-PUBLIC_FLOORS = {"serving.hpp": "serving", "frontier.hpp": "search", "llmsim.hpp": "analysis"}
+PUBLIC_FLOORS = {
+    "serving.hpp": "serving",
+    "frontier.hpp": "search",
+    "launch.hpp": "serving",
+    "calibration.hpp": "analysis",
+    "llmsim.hpp": "analysis",
+}
 
 
 def code_in(folder):

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/device.hpp"
+#include "llmsim/calibration.hpp"
+#include "specs/engine.hpp"
+#include "specs/fields.hpp"
+
+namespace llmsim {
+
+/// A value for each metric of a table; NaN where there is none.
+using Figures = std::array<double, 3>;
+inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
+inline constexpr Figures no_figures{no_figure, no_figure, no_figure};
+
+/// What a case is evaluated on.
+struct Bench {
+  const Device* device = nullptr;     ///< Bare.
+  std::span<const double> constants;  ///< Of the case's own group; they replace the device's.
+  Time age;                           ///< Of the engine's release.
+  std::vector<std::string>* caveats = nullptr;  ///< Takes what had to be assumed, if set.
+};
+
+/// A row, read once and ready to be evaluated under any constants.
+struct Case {
+  Prediction labels;  ///< Without forecasts.
+  std::vector<std::string> metrics;
+  Figures measured = no_figures;
+
+  std::shared_ptr<const System> system;
+  std::string engine;  ///< A key of `Casebook::engines`.
+  std::optional<Month> month;
+  std::string version;
+  Format kv_cache;
+  std::optional<Arithmetic> math;
+
+  std::string group;                  ///< The group of constants that it depends on.
+  std::vector<std::string> variants;  ///< Its own first.
+  std::string shape;      ///< Rows that share it are near-duplicates, and are left out together.
+  double parameters = 0;  ///< Of the model; 0 for a kernel.
+  std::set<std::string> features;
+  std::function<Figures(const Bench&)> evaluate;  ///< Empty after an error.
+
+  [[nodiscard]] int measured_figures() const;
+};
+
+using Engines = std::map<std::string, Engine>;
+
+/// The cases of some tables, with all that they name loaded once.
+struct Casebook {
+  CaseOptions options;
+  std::vector<Case> cases;
+  Engines engines;
+  std::map<std::string, std::shared_ptr<const System>> systems;
+
+  [[nodiscard]] int threads() const;
+};
+
+/// Throws InputError for a table or an option as a whole. A bad row gets its `labels.error`.
+[[nodiscard]] Casebook read_cases(std::span<const CaseTable> tables, const CaseOptions& options,
+                                  const Progress& progress);
+
+/// Refuses a book in which no row is both readable and measured.
+void require_measurements(const Casebook& book);
+
+// The readers of each kind of row. They fill in what is the kind's own, and throw InputError.
+void read_gemm(const Field& row, const Casebook& book, Case& into);
+void read_attention(const Field& row, const Casebook& book, Case& into);
+void read_moe(const Field& row, const Casebook& book, Case& into);
+void read_collective(const Field& row, const Casebook& book, Case& into);
+void read_copy(const Field& row, const Casebook& book, Case& into);
+void read_serving(const Field& row, const Casebook& book, Case& into);
+
+/// A case with the device and constants of its engine.
+struct BoundCase {
+  const Case* source = nullptr;
+  const Engine* engine = nullptr;
+  std::shared_ptr<const Device> device;
+  std::vector<double> constants;
+  Time age;
+
+  [[nodiscard]] Figures evaluate(std::span<const double> values,
+                                 std::vector<std::string>* caveats = nullptr) const {
+    return source->evaluate(
+        {.device = device.get(), .constants = values, .age = age, .caveats = caveats});
+  }
+};
+
+using Cases = std::vector<const Case*>;
+
+/// The cases must have no error. The result borrows from both arguments.
+[[nodiscard]] std::vector<BoundCase> bind_cases(const Cases& cases, const Engines& engines);
+
+}  // namespace llmsim

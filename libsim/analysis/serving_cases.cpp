@@ -1,0 +1,177 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/case.hpp"
+#include "serving/cluster.hpp"
+#include "serving/layouts.hpp"
+#include "serving/trust.hpp"
+#include "specs/checks.hpp"
+#include "specs/layout.hpp"
+#include "specs/options.hpp"
+
+namespace llmsim {
+namespace {
+
+enum class Load : std::uint8_t { closed, offline, open };
+
+/// How a benchmark drove its deployment.
+struct Run {
+  Cluster cluster;
+  Drive drive;
+  Load load = Load::closed;
+  std::optional<double> requests_per_s;  ///< Of an open load.
+  std::optional<int> requests;
+  std::string statistic;  ///< Empty for the steady state.
+  int gpus = 0;
+};
+
+/// The row in the keywords of `estimate`.
+Node as_keywords(const Field& row, const Casebook& book, const Case& into) {
+  Node node = row.node();
+  for (Node& cell : node.children) {
+    if (cell.key == "workers") cell.key = "dp";
+    if (cell.key == "prefill_workers") cell.key = "prefill_dp";
+  }
+  const auto set = [&](const char* key, const std::string& text) {
+    std::erase_if(node.children, [&](const Node& cell) { return cell.key == key; });
+    node.children.push_back(
+        {.kind = Node::Kind::scalar, .key = key, .text = text, .origin = node.origin});
+  };
+  const int drafted = row.find("draft_tokens") ? row["draft_tokens"].integer(0, 1024) : 0;
+  if (drafted > 0 && !row.find("accepted_tokens") && !row.find("acceptance_rate")) {
+    const auto engine = constants_for<ServingConstants>(book.engines.at(into.engine),
+                                                        into.system->gpu.architecture);
+    double accepted = 1;
+    double kept = 1;
+    for (int i = 0; i < drafted; ++i)
+      accepted += kept *= engine.first_acceptance * std::pow(engine.acceptance_decay, i);
+    set("accepted_tokens", fmt::format("{:.2f}", accepted));
+  }
+  // A published run that quantises its weights and names no cache type nearly always has FP8 there.
+  if (!row.find("kv_cache") && row.find("source") && row.find("weights") &&
+      row["weights"].text() != "bf16")
+    set("kv_cache", "fp8");
+  return node;
+}
+
+/// The least concurrency at which a closed loop serves a request rate, or else the most it seats.
+int users_at_rate(const Run& run, Drive drive, const Device& device, int seats) {
+  int low = 1;
+  int high = seats;
+  while (low < high) {
+    drive.users = low + (high - low) / 2;
+    if (solve(run.cluster, drive, device, device).loop.requests_per_s >= run.requests_per_s) {
+      high = drive.users;
+    } else {
+      low = drive.users + 1;
+    }
+  }
+  return low;
+}
+
+Solution solve_run(const Run& run, Drive drive, const Device& device) {
+  const Solution first = solve(run.cluster, drive, device, device);
+  if (run.load == Load::closed || !first.fits()) return first;
+  const int seats = static_cast<int>(std::min<double>(
+      max_users, 1.0 * first.memory.max_sequences * run.cluster.worker.layout().dp));
+  drive.users = run.load == Load::open ? users_at_rate(run, drive, device, seats)
+                                       : run.requests.value_or(seats);
+  return solve(run.cluster, drive, device, device);
+}
+
+Figures evaluate(const Run& run, const Bench& bench) {
+  Device device =
+      in_service(*bench.device, from_values<ServingConstants>(bench.constants), bench.age);
+  Solution solution = solve_run(run, run.drive, device);
+  if (!solution.fits()) {
+    // An operator who is short of memory raises the engine's fraction and cuts its workspace.
+    constexpr int small_chunk = 2048;
+    device.serving.memory_fraction = 1;
+    solution =
+        solve_run(run, {run.drive.users, run.drive.prefill_chunk.value_or(small_chunk)}, device);
+    if (bench.caveats)
+      bench.caveats->emplace_back("fits only with the engine's memory fraction raised to 1");
+  }
+  if (!solution.fits()) {
+    if (!bench.caveats) return no_figures;
+    const bool decode = solution.memory.max_sequences == 0;
+    throw InputError(
+        "does not fit: " +
+        shortage(decode ? solution.memory : solution.prefill_memory.value_or(MemoryAccount{})));
+  }
+
+  // A benchmark starts all its users at once, and that first wave is part of what it reports.
+  const Loop& loop = solution.loop;
+  const Demand& demand = run.cluster.demand;
+  double burst = run.statistic.empty() || run.load == Load::open ? 0 : device.serving.burst_share;
+  if (run.requests && run.statistic == "mean" && run.load != Load::open)
+    burst = std::min(1.0, 1.0 * solution.users / *run.requests);
+  const Time ttft =
+      burst > 0 ? loop.ttft + burst * (burst_ttft(run.cluster, solution, device) - loop.ttft)
+                : loop.ttft;
+  const double rate =
+      std::min(loop.requests_per_s, run.requests_per_s.value_or(loop.requests_per_s));
+  return {ttft.in(millisecond), demand.osl > 1 ? loop.tpot.in(millisecond) : no_figure,
+          rate * demand.osl / run.gpus};
+}
+
+void read_load(const Field& row, Run& run) {
+  if (const auto load = row.find("load")) {
+    run.load = static_cast<Load>(
+        load->choice(std::to_array<std::string_view>({"closed", "offline", "open"})));
+    run.statistic = "unstated";
+  }
+  if (const auto statistic = row.find("latency_stat")) {
+    constexpr auto names = std::to_array<std::string_view>({"mean", "median"});
+    run.statistic = names[statistic->choice(names)];
+  }
+  if (run.load == Load::closed) run.drive.users = row["concurrency"].integer(1, max_users);
+  if (run.load == Load::open) run.requests_per_s = row["requests_per_s"].number({1e-6, 1e9});
+  if (const auto requests = row.find("requests")) {
+    run.requests = requests->integer(1, max_users);
+    run.drive.users = std::min(run.drive.users, *run.requests);
+  }
+}
+
+}  // namespace
+
+void read_serving(const Field& row, const Casebook& book, Case& into) {
+  const Node keywords = as_keywords(row, book, into);
+  const Field options(keywords, "");
+  const Settings& settings = book.options.engine.settings;
+  const Job job = read_job(options, settings);
+  const Deployment deployment = read_deployment(options, settings);
+  if (deployment.prefill && deployment.prefill->system) {
+    row["prefill_system"].refuse("a table has one system a row; use estimate for pools of two");
+  }
+  const Service service = settle(job);
+  Run run{.cluster = make_cluster(service, deployment),
+          .drive = {.prefill_chunk = deployment.prefill_chunk}};
+  read_load(row, run);
+  const Layout prefill = deployment.prefill ? deployment.prefill->layout : Layout{.dp = 0};
+  run.gpus = deployment.layout.gpus() + prefill.gpus();
+  if (const auto gpus = row.find("gpus")) run.gpus = gpus->integer(run.gpus, 1 << 20);
+
+  into.labels.model = job.model.name;
+  into.labels.mode = mode_names[deployment.prefill ? 1 : 0];
+  into.labels.caveats = job.model.warnings;
+  for (const char* key : {"kv_cache", "accepted_tokens"}) {
+    if (!row.find(key) && options.find(key))
+      into.labels.caveats.push_back(fmt::format("{} is taken as {}", key, options[key].text()));
+  }
+  into.kv_cache = service.precision.kv_cache;
+  into.math = service.precision.math;
+  into.group = ServingConstants::group;
+  into.variants = {run.statistic.empty() ? "unstated" : run.statistic};
+  into.parameters = service.parameters;
+  into.shape =
+      fmt::format("{} {} {} {}", into.system->name, service.parameters, describe(deployment.layout),
+                  deployment.prefill ? describe(prefill) : "");
+  into.features =
+      features_of(service, run.cluster, *into.system, book.engines.at(into.engine).base);
+  into.evaluate = [run = std::move(run)](const Bench& bench) { return evaluate(run, bench); };
+}
+
+}  // namespace llmsim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "llmsim/hardware.hpp"
+#include "specs/fields.hpp"
+#include "specs/month.hpp"
+
+namespace llmsim {
+
+/// How near a case is to what was measured.
+enum class Familiarity : std::uint8_t { known, new_model, new_gpu, new_architecture };
+inline constexpr auto familiarity_names =
+    std::to_array<std::string_view>({"known", "new_model", "new_gpu", "new_architecture"});
+
+/// The 10th and 90th percentiles of measured over predicted.
+struct Spread {
+  double low = 1;
+  double high = 1;
+};
+
+/// When an engine was measured.
+struct Releases {
+  Month first;
+  Month last;
+  Month typical;                          ///< Stands in for a version that is not listed.
+  std::map<std::string, Month> versions;  ///< By leading numbers, as in `1.2` and `1.2.0`.
+
+  /// The nearest measured month; the last when none is asked for.
+  [[nodiscard]] Month nearest(std::optional<Month> asked) const;
+  [[nodiscard]] Month month_of(std::string_view version) const;
+};
+
+/// The first `parts` numbers of a version, as in `1.2` of `1.2.0rc6`; empty if it has fewer.
+[[nodiscard]] std::string version_prefix(std::string_view version, int parts);
+
+/// How much older than the last measured release an engine is in a month.
+[[nodiscard]] Time age_of(const Releases* releases, std::optional<Month> month);
+
+/// What the rows behind a calibration cover, and how well left-out rows were predicted.
+struct Evidence {
+  std::map<std::string, std::set<std::string>> systems;  ///< By kind of table.
+  std::set<double> model_sizes;                          ///< In parameters.
+  std::set<std::string> features;                        ///< Of the serving rows.
+  std::map<std::string, Releases> releases;              ///< By engine.
+  /// By mode and metric, as in `aggregated tpot_ms`, then by familiarity.
+  std::map<std::string, std::array<Spread, familiarity_names.size()>> spreads;
+
+  [[nodiscard]] const Releases* releases_of(const std::string& engine) const;
+};
+
+[[nodiscard]] Evidence read_evidence(const Field& field);
+
+/// The `evidence` key of an engine file.
+[[nodiscard]] std::string evidence_text(const Evidence& evidence);
+
+/// Whether a kind of table measures this system with these figures, or else its architecture.
+[[nodiscard]] Familiarity familiarity(const Evidence& evidence, const std::string& table,
+                                      const System& system);
+
+}  // namespace llmsim
