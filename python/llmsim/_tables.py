@@ -1,0 +1,181 @@
+"""Reads tables of cases, as spreadsheets, scripts and pandas write them."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from llmsim._errors import InputError
+
+if TYPE_CHECKING:
+    import pandas
+
+Row: TypeAlias = tuple[int, tuple[str, ...]]
+"""A line's number in its file, and its cells."""
+
+_DELIMITERS = ",;\t"
+_MOST_TITLE_LINES = 20
+# Every kind of table has at least two of these.
+_HEADER_WORDS = frozenset(
+    {"case_id", "system", "isl", "osl", "m", "n", "k", "op", "bytes"}
+    | {"phase", "kv_len", "experts", "top_k"}
+)
+_TEXT_COLUMNS = frozenset({"case_id", "model", "system", "engine", "engine_version", "source"})
+
+_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?")
+_DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}((\.\d{3})+|,\d{3})")
+
+
+@dataclass(frozen=True)
+class CaseTable:
+    """Cases as text. An empty cell is a missing value."""
+
+    name: str
+    """For messages."""
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
+    """Shown as warnings."""
+    hints: dict[str, str] = field(default_factory=dict, hash=False)
+    """By column, values guessed from the file, for where neither a cell nor a flag gives one."""
+
+
+def read_text(path: Path) -> str:
+    """A file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line ending."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"{path}: cannot be read: {error}") from None
+    for encoding in _encodings(content):
+        try:
+            text = content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{path}: is not a text file; unpack an archive, and save a workbook as CSV")
+
+
+def _encodings(content: bytes) -> tuple[str, ...]:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return ("utf-16",)
+    # With no byte-order mark, UTF-16 shows in the zero half of each ASCII character.
+    even, odd = content[0:16:2], content[1:16:2]
+    if all(even) and not any(odd):
+        return ("utf-16-le", "utf-8")
+    if all(odd) and not any(even):
+        return ("utf-16-be", "utf-8")
+    return ("utf-8-sig", "cp1252")
+
+
+def parse_table(name: str, text: str) -> CaseTable:
+    """The table in text whose cells are set apart by commas, semicolons or tabs."""
+    lines = text.split("\n")
+    skipped, delimiter = _find_header(lines)
+    body = _records(name, "\n".join(lines[skipped:]), delimiter, first_line=skipped + 1)
+    records = [record for record in body if any(record[1])]
+    if not records:
+        raise InputError(f"{name}: is empty; a table needs a header and rows")
+    (header_line, header), *rows = records
+    columns = _columns(f"{name}:{header_line}", header)
+    # Exports often end every line with a delimiter, or the header alone.
+    named = len(_without_empty_end(columns, 0))
+    rows = [(line, _without_empty_end(cells, len(columns))) for line, cells in rows]
+    notes = []
+    if short := [line for line, cells in rows if len(cells) < named]:
+        others = f", as do {len(short) - 1:,} more" if len(short) > 1 else ""
+        notes.append(
+            f"{name}:{short[0]}: the row has fewer cells than the header has columns{others}; "
+            "the missing cells are taken as empty"
+        )
+    return CaseTable(name, columns, _with_decimal_points(columns, rows), tuple(notes))
+
+
+def frame_table(name: str, frame: "pandas.DataFrame") -> CaseTable:
+    """A data frame's rows, numbered from 1. A named index counts as columns."""
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    values = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
+    rows = tuple((number, tuple(map(_frame_cell, row))) for number, row in enumerate(values, 1))
+    return CaseTable(name, _columns(name, map(str, frame.columns)), rows)
+
+
+def _frame_cell(value: object) -> str:
+    # pandas turns a column of whole numbers into floats when one of them is missing.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _column(header: str) -> str:
+    return re.sub(r"[\s-]+", "_", header.strip().lower())
+
+
+def _columns(origin: str, headers: Iterable[str]) -> tuple[str, ...]:
+    columns = tuple(map(_column, headers))
+    seen = set()
+    for column in filter(None, columns):
+        if column in seen:
+            raise InputError(f"{origin}: the column {column!r} appears twice; keep one")
+        seen.add(column)
+    return columns
+
+
+def _find_header(lines: Sequence[str]) -> tuple[int, str]:
+    """The lines to skip, and the delimiter: those that show the most columns of known names."""
+
+    def known_columns(choice: tuple[int, str]) -> int:
+        cells = lines[choice[0]].replace('"', "").split(choice[1])
+        return len(_HEADER_WORDS.intersection(map(_column, cells)))
+
+    filled = (number for number, line in enumerate(lines) if line.strip())
+    choices = [
+        (n, delimiter) for n in islice(filled, _MOST_TITLE_LINES) for delimiter in _DELIMITERS
+    ]
+    return max(choices, key=known_columns, default=(0, ","))
+
+
+def _records(name: str, text: str, delimiter: str, first_line: int) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = first_line
+    try:
+        for cells in reader:
+            yield line, tuple(cell.strip() for cell in cells)
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{name}:{line}: is not valid CSV ({error}); check its quotes") from None
+
+
+def _without_empty_end(cells: tuple[str, ...], kept: int) -> tuple[str, ...]:
+    end = len(cells)
+    while end > kept and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def _with_decimal_points(columns: Sequence[str], rows: Sequence[Row]) -> tuple[Row, ...]:
+    """Rewrites 12,5 as 12.5. Only other cells can tell whether 1,024 is a fraction."""
+    words = {index for index, column in enumerate(columns) if column in _TEXT_COLUMNS}
+    cells = {cell for _, row in rows for index, cell in enumerate(row) if index not in words}
+    commas = set(filter(_DECIMAL_COMMA.fullmatch, cells))
+    either_way = set(filter(_THOUSANDS.fullmatch, cells))
+    if not commas - either_way:
+        return tuple(rows)
+    has_points = any(map(_DECIMAL_POINT.fullmatch, cells - either_way))
+    rewritten = {
+        cell: cell.replace(".", "").replace(",", ".")
+        for cell in (commas - either_way if has_points else commas | either_way)
+    }
+    return tuple(
+        (
+            line,
+            tuple(cell if n in words else rewritten.get(cell, cell) for n, cell in enumerate(row)),
+        )
+        for line, row in rows
+    )
