@@ -20,6 +20,7 @@ _GIB = 2**30
 
 _PACKAGE = Path(__file__).resolve().parent
 _CHECKOUT = _PACKAGE.parents[1]
+_USUAL_NVCC = "/usr/local/cuda/bin/nvcc"
 # The driver's control device, on Linux and under WSL.
 _DRIVER_NODES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))
 
@@ -128,7 +129,7 @@ def _build_program() -> Path:
 
 
 def _find_nvcc() -> Path | None:
-    candidates = (os.environ.get("CUDACXX"), "nvcc", "/usr/local/cuda/bin/nvcc")
+    candidates = (os.environ.get("CUDACXX"), "nvcc", _USUAL_NVCC)
     found = (shutil.which(candidate) for candidate in candidates if candidate)
     return next((Path(path).resolve() for path in found if path), None)
 
