@@ -76,7 +76,7 @@ TEST_CASE("block scales lie in cuBLASLt's tiles") {
     CHECK(tiled_offset(offset % 16 / 4 * 32 + offset / 16, offset % 4, 4) == offset);
   }
   // The manual's offset of a tile: (its first block + its row of tiles x blocks in a row) x 128.
-  CHECK(tiled_offset(256, 4, 12) == (4 + 2 * 12) * 128);
+  CHECK(tiled_offset(256, 4, 12) == 3584);  // (4 + 2 x 12) x 128
 
   const std::vector<std::uint8_t> scales = tiled_scales(7, 130, 96);  // Six blocks a row.
   CHECK(scales.size() == 2048);
