@@ -1,0 +1,217 @@
+"""Turns parsed results into tables of cases, with what the files reveal as hints."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from llmsim._errors import InputError
+from llmsim._results import copies
+from llmsim._results.collectives import UnusableError, identify
+from llmsim._results.names import model_keywords, system_of
+from llmsim._results.nccl import NcclRun
+from llmsim._results.nvbandwidth import BandwidthLog
+from llmsim._results.serving import ServingRun
+from llmsim._tables import CaseTable
+
+_NEARLY = 0.9  # Of a limit that was reached, a rate that was kept, or a link that is sound.
+_DEFAULT_BUFFER_MIB = 512  # nvbandwidth's, which it does not print.
+_MOST_GPUS_IN_A_HOST = 8
+
+
+@dataclass
+class _Draft:
+    """A table in the making. A row is its line and its cells by column."""
+
+    hints: dict[str, str] = field(default_factory=dict)
+    rows: list[tuple[int, dict[str, object]]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """On the whole file."""
+    remarks: list[tuple[int, str]] = field(default_factory=list)
+    """On one line."""
+    refusals: list[tuple[int, str]] = field(default_factory=list)
+    """The line of each part of the file that is left out, and why."""
+
+
+def serving_tables(path: Path, runs: list[ServingRun]) -> list[CaseTable]:
+    """A row for each run, and a table for each deployment."""
+    return _finish(path, map(_serving_draft, runs))
+
+
+def log_tables(path: Path, runs: list[NcclRun], log: BandwidthLog) -> list[CaseTable] | None:
+    """The collectives and the copies of a log, or None if it has neither."""
+    drafts = [_collective_draft(run) for run in runs] + ([_copy_draft(log)] if log.tests else [])
+    return _finish(path, drafts) if drafts else None
+
+
+def _finish(path: Path, drafts: Iterable[_Draft]) -> list[CaseTable]:
+    """Joins drafts of one kind that share their hints. A refusal is a note if any row is left."""
+    joined: dict[object, _Draft] = {}
+    refusals = []
+    for draft in drafts:
+        refusals += draft.refusals
+        if draft.rows:
+            key = (frozenset(draft.hints.items()), tuple(draft.rows[0][1]))
+            whole = joined.setdefault(key, _Draft(draft.hints))
+            whole.rows += draft.rows
+            whole.notes += draft.notes
+            whole.remarks += draft.remarks
+    if not joined:
+        raise InputError("{}:{}: {}".format(path, *refusals[0]))
+    next(iter(joined.values())).remarks += refusals
+    return [_table(path, draft) for draft in joined.values()]
+
+
+def _table(path: Path, draft: _Draft) -> CaseTable:
+    for line, cells in draft.rows:
+        cells["case_id"] = cells.get("case_id") or f"{path.name}:{line}"
+    used = {key for _, cells in draft.rows for key, value in cells.items() if value is not None}
+    columns = tuple(key for key in draft.rows[0][1] if key in used)
+    rows = tuple((line, tuple(_text(cells[key]) for key in columns)) for line, cells in draft.rows)
+    notes = [f"{path}: {note}" for note in dict.fromkeys(draft.notes)]
+    notes += [f"{path}:{line}: {remark}" for line, remark in sorted(draft.remarks)]
+    return CaseTable(str(path), columns, rows, tuple(notes), draft.hints)
+
+
+def _text(value: object) -> str:
+    return "" if value is None else f"{value:.8g}" if isinstance(value, float) else str(value)
+
+
+def _hint_system(draft: _Draft, gpus: Iterable[str]) -> None:
+    names = sorted(set(gpus) - {""})
+    if len(names) == 1 and (system := system_of(names[0])):
+        draft.hints["system"] = system
+    elif names:
+        draft.notes.append(f"the GPU is {', '.join(names)}, which names no catalogue system")
+
+
+def _serving_draft(run: ServingRun) -> _Draft:
+    if not (run.isl and run.osl and run.output_tok_s):
+        return _Draft(refusals=[(run.line, "the run cannot be used: no request produced a token")])
+    known = model_keywords(run.model)
+    draft = _Draft(hints=run.deployment | known, notes=list(run.notes))
+    if run.model and not known:
+        draft.notes.append(f"the model is {run.model}, which is not in the catalogue")
+    _hint_system(draft, [run.gpu])
+    if run.failed:
+        draft.remarks.append(
+            (run.line, f"{run.failed:,} requests failed or were cancelled, and are left out")
+        )
+    load = _load(run, draft)
+    cells: dict[str, object] = {
+        "case_id": run.label,
+        "engine": run.engine or None,
+        "isl": max(1, round(run.isl)),
+        "osl": max(1, round(run.osl)),
+        "load": load,
+        "concurrency": run.concurrency if load == "closed" else None,
+        "requests_per_s": run.requests_per_s if load == "open" else None,
+        "requests": run.requests,
+        "latency_stat": "mean",
+        "measured_ttft_ms": run.ttft_ms,
+        "measured_tpot_ms": run.tpot_ms,
+        "measured_output_tok_s": run.output_tok_s,
+    }
+    draft.rows.append((run.line, cells))
+    return draft
+
+
+def _load(run: ServingRun, draft: _Draft) -> str:
+    """Which of the client's settings held the load back."""
+    in_flight = run.in_flight()
+    if not run.load_known:
+        if in_flight and not run.concurrency:
+            draft.hints["concurrency"] = users = str(max(1, round(in_flight)))
+            draft.notes.append(
+                f"the file does not record its load; on average {users} requests were in flight, "
+                "which is taken as the concurrency unless --concurrency is given"
+            )
+        return "closed"
+    if run.requests_per_s:
+        if run.concurrency and in_flight and in_flight >= _NEARLY * run.concurrency:
+            return "closed"
+        if run.output_tok_s / run.osl < _NEARLY * run.requests_per_s:
+            draft.notes.append(
+                "requests completed more slowly than they were sent: the server fell behind, or "
+                "the run was short, and its throughput counts the wait for the last request"
+            )
+        return "open"
+    if run.concurrency and (run.requests is None or run.concurrency < run.requests + run.failed):
+        return "closed"
+    draft.notes.append("where all requests were sent at once, TTFT is mostly time in the queue")
+    return "offline"
+
+
+def _collective_draft(run: NcclRun) -> _Draft:
+    start = run.rows[0].line
+    try:
+        collective = identify(run)
+    except UnusableError as reason:
+        return _Draft(refusals=[(start, f"the run cannot be used: {reason}")])
+    draft = _Draft(refusals=[(line, "a message of NCCL broke this row") for line in run.garbled])
+    _hint_system(draft, (rank.gpu for rank in run.ranks.values()))
+    if collective.inferred:
+        reading = f"read as {collective.op} on {collective.gpus} GPUs"
+        inferred = " and ".join(collective.inferred)
+        draft.remarks.append((start, f"{reading}, with the {inferred} inferred from the figures"))
+    # Hosts are NVLink domains only where NVLink ends at the host, and only a full list counts them.
+    hosts = Counter(rank.host for rank in run.ranks.values())
+    hosts_are_domains = (
+        "-sxm" in draft.hints.get("system", "")
+        and hosts.total() == collective.gpus
+        and max(hosts.values()) <= _MOST_GPUS_IN_A_HOST
+    )
+    for row in run.rows:
+        cells: dict[str, object] = {
+            "case_id": None,
+            "op": collective.op,
+            "library": "nccl",
+            "gpus": collective.gpus,
+            "nvlink_domains": len(hosts) if hosts_are_domains else None,
+            "bytes": row.bytes,
+            "measured_us": row.out_of_place.time_us,
+        }
+        draft.rows.append((row.line, cells))
+    return draft
+
+
+def _copy_draft(log: BandwidthLog) -> _Draft:
+    draft = _Draft()
+    _hint_system(draft, log.gpus.values())
+    gpus = copies.listed_gpus(log)
+    if not gpus and (gpus := copies.implied_gpus(log)):
+        draft.notes.append(f"the log lists no GPUs; the ratios of its sums imply {gpus}")
+    if not log.buffer_mib:
+        draft.notes.append(f"each copy is taken as nvbandwidth's default {_DEFAULT_BUFFER_MIB} MiB")
+    size = (log.buffer_mib or _DEFAULT_BUFFER_MIB) << 20
+
+    skipped = []
+    for test in log.tests:
+        op, gb_s = copies.operation_of(test), copies.bandwidth_gb_s(test, gpus)
+        if op is None:
+            skipped.append(test.name)
+        elif gb_s is None:
+            why = "its SUM needs the GPU count; keep the 'Device N:' lines or a matrix"
+            why = why if test.total else "it has no result"
+            draft.refusals.append((test.line, f"{test.name} cannot be used: {why}"))
+        else:
+            cells = {"case_id": test.name, "op": op, "bytes": size}
+            draft.rows.append((test.line, cells | {"measured_us": size / gb_s / 1000}))
+            if (least := min(test.cells.values(), default=gb_s)) < _NEARLY * gb_s:
+                draft.notes.append(
+                    f"{test.name}: the median, {gb_s:.0f} GB/s, is used; the slowest is {least:.0f}"
+                )
+    if skipped:
+        draft.notes.append(f"tests that are not predicted were skipped: {_kinds(skipped)}")
+    if not draft.rows:
+        why = "no test is a one-way copy between two GPUs, or a copy or a read inside one"
+        draft.refusals.append((log.tests[0].line, why))
+    return draft
+
+
+def _kinds(tests: list[str]) -> str:
+    """As in `host transfers (16), latency (2)`."""
+    marks = {"latency": "latency", "host": "host transfers", "bidirectional": "bidirectional"}
+    marks |= dict.fromkeys(["all_to_one", "one_to_all"], "several peers at once")
+    kinds = Counter(next((marks[mark] for mark in marks if mark in test), test) for test in tests)
+    return ", ".join(f"{kind} ({count})" for kind, count in kinds.items())
