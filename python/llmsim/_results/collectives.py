@@ -76,13 +76,13 @@ def _programs_like(run: NcclRun) -> list[str]:
     """Only alltoall and sendrecv leave their in-place results unchecked."""
     row = run.rows[-1]
     split = row.chunks > 1
-    exchanges = ["alltoall"] if split else ["alltoall", "sendrecv"]
+    exchange = "sendrecv" if row.reduces and not split else "alltoall"
     if row.in_place.wrong is None and row.out_of_place.wrong is not None:
-        return exchanges
+        return [exchange]
     program = ("reduce_scatter" if split else "all_reduce") if row.reduces else "all_gather"
-    if row.in_place.wrong is not None:
+    if row.in_place.wrong is not None or program == "reduce_scatter":
         return [program]
-    return [program] + [name for name in exchanges if (name == "sendrecv") == row.reduces]
+    return [program, exchange]
 
 
 def _gpu_counts(run: NcclRun, program: str) -> range:

@@ -6,7 +6,7 @@ from llmsim import _core
 
 # Endings of a checkpoint's name that leave its shape as it is: tunings, versions, release dates,
 # and Llama 4's count of parameters and experts.
-_SAME_SHAPE = re.compile(r"-(instruct|it|chat|hf|base|thinking|v0\.1|\d{4}|17b-(16|128)e|kv)$")
+_SAME_SHAPE = re.compile(r"-(instruct|it|chat|hf|base|thinking|v0\.1|\d{4}|17b-(16|128)e)$")
 _QUANTISED = re.compile(r"-(fp8|fp8-dynamic|fp8-block|nvfp4|fp4|awq|awq-int4|gptq-int4)$")
 _WEIGHTS = {"fp8": "fp8", "fp8-dynamic": "fp8", "fp8-block": "fp8-block", "nvfp4": "nvfp4"}
 _WEIGHTS |= dict.fromkeys(["awq", "awq-int4", "gptq-int4"], "int4") | {"fp4": "nvfp4"}
@@ -31,8 +31,7 @@ _OTHER_CARDS = {"PCIE", "NVL", "MIG"}
 
 def model_keywords(checkpoint: str) -> dict[str, str]:
     """`model`, and `weights` if the name states them; empty for a model not in the catalogue."""
-    *folders, name = checkpoint.lower().rstrip("/").split("/")
-    name = name.removeprefix("meta-")
+    name = checkpoint.lower().rstrip("/").rpartition("/")[2].removeprefix("meta-")
     catalogue = _core.model_names()
     keywords = {}
     while name not in catalogue:
@@ -40,9 +39,7 @@ def model_keywords(checkpoint: str) -> dict[str, str]:
         if ending is None:
             return {}
         if ending[1] in _WEIGHTS:
-            # Qwen scales its own FP8 checkpoints by blocks.
-            by_blocks = ending[1] == "fp8" and folders[-1:] == ["qwen"]
-            keywords["weights"] = "fp8-block" if by_blocks else _WEIGHTS[ending[1]]
+            keywords["weights"] = _WEIGHTS[ending[1]]
         name = name[: ending.start()]
     return {"model": name} | keywords
 
