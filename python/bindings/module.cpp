@@ -11,6 +11,8 @@
 #include <utility>
 #include <variant>
 
+#include "arguments.hpp"
+#include "cases.hpp"
 #include "llmsim/llmsim.hpp"
 #include "results.hpp"
 #include "specs/checks.hpp"
@@ -23,54 +25,6 @@ namespace {
 
 namespace py = pybind11;
 using py::literals::operator""_a;
-
-/// A path on the command line need not be UTF-8; this gives its bytes back.
-std::string bytes_of(py::handle text) {
-  return text.attr("encode")("utf-8", "surrogateescape").cast<std::string>();
-}
-
-/// A text, or a list of texts.
-Node read_value(py::handle value) {
-  Node node;
-  if (py::isinstance<py::list>(value)) {
-    node.kind = Node::Kind::list;
-    for (const py::handle item : value) {
-      node.children.push_back(read_value(item));
-    }
-  } else {
-    node.kind = Node::Kind::scalar;
-    node.text = bytes_of(value);
-  }
-  return node;
-}
-
-Node read_keywords(const py::dict& keywords) {
-  Node node;
-  node.kind = Node::Kind::map;
-  for (const auto& [key, value] : keywords) {
-    node.children.push_back(read_value(value));
-    node.children.back().key = bytes_of(key);
-  }
-  return node;
-}
-
-/// Keywords whose errors name them as flags, as in `--attention-dp`.
-Field as_flags(const Node& keywords) { return {keywords, "--"}; }
-
-Settings read_settings(const py::list& pairs) {
-  Settings settings;
-  for (const py::handle item : pairs) {
-    const auto pair = item.cast<py::tuple>();
-    settings.push_back({.path = bytes_of(pair[0]), .value = bytes_of(pair[1])});
-  }
-  return settings;
-}
-
-template <typename Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release release;
-  return work();
-}
 
 /// An answer with the question that it answers, and the warnings of the models it read.
 py::dict with_job(py::dict answer, const Job& job) {
@@ -113,11 +67,19 @@ py::dict run_estimate(const py::dict& keywords, const py::list& pairs, bool grap
   const Job job = read_job(as_flags(node), settings);
   const Deployment deployment = read_deployment(as_flags(node), settings);
 
+  std::optional<Outcome<Launch>> started;
+  if (const std::optional<Field> engine = as_flags(node).find("launch")) {
+    started = without_gil([&] { return launch(job, deployment, engine->text()); });
+  }
   const Outcome<Estimate> outcome = without_gil([&] { return estimate(job, deployment); });
   if (const auto* infeasible = std::get_if<Infeasible>(&outcome)) {
     return with_job(py::dict("infeasible"_a = to_python(*infeasible)), job);
   }
   py::dict answer = to_python(std::get<Estimate>(outcome));
+  answer["launch"] = py::none();
+  if (started) {
+    answer["launch"] = to_python(std::get<Launch>(*started));
+  }
   if (graph) {
     answer["dot"] = to_python(std::get<std::string>(cost_graph_dot(job, deployment)));
   }
@@ -130,15 +92,7 @@ py::dict run_frontier(const py::dict& keywords, const py::list& pairs, const py:
   const Job job = read_job(as_flags(node), settings);
   const Search search = read_search(as_flags(node), settings);
 
-  const Progress progress = [&](double done) {
-    const py::gil_scoped_acquire acquire;
-    if (PyErr_CheckSignals() != 0) {
-      throw py::error_already_set();
-    }
-    if (!report.is_none()) {
-      report(done);
-    }
-  };
+  const Progress progress = read_progress(report);
   py::dict answer = to_python(without_gil([&] { return frontier(job, search, progress); }));
   answer["min_tok_s_per_user"] = py::none();
   if (search.min_tok_s_per_user) {
@@ -181,6 +135,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("model", run_model, "keywords"_a, "settings"_a);
   module.def("estimate", run_estimate, "keywords"_a, "settings"_a, "graph"_a);
   module.def("frontier", run_frontier, "keywords"_a, "settings"_a, "progress"_a);
+  define_case_functions(module);
   module.def("model_names", [] { return list_of(model_names()); });
   module.def("system_names", [] { return list_of(system_names()); });
   module.def("engine_names", [] { return list_of(engine_names()); });

@@ -20,6 +20,10 @@ namespace {
 
 py::object ms(Time time) { return py::float_(time.in(millisecond)); }
 
+py::object usd(Money money) { return py::float_(money.in(dollar)); }
+
+py::object number(double value) { return py::float_(value); }
+
 py::object whole(Bytes bytes) { return py::int_(py::float_(std::round(bytes.in(byte)))); }
 
 template <typename Value, typename Convert>
@@ -60,6 +64,25 @@ py::dict choices_dict(const Point& point) {
   return choices;
 }
 
+template <typename Value>
+void add_interval(py::dict& dict, const std::string& key,
+                  const std::optional<Interval<Value>>& interval, py::object (*convert)(Value)) {
+  dict[py::str("low_" + key)] = interval ? convert(interval->low) : py::none();
+  dict[py::str("high_" + key)] = interval ? convert(interval->high) : py::none();
+}
+
+void add_uncertainty(py::dict& dict, const std::optional<Uncertainty>& trust) {
+  const auto part = [&](auto member) {
+    return trust ? std::optional((*trust).*member) : std::nullopt;
+  };
+  add_interval(dict, "tok_s_per_user", part(&Uncertainty::tok_s_per_user), number);
+  add_interval(dict, "output_tok_s_per_gpu", part(&Uncertainty::output_tok_s_per_gpu), number);
+  add_interval(dict, "ttft_ms", part(&Uncertainty::ttft), ms);
+  add_interval(dict, "tpot_ms", part(&Uncertainty::tpot), ms);
+  add_interval(dict, "usd_per_m_output_tokens", part(&Uncertainty::cost_per_m_output_tokens), usd);
+  dict["caveats"] = py::tuple(trust ? list_of(trust->reasons) : py::list());
+}
+
 py::dict point_dict(const Point& point) {
   py::dict dict;
   dict["system"] = to_python(point.system);
@@ -67,18 +90,17 @@ py::dict point_dict(const Point& point) {
   dict["gpus"] = point.gpus;
   add_degrees(dict, point.layout, "");
   dict["concurrency"] = point.concurrency;
-  dict["tok_s_per_user"] =
-      or_none(point.tok_s_per_user, [](double speed) { return py::float_(speed); });
+  dict["tok_s_per_user"] = or_none(point.tok_s_per_user, number);
   dict["output_tok_s_per_gpu"] = point.output_tok_s_per_gpu;
   dict["ttft_ms"] = ms(point.ttft);
   dict["tpot_ms"] = or_none(point.tpot, ms);
-  dict["usd_per_m_output_tokens"] = or_none(point.cost_per_m_output_tokens,
-                                            [](Money cost) { return py::float_(cost.in(dollar)); });
+  dict["usd_per_m_output_tokens"] = or_none(point.cost_per_m_output_tokens, usd);
   dict["burst_ttft_ms"] = ms(point.burst_ttft);
   dict["requests_per_s"] = point.requests_per_s;
   dict["decode_batch"] = point.decode_batch;
   dict["queued_users"] = point.queued_users;
   dict["choices"] = choices_dict(point);
+  add_uncertainty(dict, point.uncertainty);
   return dict;
 }
 
@@ -142,6 +164,13 @@ py::dict to_python(const Estimate& estimate) {
   dict["kv_transfer_ms"] = or_none(estimate.kv_transfer, ms);
   dict["assumptions"] = list_of(estimate.assumptions);
   return dict;
+}
+
+py::dict to_python(const Launch& launch) {
+  return py::dict(
+      "engine"_a = launch.engine,
+      "command"_a = launch.command.empty() ? py::object(py::none()) : to_python(launch.command),
+      "notes"_a = py::tuple(list_of(launch.notes)));
 }
 
 py::dict to_python(const Frontier& frontier) {

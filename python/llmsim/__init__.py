@@ -8,7 +8,7 @@ Each command of the `llmsim` program is a function here, and each flag is a keyw
 
 from llmsim._core import __version__, engine_names, model_names, system_names
 from llmsim._errors import Infeasible, InfeasibleError, InputError
-from llmsim._estimate import Estimate, MemoryAccount, OperatorTime, StepBreakdown, estimate
+from llmsim._estimate import Estimate, Launch, MemoryAccount, OperatorTime, StepBreakdown, estimate
 from llmsim._frontier import Frontier, frontier
 from llmsim._model import ModelSummary, Precision, model
 from llmsim._point import Point
@@ -19,6 +19,7 @@ __all__ = [
     "Infeasible",
     "InfeasibleError",
     "InputError",
+    "Launch",
     "MemoryAccount",
     "ModelSummary",
     "OperatorTime",

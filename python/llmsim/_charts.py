@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +10,13 @@ from llmsim import _wording as wording
 from llmsim._errors import InputError
 from llmsim._files import check_destination, write_file
 from llmsim._keywords import PathLike
-from llmsim._point import Point
+from llmsim._point import Point, interval
 
 if TYPE_CHECKING:
     import altair
 
 _SUFFIXES = (".svg", ".png", ".html")
+_THROUGHPUT = "Throughput (output tokens/s per GPU)"
 
 
 def frontier_chart(points: Sequence[Point], model: str, isl: int, osl: int) -> "altair.LayerChart":
@@ -30,8 +31,8 @@ def frontier_chart(points: Sequence[Point], model: str, isl: int, osl: int) -> "
         else alt.X("ttft_ms:Q", title="Time to first token (ms)")
     )
     base = alt.Chart(alt.InlineData(values=rows)).encode(
-        x=x.axis(tickCount=10),
-        y=alt.Y("output_tok_s_per_gpu:Q", title="Throughput (output tokens/s per GPU)"),
+        x=x.axis(tickCount=10).scale(zero=True),
+        y=alt.Y("output_tok_s_per_gpu:Q", title=_THROUGHPUT),
         color=alt.Color("system:N", title="System", sort=systems),
     )
     modes = alt.Scale(domain=["aggregated", "disaggregated"], range=["circle", "triangle-up"])
@@ -39,32 +40,51 @@ def frontier_chart(points: Sequence[Point], model: str, isl: int, osl: int) -> "
         shape=alt.Shape("mode:N", title="Mode", scale=modes),
         tooltip=[alt.Tooltip(f"tip{n}:N", title=title) for n, title in enumerate(_tips(points[0]))],
     )
-    title = alt.Title(
-        f"Serving frontier of {model}", subtitle=wording.lengths(isl, osl), anchor="start"
+    banded = any(point.low_output_tok_s_per_gpu is not None for point in points)
+    subtitle = wording.lengths(isl, osl) + (
+        "; a band is the 80% interval of throughput" if banded else ""
     )
+    title = alt.Title(f"Serving frontier of {model}", subtitle=subtitle, anchor="start")
     lines = base.mark_line(strokeWidth=1.5, opacity=0.6)
-    style = alt.Config(axis=alt.AxisConfig(gridColor="#eeeeee"))
-    return alt.LayerChart(layer=[lines, marks], title=title, width=640, height=380, config=style)
+    band = base.mark_area(opacity=0.13).encode(
+        y=alt.Y("low_output_tok_s_per_gpu:Q", title=_THROUGHPUT), y2="high_output_tok_s_per_gpu:Q"
+    )
+    layers = [band, lines, marks] if banded else [lines, marks]
+    return alt.LayerChart(layer=layers, title=title, width=640, height=380, config=chart_style())
+
+
+def chart_style() -> "altair.Config":
+    """What all charts have in common."""
+    import altair as alt
+
+    return alt.Config(
+        axis=alt.AxisConfig(gridColor="#eeeeee"), legend=alt.LegendConfig(symbolOpacity=1)
+    )
 
 
 def _tips(point: Point) -> dict[str, str]:
+    def ranged(key: str, spell: Callable[[float], str] = wording.figure) -> str:
+        return spell(getattr(point, key)) + wording.bracket(interval(point, key), spell)
+
     return {
         "System": point.system,
         "Layout": wording.layout(point),
         "GPUs": wording.gpu_arithmetic(point),
         "Users": f"{point.concurrency:,}",
         "Prefill chunk": wording.tokens(point.choices["prefill_chunk"]),
-        "TTFT": wording.duration(point.ttft_ms),
-        "Tokens/s per user": wording.figure(point.tok_s_per_user),
-        "Tokens/s per GPU": wording.figure(point.output_tok_s_per_gpu),
-        "$/M output tokens": wording.figure(point.usd_per_m_output_tokens) or "no price",
+        "TTFT": ranged("ttft_ms", wording.duration),
+        "Tokens/s per user": ranged("tok_s_per_user"),
+        "Tokens/s per GPU": ranged("output_tok_s_per_gpu"),
+        "$/M output tokens": ranged("usd_per_m_output_tokens") or "no price",
+        "Caveats": "; ".join(point.caveats) or "none",
     }
 
 
 def _chart_row(point: Point) -> dict[str, Any]:
     drawn = ("system", "mode", "tok_s_per_user", "ttft_ms", "output_tok_s_per_gpu")
+    band = ("low_output_tok_s_per_gpu", "high_output_tok_s_per_gpu")
     tips = {f"tip{n}": text for n, text in enumerate(_tips(point).values())}
-    return {key: getattr(point, key) for key in drawn} | tips
+    return {key: getattr(point, key) for key in drawn + band} | tips
 
 
 def check_chart_file(destination: PathLike) -> Path:
@@ -74,7 +94,7 @@ def check_chart_file(destination: PathLike) -> Path:
     return check_destination(destination, "--plot")
 
 
-def save_chart(chart: "altair.LayerChart", path: Path) -> None:
+def save_chart(chart: "altair.TopLevelMixin", path: Path) -> None:
     """Write the format that the path's suffix names."""
     match path.suffix.lower():
         case ".svg":
@@ -92,7 +112,7 @@ def save_chart(chart: "altair.LayerChart", path: Path) -> None:
     write_file(path, content, "--plot")
 
 
-def render_svg(chart: "altair.LayerChart") -> str:
+def render_svg(chart: "altair.TopLevelMixin") -> str:
     """The chart as SVG text."""
     text = io.StringIO()
     chart.save(text, format="svg")

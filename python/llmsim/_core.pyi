@@ -3,15 +3,30 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from llmsim._tables import CaseTable
+
 _Keywords: TypeAlias = dict[str, str | list[str]]
 _Settings: TypeAlias = list[tuple[str, str]]
+_Progress: TypeAlias = Callable[[float], object] | None
 
 __version__: str
 
 def model(keywords: _Keywords, settings: _Settings) -> dict[str, Any]: ...
 def estimate(keywords: _Keywords, settings: _Settings, graph: bool) -> dict[str, Any]: ...
-def frontier(
-    keywords: _Keywords, settings: _Settings, progress: Callable[[float], object] | None
+def frontier(keywords: _Keywords, settings: _Settings, progress: _Progress) -> dict[str, Any]: ...
+def metrics_of(name: str, columns: tuple[str, ...]) -> list[str]: ...
+def predict(
+    table: CaseTable, keywords: _Keywords, settings: _Settings, progress: _Progress
+) -> list[dict[str, Any]]: ...
+def validate(
+    tables: list[CaseTable], keywords: _Keywords, settings: _Settings, progress: _Progress
+) -> dict[str, Any]: ...
+def calibrate(
+    tables: list[CaseTable],
+    keywords: _Keywords,
+    settings: _Settings,
+    from_scratch: bool,
+    progress: _Progress,
 ) -> dict[str, Any]: ...
 def model_names() -> list[str]:
     """The names of the built-in models, sorted."""

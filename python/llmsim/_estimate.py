@@ -65,6 +65,17 @@ class MemoryAccount:
 
 
 @dataclass(frozen=True)
+class Launch:
+    """How to start a deployment under a serving engine."""
+
+    engine: str
+    command: str | None
+    """For a POSIX shell, with `"$MODEL"` for the checkpoint. None if the engine cannot run it."""
+    notes: tuple[str, ...]
+    """What else the command needs, or why there is none."""
+
+
+@dataclass(frozen=True)
 class Estimate(Point):
     """A point with its terms."""
 
@@ -86,6 +97,8 @@ class Estimate(Point):
     """For one request, when disaggregated."""
     assumptions: tuple[str, ...]
     """Every default and estimate that the answer rests on."""
+    launch: Launch | None
+    """None unless it was asked for."""
 
 
 def estimate(
@@ -126,6 +139,7 @@ def estimate(
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
     dot: PathLike | None = None,
+    launch: str | None = None,
 ) -> Estimate:
     """Predict one deployment: its latency, throughput and cost, with time and memory by part.
 
@@ -140,6 +154,7 @@ def estimate(
         mode: `"aggregated"` or `"disaggregated"`, which any keyword of the prefill pool implies.
         set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
         dot: A file for the cost graph of a decode step, in Graphviz DOT.
+        launch: `"vllm"`, `"sglang"` or `"trtllm"`, for the command that starts the deployment.
 
     Raises:
         InputError: An argument or a file cannot be used.
@@ -164,6 +179,8 @@ def _wrap(answer: dict[str, Any]) -> Estimate:
     for key in ("memory", "prefill_memory"):
         if account := answer[key]:
             answer[key] = MemoryAccount(**account)
+    if launch := answer["launch"]:
+        answer["launch"] = Launch(**launch)
     answer["precision"] = Precision(**answer["precision"])
     answer["assumptions"] = tuple(answer["assumptions"])
     return Estimate(**answer)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
 from llmsim import _core
@@ -59,7 +59,7 @@ class Frontier:
         """A row for each point and a column for each of its keys. A missing figure is NaN."""
         import pandas
 
-        may_be_missing = ("tok_s_per_user", "tpot_ms", "usd_per_m_output_tokens")
+        may_be_missing = [key.name for key in fields(Point) if key.type == float | None]
         frame = pandas.DataFrame([point_row(point) for point in self.points])
         return frame.astype(dict.fromkeys(may_be_missing, float))
 

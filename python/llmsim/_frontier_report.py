@@ -5,7 +5,7 @@ from itertools import groupby
 
 from llmsim import _wording as wording
 from llmsim._frontier import Frontier
-from llmsim._point import Point, best_point, interactivity
+from llmsim._point import Point, best_point, interactivity, interval
 from llmsim._report import Block, Bullets, Scatter, Table
 from llmsim._wording import figure
 
@@ -16,6 +16,12 @@ _MOST_MODE_CHANGES = 3
 _LAYOUT_WIDTH = 22  # What the other columns usually leave of 100.
 
 _HEADERS = ("tok/s\n/user", "tok/s\n/GPU", "$/M\ntokens", "TTFT", "users", "chunk")
+_RANGED = {
+    "tok_s_per_user": "tok/s/user",
+    "output_tok_s_per_gpu": "tok/s/GPU",
+    "usd_per_m_output_tokens": "$/M tokens",
+    "ttft_ms": "TTFT",
+}
 
 
 def frontier_report(frontier: Frontier) -> Iterator[Block]:
@@ -35,6 +41,7 @@ def frontier_report(frontier: Frontier) -> Iterator[Block]:
         headers = (*_HEADERS, "layout", "GPUs = workers x size")
         yield Table(system, headers, ">>>>>>~<", [_row(p) for p in rows], _mode_note(curve))
     yield _key(frontier, shown)
+    yield from _intervals(shown)
     if frontier.assumptions:
         yield Bullets("Assumptions", frontier.assumptions)
 
@@ -50,7 +57,9 @@ def _verdict(frontier: Frontier, curves: Sequence[Sequence[Point]]) -> str:
 
     text = f"At {level:,g} tok/s/user or more, " if level else "At best, "
     text += f"{leader.system} gives {figure(leader.output_tok_s_per_gpu)} tok/s/GPU"
-    text += f" (TTFT {wording.duration(leader.ttft_ms)})"
+    ends = interval(leader, "output_tok_s_per_gpu")
+    likely = f"80% interval {wording.span(ends)}; " if ends else ""
+    text += f" ({likely}TTFT {wording.duration(leader.ttft_ms)})"
     if leader.usd_per_m_output_tokens is not None:
         text += f" for ${figure(leader.usd_per_m_output_tokens)} per million output tokens"
     ratios = [
@@ -129,6 +138,36 @@ def _mode_note(curve: Sequence[Point]) -> str:
 def _span(winner: str, run: Sequence[Point]) -> str:
     low, high = figure(run[0].tok_s_per_user), figure(run[-1].tok_s_per_user)
     return f"{winner} at {low}" if low == high else f"{winner} from {low} to {high}"
+
+
+def _intervals(shown: Sequence[Point]) -> Iterator[Block]:
+    """An interval is a share of its figure, so points alike in mode and caveats have one row."""
+    alike = {
+        (point.system, point.mode, point.caveats): point
+        for point in shown
+        if point.low_ttft_ms is not None
+    }
+    if not alike:
+        yield wording.NO_INTERVAL
+        return
+    caveats = list(dict.fromkeys(caveat for point in alike.values() for caveat in point.caveats))
+    rows = [
+        (
+            point.system,
+            point.mode,
+            *(_shares(point, key) for key in _RANGED),
+            " ".join(f"({n})" for n, text in enumerate(caveats, 1) if text in point.caveats),
+        )
+        for point in alike.values()
+    ]
+    headers = ("system", "mode", *_RANGED.values(), "wider" if caveats else "")
+    yield Table("80% intervals, as changes to the figures above", headers, "~<>>>>~", rows)
+    if caveats:
+        yield Bullets("Wider because", [f"({n}) {text}" for n, text in enumerate(caveats, 1)])
+
+
+def _shares(point: Point, key: str) -> str:
+    return wording.span(interval(point, key), lambda end: f"{end / getattr(point, key) - 1:+.0%}")
 
 
 def _key(frontier: Frontier, shown: Sequence[Point]) -> str:

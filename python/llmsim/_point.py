@@ -44,6 +44,25 @@ class Point:
     """Users who wait because the KV cache or the batch is full."""
     choices: dict[str, Any] = field(hash=False)
     """The further keywords that `estimate` needs to reproduce the point."""
+    low_tok_s_per_user: float | None
+    """With its `high_`, the 80% interval. None with no figure, or for an uncalibrated engine."""
+    high_tok_s_per_user: float | None
+    low_output_tok_s_per_gpu: float | None
+    high_output_tok_s_per_gpu: float | None
+    low_ttft_ms: float | None
+    high_ttft_ms: float | None
+    low_tpot_ms: float | None
+    high_tpot_ms: float | None
+    low_usd_per_m_output_tokens: float | None
+    high_usd_per_m_output_tokens: float | None
+    caveats: tuple[str, ...]
+    """Why the intervals are wider than for a case that has been measured."""
+
+
+def interval(point: Point, key: str) -> tuple[float, float] | None:
+    """The 80% interval of one figure, such as `ttft_ms`."""
+    low, high = getattr(point, f"low_{key}"), getattr(point, f"high_{key}")
+    return None if low is None else (low, high)
 
 
 def point_row(point: Point) -> dict[str, Any]:

@@ -28,15 +28,25 @@ class Bullets:
 
 
 @dataclass(frozen=True)
+class Verbatim:
+    """Text to be copied, whose lines are never wrapped."""
+
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Scatter:
     """Named series of (x, y) pairs, on axes that start at 0."""
 
     x_label: str
     y_label: str
     series: Mapping[str, Sequence[tuple[float, float]]]
+    parity: bool = False
+    """Gives both axes one log scale instead, and draws the line on which they are equal."""
 
 
-Block: TypeAlias = str | Table | Bullets | Scatter
+Block: TypeAlias = str | Table | Bullets | Verbatim | Scatter
 """A part of a report. Plain text is a paragraph."""
 
 
@@ -53,6 +63,8 @@ def to_html(blocks: Iterable[Block], chart_svg: str) -> str:
                 items = "".join(f"<li>{escape(item)}</li>" for item in block.items)
                 parts.append(f"<details><summary>{escape(block.title)}</summary>")
                 parts.append(f"<ul>{items}</ul></details>")
+            case Verbatim():
+                parts.append(f"<h4>{escape(block.title)}</h4><pre>{escape(block.text)}</pre>")
             case Scatter():
                 parts.append(chart_svg)
     # These classes keep Jupyter from reading two dollar signs as mathematics.

@@ -1,8 +1,11 @@
 """How figures and layouts are written in tables, sentences and tooltips."""
 
 import math
+from collections.abc import Callable
 
 from llmsim._point import Point
+
+NO_INTERVAL = "There is no interval, since this engine was never calibrated."
 
 
 def figure(value: float | None) -> str:
@@ -19,6 +22,21 @@ def duration(ms: float | None) -> str:
     if ms is None:
         return ""
     return f"{figure(ms / 1000)} s" if ms >= 999.5 else f"{figure(ms)} ms"
+
+
+def dollars(usd: float | None) -> str:
+    """A price. Empty for None."""
+    return "" if usd is None else f"${figure(usd)}"
+
+
+def span(ends: tuple[float, float] | None, spell: Callable[[float], str] = figure) -> str:
+    """An interval, as in `41.0 to 56.2`. Empty for None."""
+    return "" if ends is None else " to ".join(map(spell, ends))
+
+
+def bracket(ends: tuple[float, float] | None, spell: Callable[[float], str] = figure) -> str:
+    """An interval to put after its figure, as in ` [41.0 to 56.2]`. Empty for None."""
+    return "" if ends is None else f" [{span(ends, spell)}]"
 
 
 def size(count: int) -> str:

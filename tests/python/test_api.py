@@ -27,7 +27,10 @@ def test_a_keyword_gives_what_its_flag_gives(cli):
 
 def test_frontier_takes_every_keyword_of_estimate():
     frontier_keywords = inspect.signature(llmsim.frontier).parameters.keys()
-    assert inspect.signature(llmsim.estimate).parameters.keys() - frontier_keywords == {"dot"}
+    assert inspect.signature(llmsim.estimate).parameters.keys() - frontier_keywords == {
+        "dot",
+        "launch",
+    }
 
 
 @pytest.mark.parametrize("function", [llmsim.estimate, llmsim.frontier, llmsim.model])

@@ -40,6 +40,8 @@ def _write_csv(rows: Iterable[Mapping[str, Any]]) -> None:
 def _cell(value: object) -> object:
     if isinstance(value, dict):
         return json.dumps(value)
+    if isinstance(value, tuple):
+        value = "; ".join(value)
     if not isinstance(value, str):
         return value
     text = value.replace("\r", "\n")  # The writer quotes only the line ending that it writes.

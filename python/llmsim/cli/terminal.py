@@ -11,7 +11,7 @@ from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from llmsim._report import Block, Bullets, Scatter, Table
+from llmsim._report import Block, Bullets, Scatter, Table, Verbatim
 from llmsim._wording import printable
 
 _WIDTH = 100
@@ -39,7 +39,7 @@ def render(blocks: Iterable[Block]) -> str:
     console.width = fitted if sys.stdout.isatty() else _WIDTH
     with console.capture() as capture:
         for block in blocks:
-            console.print(_draw(block, console.width))
+            console.print(_draw(block, console.width), soft_wrap=isinstance(block, Verbatim))
             console.print()
     return "\n".join(line.rstrip() for line in capture.get().rstrip().splitlines()) + "\n"
 
@@ -56,6 +56,9 @@ def _draw(block: Block, width: int) -> RenderableType:
             for item in block.items:
                 grid.add_row("-", _text(item))
             return Group(_text(block.title, "bold"), grid)
+        case Verbatim():
+            lines = map(_text, block.text.splitlines())
+            return Text("\n").join([_text(block.title, "bold"), *lines])
         case Scatter():
             return _scatter(block, width)
 
@@ -83,19 +86,38 @@ def _table(table: Table) -> rich.table.Table:
 
 
 def _scatter(scatter: Scatter, width: int) -> Group:
+    places = {name: _places(pairs, scatter.parity) for name, pairs in scatter.series.items()}
     series = [
         _Series(name, [x for x, _ in pairs], [y for _, y in pairs], marker, colour)
-        for (name, pairs), marker, colour in zip(
-            scatter.series.items(), cycle(_MARKERS), cycle(_COLOURS)
-        )
+        for (name, pairs), marker, colour in zip(places.items(), cycle(_MARKERS), cycle(_COLOURS))
     ]
-    x_ticks = _ticks(max(max(each.xs) for each in series), most=10)
-    y_ticks = _ticks(max(max(each.ys) for each in series), most=5)
+    xs = [x for each in series for x in each.xs]
+    ys = [y for each in series for y in each.ys]
+    if scatter.parity:
+        x_ticks = y_ticks = _log_ticks(min(xs + ys), max(xs + ys))
+        low, high = min(x_ticks), max(x_ticks)
+        diagonal = [low + (high - low) * n / width for n in range(width + 1)]
+        series.insert(0, _Series("equal", diagonal, diagonal, ".", "default"))
+    else:
+        x_ticks, y_ticks = _ticks(max(xs), most=10), _ticks(max(ys), most=5)
     canvas = Text.from_ansi(_plot(series, x_ticks, y_ticks, width).rstrip(), no_wrap=True)
 
     heading = _text(f"{scatter.y_label} against {scatter.x_label}", "bold")
     legend = (_text(f"   {each.marker} {each.name}", each.colour) for each in series)
     return Group(Text.assemble(heading, *legend), canvas)
+
+
+def _places(pairs: Sequence[tuple[float, float]], log: bool) -> Sequence[tuple[float, float]]:
+    """Where pairs lie on the axes. On log axes, those within 2% of each other are drawn once."""
+    if not log:
+        return pairs
+    return sorted({(round(math.log10(x), 2), round(math.log10(y), 2)) for x, y in pairs})
+
+
+def _log_ticks(lowest: float, highest: float) -> dict[float, str]:
+    """Powers of ten around a range of exponents, by exponent, with their labels."""
+    exponents = range(math.floor(lowest), math.floor(highest) + 2)
+    return {n: f"{10.0**n:,.7g}" for n in exponents}
 
 
 def _ticks(highest: float, most: int) -> dict[float, str]:
@@ -114,8 +136,8 @@ def _plot(series: Sequence[_Series], x: dict[float, str], y: dict[float, str], w
     plotext.plot_size(width, _CHART_HEIGHT)
     for each in series:
         plotext.scatter(each.xs, each.ys, marker=each.marker, color=each.colour)
-    plotext.xlim(0, max(x))
-    plotext.ylim(0, max(y))
+    plotext.xlim(min(x), max(x))
+    plotext.ylim(min(y), max(y))
     plotext.xticks(list(x), list(x.values()))
     plotext.yticks(list(y), list(y.values()))
     return str(plotext.build())

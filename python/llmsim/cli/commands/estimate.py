@@ -1,12 +1,13 @@
 """`llmsim estimate`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import llmsim
 from llmsim import Estimate, StepBreakdown
 from llmsim import _wording as wording
-from llmsim._point import point_row
-from llmsim._report import Block, Bullets, Table
+from llmsim._point import interval, point_row
+from llmsim._report import Block, Bullets, Table, Verbatim
 from llmsim._wording import duration, figure
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, PREFILL, Flag
@@ -14,36 +15,54 @@ from llmsim.cli.flags import OUTPUT, PREFILL, Flag
 
 def _report(estimate: Estimate) -> Iterator[Block]:
     yield _point_table(estimate)
+    yield _trust(estimate)
     yield f"Bottleneck: {estimate.bottleneck}"
     if estimate.decode_step is not None:
         yield _step_table("Decode step", estimate.decode_step)
     yield _step_table("Prefill step", estimate.prefill_step)
     yield _memory_table(estimate)
     yield Bullets("Assumptions", estimate.assumptions)
+    if launch := estimate.launch:
+        if launch.command:
+            yield Verbatim(f"Launch with {launch.engine}", launch.command)
+        title = "Notes on the command" if launch.command else f"No command for {launch.engine}"
+        yield Bullets(title, launch.notes)
+
+
+def _trust(estimate: Estimate) -> Block:
+    if estimate.low_ttft_ms is None:
+        return wording.NO_INTERVAL
+    if estimate.caveats:
+        return Bullets("Brackets hold the 80% interval, which is wider because", estimate.caveats)
+    return "Brackets hold the 80% interval."
 
 
 def _point_table(estimate: Estimate) -> Table:
+    def ranged(key: str, spell: Callable[[float | None], str] = figure, unit: str = "") -> str:
+        return (
+            spell(getattr(estimate, key)) + unit + wording.bracket(interval(estimate, key), spell)
+        )
+
     users = f"{estimate.concurrency:,}; each worker decodes {figure(estimate.decode_batch)}"
     if estimate.queued_users >= 0.5:
         users += f"; {figure(estimate.queued_users)} wait in the queue"
     burst = f"{duration(estimate.burst_ttft_ms)} if all users start at once"
     chunk = wording.tokens(estimate.choices["prefill_chunk"])
-    cost = estimate.usd_per_m_output_tokens
     rows = {
         "Layout": f"{wording.layout(estimate)}, {estimate.mode}, prefill chunk {chunk}",
         "GPUs": wording.gpu_arithmetic(estimate),
         "Prefill system": estimate.choices.get("prefill_system", ""),
         "Users": users,
-        "TTFT": f"{duration(estimate.ttft_ms)}; {burst}",
+        "TTFT": f"{ranged('ttft_ms', duration)}; {burst}",
         "KV transfer": duration(estimate.kv_transfer_ms),
         "TPOT": "undefined with one output token"
         if estimate.tpot_ms is None
-        else f"{duration(estimate.tpot_ms)}, or {figure(estimate.tok_s_per_user)} tok/s/user",
-        "Throughput": f"{figure(estimate.output_tok_s_per_gpu)} tok/s/GPU; "
+        else f"{ranged('tpot_ms', duration)}, or {ranged('tok_s_per_user', unit=' tok/s/user')}",
+        "Throughput": f"{ranged('output_tok_s_per_gpu', unit=' tok/s/GPU')}; "
         f"{figure(estimate.requests_per_s)} requests/s in all",
         "Cost": "no price is known"
-        if cost is None
-        else f"${figure(cost)} per million output tokens",
+        if estimate.usd_per_m_output_tokens is None
+        else f"{ranged('usd_per_m_output_tokens', wording.dollars)} per million output tokens",
     }
     lengths = wording.lengths(estimate.isl, estimate.osl)
     title = f"{estimate.model} on {estimate.system} with {estimate.engine}, {lengths}"
@@ -104,6 +123,10 @@ def _memory_table(estimate: Estimate) -> Table:
     )
 
 
+def _rows(estimate: Estimate) -> list[dict[str, Any]]:
+    return [point_row(estimate) | ({"launch": vars(estimate.launch)} if estimate.launch else {})]
+
+
 COMMAND = Command(
     llmsim.estimate,
     examples=(
@@ -112,10 +135,11 @@ COMMAND = Command(
         "  llmsim estimate --model qwen3-32b --system h200-sxm --isl 4k --osl 500 --tp 2 \\\n"
         "    --prefill-tp 1 --prefill-dp 3 --concurrency 64 --set gpu.hbm_bandwidth=9.6TB/s",
     ),
-    rows=lambda estimate: [point_row(estimate)],
+    rows=_rows,
     report=_report,
     flags={
         "mode": Flag(PREFILL, "MODE", "aggregated, or disaggregated, which any flag below implies"),
         "dot": Flag(OUTPUT, "FILE", "save the cost graph of a decode step as Graphviz DOT"),
+        "launch": Flag(OUTPUT, "ENGINE", "show the command that starts it: vllm, sglang or trtllm"),
     },
 )

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+#include <string>
+
+#include "llmsim/llmsim.hpp"
+#include "specs/document.hpp"
+#include "specs/fields.hpp"
+
+namespace llmsim::bindings {
+
+// Python's arguments as the core's values.
+
+/// A path on the command line need not be UTF-8; this gives its bytes back.
+[[nodiscard]] std::string bytes_of(pybind11::handle text);
+
+/// A dict whose values are texts, or lists of texts.
+[[nodiscard]] Node read_keywords(const pybind11::dict& keywords);
+
+/// Keywords whose errors name them as flags, as in `--attention-dp`.
+[[nodiscard]] Field as_flags(const Node& keywords);
+
+/// Pairs of a path and a value.
+[[nodiscard]] Settings read_settings(const pybind11::list& pairs);
+
+/// Throws after Ctrl-C, and calls `report` unless it is None. It does not keep `report` alive.
+[[nodiscard]] Progress read_progress(pybind11::handle report);
+
+/// Runs `work`, which touches no Python object, while other Python threads go on.
+template <typename Work>
+auto without_gil(const Work& work) {
+  const pybind11::gil_scoped_release release;
+  return work();
+}
+
+}  // namespace llmsim::bindings
