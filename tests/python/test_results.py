@@ -179,6 +179,12 @@ def test_a_csv_export_gets_its_concurrency_from_littles_law():
     assert noted(table, "2 requests failed") and noted(table, "3,200 reasoning tokens")
 
 
+def test_an_export_that_a_spreadsheet_saved_again_reads_the_same():
+    plain = EXPORT.replace('"1,100.00"', "1100.00")
+    saved = plain.replace(",", ";").replace(".", ",").replace("Input", ";;\nInput")
+    assert rows(*read(saved)) == rows(*read(plain))
+
+
 def test_a_sweep_gives_throughput_but_never_a_p99_as_a_mean():
     (table,) = read(
         "Config Name,Concurrency,ISL,Num Prompts,p99 Time To First Token (ms),"

@@ -12,7 +12,7 @@ from llmsim._results.serving import ServingRun
 from llmsim._tables import CaseTable
 
 _JSON = re.compile(r"\s*(\[\s*)?\{")
-_CSV = re.compile(r'\s*"?(Metric|Config Name)"?,')
+_CSV = re.compile(r'\s*"?(Metric|Config Name)"?([,;\t])')
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -26,8 +26,8 @@ def read_results(path: Path, text: str) -> list[CaseTable] | None:
     if _JSON.match(text):
         runs = _json_runs(json_records(path, text))
         return tables.serving_tables(path, runs) if runs else None
-    if _CSV.match(text):
-        blocks = csv_blocks(path, text)
+    if header := _CSV.match(text):
+        blocks = csv_blocks(path, text, delimiter=header[2])
         runs = genai_perf.parse_sweep(blocks) or aiperf.parse_csv(blocks)
         return tables.serving_tables(path, runs) if runs else None
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from llmsim._errors import InputError
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_NUMBER = re.compile(r"\d[\d.,]*")
 _THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+(\.\d*)?")
 
 
@@ -104,17 +105,21 @@ def json_records(path: Path, text: str) -> list[Record]:
     return records
 
 
-def csv_blocks(path: Path, text: str) -> list[list[Record]]:
-    """The rows of each table, in a file whose tables are parted by blank lines."""
+def csv_blocks(path: Path, text: str, delimiter: str) -> list[list[Record]]:
+    """The rows of each table. A blank line and then a row with no number start the next one."""
     blocks: list[list[Record]] = []
     header: list[str] = []
-    reader = csv.reader(io.StringIO(text), strict=True)
+    after_blank = False
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
+            if delimiter == ";":  # Saved by a spreadsheet that writes 12,5 for 12.5.
+                cells = [c.replace(",", ".") if _NUMBER.fullmatch(c) else c for c in cells]
             if not any(cells):
-                header = []
-            elif not header:
+                after_blank = True
+                continue
+            if not header or (after_blank and not any(map(_NUMBER.fullmatch, cells))):
                 header = cells
                 blocks.append([])
             elif len(cells) != len(header):
@@ -122,6 +127,7 @@ def csv_blocks(path: Path, text: str) -> list[list[Record]]:
             else:
                 values = dict(zip(header, cells, strict=True))
                 blocks[-1].append(Record(path, reader.line_num, values))
+            after_blank = False
     except csv.Error as error:
         raise InputError(
             f"{path}:{reader.line_num}: the row is broken or cut short: {error}"
