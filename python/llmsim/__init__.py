@@ -6,15 +6,22 @@ Each command of the `llmsim` program is a function here, and each flag is a keyw
     front.best(min_tok_s_per_user=50)
 """
 
+from llmsim._calibrate import Calibration, EngineFile, MovedConstant, calibrate
 from llmsim._core import __version__, engine_names, model_names, system_names
 from llmsim._errors import Infeasible, InfeasibleError, InputError
 from llmsim._estimate import Estimate, Launch, MemoryAccount, OperatorTime, StepBreakdown, estimate
 from llmsim._frontier import Frontier, frontier
 from llmsim._model import ModelSummary, Precision, model
 from llmsim._point import Point
+from llmsim._predict import Forecast, Prediction, Predictions, predict
+from llmsim._validate import ErrorSummary, Validation, validate
 
 __all__ = [
+    "Calibration",
+    "EngineFile",
+    "ErrorSummary",
     "Estimate",
+    "Forecast",
     "Frontier",
     "Infeasible",
     "InfeasibleError",
@@ -22,15 +29,22 @@ __all__ = [
     "Launch",
     "MemoryAccount",
     "ModelSummary",
+    "MovedConstant",
     "OperatorTime",
     "Point",
     "Precision",
+    "Prediction",
+    "Predictions",
     "StepBreakdown",
+    "Validation",
     "__version__",
+    "calibrate",
     "engine_names",
     "estimate",
     "frontier",
     "model",
     "model_names",
+    "predict",
     "system_names",
+    "validate",
 ]

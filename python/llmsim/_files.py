@@ -22,6 +22,16 @@ def check_destination(destination: PathLike, flag: str) -> Path:
     return path
 
 
+def make_folder(destination: PathLike, flag: str) -> Path:
+    """The path, once a folder is there. Its parent must exist."""
+    path = Path(destination)
+    try:
+        path.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{flag}: cannot make the folder '{path}': {error.strerror}") from None
+    return path
+
+
 def write_file(path: Path, content: bytes, flag: str) -> None:
     """Write all of `content` or leave the file as it was. Links and permissions are kept."""
     try:

@@ -5,6 +5,12 @@ from collections.abc import Callable
 
 from llmsim._point import Point
 
+METRIC_LABELS = {
+    "us": "time (us)",
+    "ttft_ms": "TTFT (ms)",
+    "tpot_ms": "TPOT (ms)",
+    "output_tok_s_per_gpu": "tok/s/GPU",
+}
 NO_INTERVAL = "There is no interval, since this engine was never calibrated."
 
 
@@ -60,6 +66,11 @@ def tokens(count: int) -> str:
 def lengths(isl: int, osl: int) -> str:
     """The workload in words."""
     return f"{counted(isl, 'token')} in and {osl:,} out"
+
+
+def metric_label(table: str, metric: str) -> str:
+    """As in `TPOT (ms)` and `gemm time (us)`."""
+    return METRIC_LABELS[metric] if table == "serving" else f"{table} {METRIC_LABELS[metric]}"
 
 
 def printable(text: str) -> str:

@@ -29,6 +29,11 @@ class Command(NamedTuple):
     """By keyword: those that flags.py lacks, or that mean something else here."""
     shows_progress: bool = False
     """Whether the function takes a `progress` callback."""
+    default_format: str = "table"
+    columns: Callable[[Any], Iterable[str]] | None = None
+    """The header of `--format csv`, for a result that may have no rows."""
+    document: Callable[[Any], str] | None = None
+    """Text that `--format table` writes to standard output, moving the report to standard error."""
 
     def run(self, keywords: Mapping[str, Any]) -> Any:
         """Call the function."""

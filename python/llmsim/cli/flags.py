@@ -8,6 +8,7 @@ class Flag(NamedTuple):
 
     group: str
     metavar: str
+    """Empty for a switch, which takes no value."""
     help: str
     several: bool = False
     """Takes one or more values, and may be repeated."""
@@ -19,6 +20,8 @@ PRECISION = "precision (default: the checkpoint's)"
 ENGINE = "engine and speculation"
 LAYOUT = "layout (the decode pool's, when disaggregated)"
 PREFILL = "prefill pool"
+CASES = "cases"
+CELLS = "values for cells that are empty or absent"
 OUTPUT = "output"
 
 _FORMATS = "bf16, fp16, fp8, fp8-block, mxfp8, int8, fp6, nvfp4, mxfp4, int4, int4-g32"
@@ -62,4 +65,20 @@ SHARED_FLAGS = {
     "prefill_redundant_experts": Flag(PREFILL, "N", "as --redundant-experts"),
     "prefill_overlap": Flag(PREFILL, "true|false", "as --overlap"),
     "plot": Flag(OUTPUT, "FILE", "save the chart as .svg, .png or .html"),
+}
+
+# Of the commands that take tables of cases.
+CASE_FLAGS = {
+    "files": Flag(
+        CASES, "FILE", "tables, or results of benchmark tools", several=True, positional=True
+    ),
+    **{
+        key: SHARED_FLAGS[key]._replace(group=CELLS)
+        for key in ("model", "system", "weights", "kv_cache", "tp", "pp", "ep", "attention_dp")
+    },
+    "dp": Flag(CELLS, "N", "copies of the model; the column `workers`"),
+    "engine": Flag(CASES, "ENGINE", "a catalogue name or a path, in place of each row's"),
+    "as_of": Flag(CASES, "YYYY-MM", "the engine's date, in place of each row's"),
+    "set": SHARED_FLAGS["set"]._replace(group=CASES),
+    "threads": Flag(OUTPUT, "N", "for the work (default: every core)"),
 }

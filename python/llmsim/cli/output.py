@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import redirect_stdout
 from typing import Any
 
 from llmsim.cli.command import Command
@@ -22,19 +23,22 @@ def write_result(command: Command, result: object, output_format: str) -> None:
     if output_format == "json":
         print(json.dumps(result, default=vars, indent=2, allow_nan=False))
     elif output_format == "csv":
-        _write_csv(command.rows(result))
+        _write_csv(command.rows(result), command.columns(result) if command.columns else None)
     else:
         from llmsim.cli.terminal import render
 
-        sys.stdout.write(render(command.report(result)))
+        document = command.document(result) if command.document else ""
+        sys.stdout.write(document)
+        sys.stdout.flush()
+        with redirect_stdout(sys.stderr if document else sys.stdout):
+            sys.stdout.write(render(command.report(result)))
 
 
-def _write_csv(rows: Iterable[Mapping[str, Any]]) -> None:
+def _write_csv(rows: Iterable[Mapping[str, Any]], header: Iterable[str] | None) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    for number, row in enumerate(rows):
-        if number == 0:
-            writer.writerow(row)
-        writer.writerow(map(_cell, row.values()))
+    records = list(rows)
+    writer.writerow(header or records[0])
+    writer.writerows(map(_cell, record.values()) for record in records)
 
 
 def _cell(value: object) -> object:

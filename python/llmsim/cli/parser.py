@@ -49,17 +49,21 @@ def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, di
     parser = _command_parser(command, flags, required)
 
     namespace, unknown = parser.parse_known_args(argv[1:])
+    keywords = vars(namespace)
+    for key, flag in flags.items():
+        # argparse stops at the first run of files, and leaves those that come after a flag.
+        if flag.positional and flag.several and not any(word.startswith("-") for word in unknown):
+            keywords[key], unknown = [*keywords[key], *unknown], []
     if unknown:
         spellings = ["--format", *(_spelling(key, flag) for key, flag in flags.items())]
         parser.error(_unknown(unknown, spellings))
-    keywords = vars(namespace)
     if missing := [_spelling(key, flags[key]) for key in required if keywords.get(key) is None]:
         parser.error(f"{argv[0]} needs {', '.join(missing)}")
     return command, keywords
 
 
 def _answer_without_command(commands: dict[str, Command], argv: Sequence[str]) -> NoReturn:
-    summaries = "\n".join(f"  {name:<10}{_summary(each)}" for name, each in commands.items())
+    summaries = "\n".join(f"  {name:<11}{_summary(each)}" for name, each in commands.items())
     parser = _Parser(
         "llmsim",
         "llmsim COMMAND [FLAGS]",
@@ -90,28 +94,36 @@ def _required_keywords(command: Command) -> list[str]:
 
 def _command_parser(command: Command, flags: dict[str, Flag], required: list[str]) -> _Parser:
     prog = f"llmsim {command.function.__name__}"
-    usage = " ".join([prog, *(_usage(key, flags[key]) for key in required), "[FLAGS]"])
+    shown = [key for key, flag in flags.items() if flag.positional or key in required]
+    usage = " ".join([prog, *(_usage(key, flags[key]) for key in shown), "[FLAGS]"])
     parser = _Parser(prog, usage, _summary(command), command.examples)
     titles = dict.fromkeys([*(flag.group for flag in flags.values()), OUTPUT])
     groups = {title: parser.add_argument_group(title) for title in titles}
     for key, flag in flags.items():
-        form: dict[str, Any] = {}
-        if flag.positional:
-            form = {"nargs": "?", "default": None}
-        elif flag.several:
-            form = {"nargs": "+", "action": "extend"}
-        elif key == "set":
-            form = {"action": "append"}
         name = key if flag.positional else _spelling(key, flag)
-        groups[flag.group].add_argument(name, metavar=flag.metavar, help=flag.help, **form)
+        groups[flag.group].add_argument(name, help=flag.help, **_form(key, flag))
     groups[OUTPUT].add_argument(
         "--format",
         choices=FORMATS,
-        default="table",
+        default=command.default_format,
         metavar="|".join(FORMATS),
-        help="of the result",
+        help=f"of the result (default: {command.default_format})",
     )
     return parser
+
+
+def _form(key: str, flag: Flag) -> dict[str, Any]:
+    """How argparse takes the flag's values."""
+    if not flag.metavar:
+        return {"action": "store_true"}
+    form: dict[str, Any] = {}
+    if flag.positional:
+        form = {"nargs": "*", "default": []} if flag.several else {"nargs": "?", "default": None}
+    elif flag.several:
+        form = {"nargs": "+", "action": "extend"}
+    elif key == "set":
+        form = {"action": "append"}
+    return form | {"metavar": flag.metavar}
 
 
 def _summary(command: Command) -> str:
@@ -123,9 +135,8 @@ def _spelling(key: str, flag: Flag) -> str:
 
 
 def _usage(key: str, flag: Flag) -> str:
-    if flag.positional:
-        return flag.metavar
-    return f"{_spelling(key, flag)} {flag.metavar}{'...' if flag.several else ''}"
+    values = flag.metavar + ("..." if flag.several else "")
+    return values if flag.positional else f"{_spelling(key, flag)} {values}"
 
 
 def _unknown(arguments: Sequence[str], spellings: Iterable[str]) -> str:

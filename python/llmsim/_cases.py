@@ -1,0 +1,113 @@
+"""Turns the files and data frames that `predict`, `validate` and `calibrate` take into tables."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, cast
+
+from llmsim import _core
+from llmsim._errors import InputError
+from llmsim._keywords import PathLike
+from llmsim._tables import CaseTable, frame_table, parse_table, read_text
+
+if TYPE_CHECKING:
+    import pandas
+
+Cases: TypeAlias = "PathLike | pandas.DataFrame"
+"""A table of cases, or the result file of a benchmark tool."""
+
+_LAYOUT = ("tp", "pp", "ep", "attention_dp", "workers", "dp", "redundant_experts", "overlap")
+# Those that the core reads, less the ones that mark a kind of table. Other columns are ignored.
+KNOWN_COLUMNS = (
+    *("case_id", "system", "engine", "engine_version", "date", "source", "model", "weights"),
+    *("dense_weights", "expert_weights", "kv_cache", "math", "prefix_hit_rate", "mode", "gpus"),
+    *("draft_tokens", "acceptance_rate", "accepted_tokens", "draft_model", "prefill_chunk"),
+    *("load", "concurrency", "requests", "requests_per_s", "latency_stat"),
+    *_LAYOUT,
+    *(f"prefill_{column}" for column in _LAYOUT),
+    *("dtype", "quantises_input", "kind", "batch", "query_len", "heads", "kv_heads", "head_dim"),
+    *("window", "tokens", "hidden", "expert_ffn", "expert_tp", "routing", "library"),
+    *("nvlink_domains", "network", "nic_gbps"),
+    *("measured_us", "measured_ttft_ms", "measured_tpot_ms", "measured_output_tok_s_per_gpu"),
+)
+_MISSPELT = 0.8  # The least likeness, by difflib's ratio, at which a column looks like a slip.
+
+
+def as_list(sources: "Cases | Iterable[Cases]") -> "list[Cases]":
+    """One source or several, as several."""
+    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes)
+    if several and not _is_frame(sources):
+        return list(cast("Iterable[Cases]", sources))
+    return [cast("Cases", sources)]
+
+
+def read_cases(sources: "Iterable[Cases]", flags: Mapping[str, object]) -> list[CaseTable]:
+    """The tables in the sources, with a warning to the command's caller for each note."""
+    tables = [_settled(table, flags) for source in sources for table in _tables_in(source)]
+    for note in dict.fromkeys(note for table in tables for note in table.notes):
+        warnings.warn(note, stacklevel=3)
+    return tables
+
+
+def _is_frame(source: object) -> bool:
+    # Whoever made a frame has imported pandas; nobody else should wait for it.
+    return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
+
+
+def _tables_in(source: "Cases") -> list[CaseTable]:
+    if not isinstance(source, str | os.PathLike):
+        if not _is_frame(source):
+            raise InputError(
+                f"a table is a path or a pandas DataFrame, not {type(source).__name__}"
+            )
+        return [frame_table("data frame", source)]
+    from llmsim._results import read_results
+
+    path = Path(source)
+    text = read_text(path)
+    results = read_results(path, text)
+    return [parse_table(str(path), text)] if results is None else results
+
+
+def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
+    """The table with its hints filled in, once it is known to name a system and a model."""
+    serving = "tpot_ms" in _core.metrics_of(table.name, table.columns)
+    for column, hint in table.hints.items():
+        if ("dp" if column == "workers" else column) not in flags:
+            table = _filled(table, column, hint)
+    needed = ("model", "system") if serving else ("system",)
+    if missing := [key for key in needed if key not in flags and not _has_values(table, key)]:
+        advice = " ".join(f"--{key} {key.upper()}" for key in missing)
+        raise InputError(f"{table.name}: names no {' and no '.join(missing)}; add {advice}")
+    return replace(table, notes=(*table.notes, *_misspelt(table)))
+
+
+def _filled(table: CaseTable, column: str, value: str) -> CaseTable:
+    columns = table.columns if column in table.columns else (*table.columns, column)
+
+    def fill(cells: tuple[str, ...]) -> tuple[str, ...]:
+        row = dict(zip(table.columns, cells, strict=False))
+        return tuple(row.get(key) or (value if key == column else "") for key in columns)
+
+    return replace(table, columns=columns, rows=tuple((n, fill(cells)) for n, cells in table.rows))
+
+
+def _has_values(table: CaseTable, column: str) -> bool:
+    if column not in table.columns:
+        return False
+    index = table.columns.index(column)
+    return not table.rows or any(any(cells[index : index + 1]) for _, cells in table.rows)
+
+
+def _misspelt(table: CaseTable) -> Iterator[str]:
+    """An optional column with a slip in its name would silently take its default."""
+    from difflib import get_close_matches
+
+    absent = [column for column in KNOWN_COLUMNS if column not in table.columns]
+    for column in table.columns:
+        if column not in KNOWN_COLUMNS:
+            for meant in get_close_matches(column, absent, n=1, cutoff=_MISSPELT):
+                yield f"{table.name}: the column {column!r} is ignored; did you mean {meant}?"

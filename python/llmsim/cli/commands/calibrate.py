@@ -1,0 +1,89 @@
+"""`llmsim calibrate`."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import astuple, fields
+
+import llmsim
+from llmsim import Calibration, MovedConstant
+from llmsim._report import Block, Table
+from llmsim._wording import counted, metric_label
+from llmsim.cli.command import Command
+from llmsim.cli.flags import CASE_FLAGS, CASES, OUTPUT, Flag
+
+_CATALOGUE_FILE = "_fitted.yaml"
+
+
+def _report(result: Calibration) -> Iterator[Block]:
+    fitted = f"The fit to {result.answered:,} of {counted(result.rows, 'row')}"
+    if result.moved:
+        title = f"{fitted} moved {counted(len(result.moved), 'constant')}"
+        headers = ("engine", "constant", "for", "before", "after")
+        yield Table(title, headers, "~~~>>", [astuple(each) for each in result.moved])
+    else:
+        yield f"{fitted} moved no constant."
+    yield _errors(result)
+    yield _next_step(result)
+
+
+def _errors(result: Calibration) -> Table:
+    before = {(each.table, each.metric): each for each in result.before if each.by == "all"}
+    rows = [
+        (
+            metric_label(new.table, new.metric),
+            f"{new.rows:,}",
+            f"{old.median:.1%} → {new.median:.1%}",
+            f"{old.mean:.1%} → {new.mean:.1%}",
+            f"{old.bias:+.1%} → {new.bias:+.1%}",
+        )
+        for new in result.after
+        if new.by == "all" and (old := before.get((new.table, new.metric)))
+    ]
+    note = "These rows were fitted, so the second figures flatter: validate on other rows."
+    headers = ("", "rows", "median", "mean", "bias")
+    return Table("Error, before → after", headers, "<>>>>", rows, note)
+
+
+def _next_step(result: Calibration) -> str:
+    paths = [file.path for file in result.files if file.path]
+    if not paths:
+        return "Nothing was saved; --output FILE saves the engine file, and --output DIR several."
+    if result.files[0].name == _CATALOGUE_FILE:
+        return f"Saved {paths[0]}. As hardware/engines/{_CATALOGUE_FILE}, the next build uses it."
+    return f"Saved. Use it with {' or '.join(f'--engine {_as_path(path)}' for path in paths)}"
+
+
+def _as_path(path: str) -> str:
+    """A bare word would be looked up in the catalogue."""
+    return shlex.quote(path if "/" in path or path.endswith(".yaml") else f"./{path}")
+
+
+def _unsaved_text(result: Calibration) -> str:
+    """The one engine file, or a YAML document for each."""
+    files = [file for file in result.files if file.path is None]
+    if len(files) == 1:
+        return files[0].text
+    return "".join(f"--- # {file.name}\n{file.text}" for file in files)
+
+
+COMMAND = Command(
+    llmsim.calibrate,
+    examples=(
+        "llmsim calibrate measured.csv --output mine.yaml",
+        "# Later commands take the file as their engine.\n"
+        "  llmsim calibrate measured.csv --engine sglang --output mine.yaml\n"
+        "  llmsim predict cases.csv --engine mine.yaml",
+    ),
+    rows=lambda result: map(vars, result.moved),
+    columns=lambda _: [key.name for key in fields(MovedConstant)],
+    report=_report,
+    document=_unsaved_text,
+    flags={
+        **CASE_FLAGS,
+        "from_scratch": Flag(CASES, "", "fit every constant and interval, as for the catalogue"),
+        "output": Flag(
+            OUTPUT, "PATH", "the engine file, or a folder for several (default: stdout)"
+        ),
+    },
+    shows_progress=True,
+)

@@ -1,0 +1,61 @@
+"""`llmsim predict`."""
+
+from collections.abc import Iterator
+
+import llmsim
+from llmsim import Prediction, Predictions
+from llmsim import _wording as wording
+from llmsim._predict import failure, prediction_columns, prediction_rows
+from llmsim._report import Block, Bullets, Table
+from llmsim.cli.command import Command
+from llmsim.cli.flags import CASE_FLAGS, CASES, Flag
+
+
+def _report(result: Predictions) -> Iterator[Block]:
+    rows = result.predictions
+    caveats = list(dict.fromkeys(caveat for row in rows for caveat in row.caveats))
+    numbers = {caveat: f"({number})" for number, caveat in enumerate(caveats, 1)}
+    labels = [wording.METRIC_LABELS[metric] for metric in result.metrics]
+    yield Table(
+        "Predictions, with the 80% interval in brackets",
+        ("case", *labels, ""),
+        f"~{'>' * len(labels)}~",
+        [
+            (
+                row.case_id,
+                *(_cell(row, metric) for metric in result.metrics),
+                "failed" if row.error else " ".join(numbers[caveat] for caveat in row.caveats),
+            )
+            for row in rows
+        ],
+    )
+    if caveats:
+        yield Bullets("Caveats", [f"{number} {caveat}" for caveat, number in numbers.items()])
+    if failures := [failure(row) for row in rows if row.error]:
+        yield Bullets("Rows with no answer", failures)
+
+
+def _cell(row: Prediction, metric: str) -> str:
+    return "".join(
+        wording.figure(each.predicted) + wording.bracket((each.low, each.high))
+        for each in row.forecasts
+        if each.metric == metric
+    )
+
+
+COMMAND = Command(
+    llmsim.predict,
+    examples=(
+        "llmsim predict cases.csv",
+        "llmsim predict cases.csv --set gpu.hbm_bandwidth=9.6TB/s --engine vllm --format table",
+    ),
+    rows=prediction_rows,
+    columns=prediction_columns,
+    report=_report,
+    flags={
+        "cases": Flag(CASES, "CASES", "a table of deployments or kernels", positional=True),
+        **CASE_FLAGS,
+    },
+    default_format="csv",
+    shows_progress=True,
+)
