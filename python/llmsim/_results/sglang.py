@@ -20,7 +20,7 @@ def parse(record: Record) -> ServingRun | None:
     run = run_from_totals(record)
     run.label = record.text("tag")
     if record.text("dataset_name") == "generated-shared-prefix":
-        run.notes.append("the prompts share prefixes; give their share as --prefix-hit-rate")
+        run.notes.append("the prompts share prefixes, but are predicted as if none were cached")
 
     info = record.child("server_info")
     # A router lists its servers by role. A single server's arguments stand at the top.
@@ -36,9 +36,10 @@ def parse(record: Record) -> ServingRun | None:
         run.deployment |= {f"prefill_{key}": value for key, value in _pool(prefill).items()}
     elif servers[0].text("disaggregation_mode") == "decode":
         run.deployment["mode"] = "disaggregated"
-        run.notes.append("the file does not describe the prefill servers; give --prefill-tp")
-    chunk = (prefill or servers)[0].values.get("chunked_prefill_size")
-    if isinstance(chunk, int) and chunk > 0:  # -1 turns chunking off.
+        run.notes.append("the file omits the prefill servers; one like the decoder is assumed")
+    reader = (prefill or servers)[0]
+    unchunked = str(reader.values.get("chunked_prefill_size")).startswith("-")
+    if not unchunked and (chunk := reader.count("chunked_prefill_size")):
         run.deployment["prefill_chunk"] = str(chunk)
     return run
 

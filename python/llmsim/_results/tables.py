@@ -124,7 +124,7 @@ def _load(run: ServingRun, draft: _Draft) -> str:
             draft.hints["concurrency"] = users = str(max(1, round(in_flight)))
             draft.notes.append(
                 f"the file does not record its load; on average {users} requests were in flight, "
-                "which is taken as the concurrency unless --concurrency is given"
+                "which is taken as the concurrency"
             )
         return "closed"
     if run.requests_per_s:
