@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -27,9 +27,11 @@ _HEADER_WORDS = frozenset(
 )
 _TEXT_COLUMNS = frozenset({"case_id", "model", "system", "engine", "engine_version", "source"})
 
-_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?")
-_DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}((\.\d{3})+|,\d{3})")
+_NOT_MEASURED = frozenset({"nan", "na", "n/a", "#n/a", "null", "-"})
+
+_EXPONENT = r"([eE][-+]?\d+)?"
+_WITH_POINT = re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([,\s]\d{{3}})+)(\.\d+)?{_EXPONENT}")
+_WITH_COMMA = re.compile(rf"[-+]?(\d+|[1-9]\d{{0,2}}([.\s]\d{{3}})+)(,\d+)?{_EXPONENT}")
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def _encodings(content: bytes) -> tuple[str, ...]:
 
 def parse_table(name: str, text: str) -> CaseTable:
     """The table in text whose cells are set apart by commas, semicolons or tabs."""
-    lines = text.split("\n")
+    lines = ["" if line.startswith("```") else line for line in text.split("\n")]
     skipped, delimiter = _find_header(lines)
     body = _records(name, "\n".join(lines[skipped:]), delimiter, first_line=skipped + 1)
     records = [record for record in body if any(record[1])]
@@ -96,7 +98,7 @@ def parse_table(name: str, text: str) -> CaseTable:
             f"{name}:{short[0]}: the row has fewer cells than the header has columns{others}; "
             "the missing cells are taken as empty"
         )
-    return CaseTable(name, columns, _with_decimal_points(columns, rows), tuple(notes))
+    return CaseTable(name, columns, _with_plain_numbers(columns, rows), tuple(notes))
 
 
 def frame_table(name: str, frame: "pandas.DataFrame") -> CaseTable:
@@ -159,23 +161,33 @@ def _without_empty_end(cells: tuple[str, ...], kept: int) -> tuple[str, ...]:
     return cells[:end]
 
 
-def _with_decimal_points(columns: Sequence[str], rows: Sequence[Row]) -> tuple[Row, ...]:
-    """Rewrites 12,5 as 12.5. Only other cells can tell whether 1,024 is a fraction."""
+def _with_plain_numbers(columns: Sequence[str], rows: Sequence[Row]) -> tuple[Row, ...]:
+    """The rows with numbers as the core reads them, and with marks of a missing value emptied."""
     words = {index for index, column in enumerate(columns) if column in _TEXT_COLUMNS}
-    cells = {cell for _, row in rows for index, cell in enumerate(row) if index not in words}
-    commas = set(filter(_DECIMAL_COMMA.fullmatch, cells))
-    either_way = set(filter(_THOUSANDS.fullmatch, cells))
-    if not commas - either_way:
-        return tuple(rows)
-    has_points = any(map(_DECIMAL_POINT.fullmatch, cells - either_way))
-    rewritten = {
-        cell: cell.replace(".", "").replace(",", ".")
-        for cell in (commas - either_way if has_points else commas | either_way)
-    }
-    return tuple(
-        (
-            line,
-            tuple(cell if n in words else rewritten.get(cell, cell) for n, cell in enumerate(row)),
-        )
-        for line, row in rows
+    measured = {index for index, column in enumerate(columns) if column.startswith("measured_")}
+    plain = _plain_numbers(
+        {cell for _, row in rows for n, cell in enumerate(row) if n not in words}
     )
+
+    def rewritten(index: int, cell: str) -> str:
+        if index in measured and cell.lower() in _NOT_MEASURED:
+            return ""
+        if cell == "NA" and columns[index : index + 1] != (
+            "case_id",
+        ):  # As R writes an empty cell.
+            return ""
+        return cell if index in words else plain.get(cell, cell)
+
+    return tuple((line, tuple(starmap(rewritten, enumerate(row)))) for line, row in rows)
+
+
+def _plain_numbers(cells: set[str]) -> dict[str, str]:
+    """Reads 12,5 and 2,097,152. Only a file's other cells can tell whether 1,024 is a fraction."""
+    pointed = set(filter(_WITH_POINT.fullmatch, cells))
+    commaed = set(filter(_WITH_COMMA.fullmatch, cells))
+    only_pointed, only_commaed = pointed - commaed, commaed - pointed
+    by_point = only_pointed if only_commaed else pointed if only_pointed else set()
+    by_comma = only_commaed if only_pointed else commaed if only_commaed else set()
+    plain = {cell: "".join(cell.split()) for cell in pointed & commaed}
+    plain |= {cell: re.sub(r"[,\s]", "", cell) for cell in by_point}
+    return plain | {cell: re.sub(r"[.\s]", "", cell).replace(",", ".") for cell in by_comma}

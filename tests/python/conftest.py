@@ -53,3 +53,26 @@ def named_system(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def synthetic_rows():
+    """Makes serving rows whose `measured_*` columns are llmsim's own predictions, under `set`."""
+    import pandas
+
+    def make(engine="vllm", set=None):
+        cases = pandas.DataFrame(
+            {
+                "case_id": f"{engine}-tp{tp}-{isl}-{users}",
+                "tp": tp,
+                "isl": isl,
+                "concurrency": users,
+            }
+            for tp in (1, 2)
+            for isl in (256, 2048)
+            for users in (1, 8, 64)
+        ).assign(model="llama-3.1-8b", system="h200-sxm", engine=engine, osl=256)
+        answers = llmsim.predict(cases, set=set).to_pandas().filter(like="predicted_")
+        return cases.join(answers.rename(columns=lambda key: key.replace("predicted", "measured")))
+
+    return make

@@ -183,7 +183,9 @@ def test_one_infeasible_system_does_not_stop_the_others(cli):
     assert result.stderr.startswith("llmsim: warning: nothing is feasible on a100-sxm-40gb")
 
 
-@pytest.mark.parametrize("command", ["", "frontier", "estimate", "model"])
+@pytest.mark.parametrize(
+    "command", ["", "frontier", "estimate", "model", "predict", "validate", "calibrate"]
+)
 def test_help_has_examples_and_the_catalogue(cli, command):
     text = cli.output(f"{command} --help")
     assert f"examples:\n  llmsim {command}" in text

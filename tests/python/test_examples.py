@@ -1,6 +1,7 @@
 """The examples in examples/ and in `--help` run as they are written."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,12 @@ def test_shell_example(tmp_path):
     assert (tmp_path / "frontier.html").exists()
 
 
+def test_what_if_example(tmp_path):
+    assert "faster_hbm" in run(sys.executable, EXAMPLES / "what_if.py", folder=tmp_path)
+
+
 @pytest.mark.parametrize("example", [line for command in COMMANDS for line in command.examples])
-def test_help_example(tmp_path, example):
+def test_help_example(tmp_path, synthetic_rows, example):
+    shutil.copy(EXAMPLES / "what_if.csv", tmp_path / "cases.csv")
+    synthetic_rows().to_csv(tmp_path / "measured.csv", index=False)
     assert run("sh", "-ec", example, folder=tmp_path)

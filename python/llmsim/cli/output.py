@@ -19,7 +19,10 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 def write_result(command: Command, result: object, output_format: str) -> None:
     """Write `result` in one of FORMATS."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every terminal has arrows and boxes.
+        # Not every terminal has arrows and boxes. A CSV is read by programs, and must lose nothing.
+        sys.stdout.reconfigure(
+            encoding="utf-8" if output_format == "csv" else None, errors="replace"
+        )
     if output_format == "json":
         print(json.dumps(result, default=vars, indent=2, allow_nan=False))
     elif output_format == "csv":
