@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
@@ -63,13 +63,13 @@ def _tables_in(source: "Cases") -> list[CaseTable]:
             raise InputError(
                 f"a table is a path or a pandas DataFrame, not {type(source).__name__}"
             )
-        return [frame_table("data frame", source)]
+        return [_spell_checked(frame_table("data frame", source))]
     from llmsim._results import read_results
 
     path = Path(source)
     text = read_text(path)
     results = read_results(path, text)
-    return [parse_table(str(path), text)] if results is None else results
+    return [_spell_checked(parse_table(str(path), text))] if results is None else results
 
 
 def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
@@ -82,7 +82,7 @@ def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
     if missing := [key for key in needed if key not in flags and not _has_values(table, key)]:
         advice = " ".join(f"--{key} {key.upper()}" for key in missing)
         raise InputError(f"{table.name}: names no {' and no '.join(missing)}; add {advice}")
-    return replace(table, notes=(*table.notes, *_misspelt(table)))
+    return table
 
 
 def _filled(table: CaseTable, column: str, value: str) -> CaseTable:
@@ -102,12 +102,15 @@ def _has_values(table: CaseTable, column: str) -> bool:
     return not table.rows or any(any(cells[index : index + 1]) for _, cells in table.rows)
 
 
-def _misspelt(table: CaseTable) -> Iterator[str]:
-    """An optional column with a slip in its name would silently take its default."""
+def _spell_checked(table: CaseTable) -> CaseTable:
+    """Notes a slip in a column's name, by which an optional column would take its default."""
     from difflib import get_close_matches
 
     absent = [column for column in KNOWN_COLUMNS if column not in table.columns]
-    for column in table.columns:
-        if column not in KNOWN_COLUMNS:
-            for meant in get_close_matches(column, absent, n=1, cutoff=_MISSPELT):
-                yield f"{table.name}: the column {column!r} is ignored; did you mean {meant}?"
+    slips = [
+        f"{table.name}: the column {column!r} is ignored; did you mean {meant}?"
+        for column in table.columns
+        if column not in KNOWN_COLUMNS
+        for meant in get_close_matches(column, absent, n=1, cutoff=_MISSPELT)
+    ]
+    return replace(table, notes=(*table.notes, *slips))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
 from llmsim._cases import Cases, read_cases
+from llmsim._errors import InputError
 from llmsim._keywords import Count, PathLike, Settings, encode_keywords, encode_settings
 from llmsim._wording import counted
 
@@ -128,6 +129,9 @@ def predict(
     predictions = wrap_predictions(
         row for table in tables for row in _core.predict(table, keywords, settings, progress)
     )
+    # A setting can be checked only against a row's own system and model.
+    if predictions and all((row.error or "").startswith("--set ") for row in predictions):
+        raise InputError(predictions[0].error)
     warn_of_failures(predictions)
     return Predictions(tuple(dict.fromkeys(metrics)), predictions)
 

@@ -30,7 +30,7 @@ _TEXT_COLUMNS = frozenset({"case_id", "model", "system", "engine", "engine_versi
 _NOT_MEASURED = frozenset({"nan", "na", "n/a", "#n/a", "null", "-"})
 
 _EXPONENT = r"([eE][-+]?\d+)?"
-_WITH_POINT = re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([,\s]\d{{3}})+)(\.\d+)?{_EXPONENT}")
+_WITH_POINT = re.compile(rf"[-+]?(\d+|[1-9]\d{{0,2}}([,\s]\d{{3}})+)(\.\d+)?{_EXPONENT}")
 _WITH_COMMA = re.compile(rf"[-+]?(\d+|[1-9]\d{{0,2}}([.\s]\d{{3}})+)(,\d+)?{_EXPONENT}")
 
 
@@ -98,6 +98,8 @@ def parse_table(name: str, text: str) -> CaseTable:
             f"{name}:{short[0]}: the row has fewer cells than the header has columns{others}; "
             "the missing cells are taken as empty"
         )
+    if delimiter == ";":
+        notes += _doubtful_point(name, columns, rows)
     return CaseTable(name, columns, _with_plain_numbers(columns, rows), tuple(notes))
 
 
@@ -159,6 +161,21 @@ def _without_empty_end(cells: tuple[str, ...], kept: int) -> tuple[str, ...]:
     while end > kept and not cells[end - 1]:
         end -= 1
     return cells[:end]
+
+
+def _doubtful_point(name: str, columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    """Those who write semicolons often mean a thousand by 1.000, and no other cell may tell."""
+    numbers = [
+        (line, cell)
+        for line, row in rows
+        for column, cell in zip(columns, row, strict=False)
+        if column not in _TEXT_COLUMNS
+        and (_WITH_POINT.fullmatch(cell) or _WITH_COMMA.fullmatch(cell))
+    ]
+    if not all(_WITH_POINT.fullmatch(cell) and _WITH_COMMA.fullmatch(cell) for _, cell in numbers):
+        return []
+    advice = "is read with a decimal point; if it means thousands, leave the point out"
+    return [f"{name}:{line}: {cell} {advice}" for line, cell in numbers if "." in cell][:1]
 
 
 def _with_plain_numbers(columns: Sequence[str], rows: Sequence[Row]) -> tuple[Row, ...]:

@@ -137,6 +137,7 @@ def test_an_id_survives_any_locale(cli, cases):
         ("predict cases.csv --model llama-3.1-8c", SERVING, "llama-3.1-8b"),
         ("predict cases.csv --engine vlm", SERVING, "vllm"),
         ("predict cases.csv --as-of soon", SERVING, "--as-of"),
+        ("predict cases.csv --set gpu.hbm_bandwith=1TB/s", SERVING, "hbm_bandwidth"),
         ("validate", "", "needs FILE or --gpu"),
         ("validate cases.csv", SERVING.replace("many", "8"), "no row has a measurement"),
         ("validate cases.csv --leave-out row", SERVING, "--leave-out"),

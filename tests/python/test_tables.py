@@ -53,6 +53,13 @@ def test_a_comma_that_may_mean_either_is_left_for_the_core_to_refuse():
     assert cells("m;n;k\n1,024;0,5;0.5\n") == [("1,024", "0.5", "0.5")]
 
 
+def test_a_point_that_may_mean_thousands_gets_a_note_unless_another_cell_tells():
+    assert (
+        "t.csv:2: 1.000 is read with a decimal" in parse_table("t.csv", "m;n\n1.000;8\n").notes[0]
+    )
+    assert cells("m;n;k\n1.000;;0,5\n") == [("1000", "", "0.5")]
+
+
 def test_names_are_never_numbers():
     assert cells("case_id;engine_version;m\n1,5;1.100;0,5\n") == [("1,5", "1.100", "0.5")]
 
