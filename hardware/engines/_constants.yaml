@@ -77,28 +77,50 @@ groups:
   serving:
     for: [mean, median, unstated]
     constants:
-      floor_factor: {default: 0.6, low: 0, high: 4, fit: [engine], local: true, meaning: "A kernel's floor inside a whole step, over its floor when timed alone"}
-      unfused_quantisation: {default: 0.2, low: 0, high: 1, fit: [engine], meaning: "Share of the cost of quantising inputs that is not fused away"}
-      sustained_flops: {default: 0.9, low: 0.2, high: 1, fit: [family], local: true, meaning: "Share of a short benchmark's arithmetic rate that holds under sustained load"}
-      small_kernel: {default: 3 us, low: 0 us, high: 30 us, fit: [engine], local: true, meaning: "Time of a norm or activation kernel on few tokens (aiconfigurator plans with 3 us)"}
-      expert_skew: {default: 0.5, low: 0, high: 5, fit: [], local: true, meaning: "Coefficient of variation of expert popularity in real traffic"}
+      floor_factor: {default: 0.8, low: 0.05, high: 6, fit: [family], local: true, meaning: "A kernel's floor inside a whole step, over its floor when timed alone"}
+      unfused_quantisation: {default: 0.5, low: 0, high: 1, fit: [], meaning: "Share of the cost of quantising inputs block by block that is not fused away"}
+      sustained_flops: {default: 0.9, low: 0.2, high: 1.3, fit: [family], local: true, meaning: "Arithmetic rate under sustained load, over a short benchmark's"}
+      weight_streaming: {default: 1, low: 0.2, high: 1.2, fit: [family], local: true, meaning: "Bandwidth of dense matmuls in a step, over the benchmark's"}
+      attention_speed: {default: 1, low: 0.1, high: 1.2, fit: [family], local: true, meaning: "Speed of decode attention on paged caches of mixed lengths, over the benchmark's"}
+      latent_speed: {default: 1, low: 0.1, high: 1.5, fit: [], local: true, meaning: "A further factor for latent attention"}
+      latent_overhead: {default: 0 us, low: 0 us, high: 600 us, fit: [family], local: true, meaning: "Time of the small kernels around latent decode attention that the benchmark leaves out"}
+      expert_streaming: {default: 1, low: 0.1, high: 1.2, fit: [family], local: true, meaning: "Bandwidth of routed experts in a step, over the benchmark's"}
+      expert_floor: {default: 0.7, low: 0.02, high: 3, fit: [], local: true, meaning: "Their fixed costs over the benchmark's, beyond floor_factor"}
+      nvfp4_backend: {default: 0.5, low: 0.05, high: 1, fit: [], meaning: "A further factor on those for NVFP4, where engines use a quicker backend than the benchmark"}
+      widened_streaming: {default: 1, low: 0.1, high: 1.2, fit: [], meaning: "A further factor on their bandwidth when the GPU must widen their format"}
+      expert_skew: {default: 1, low: 0, high: 5, fit: [], local: true, meaning: "Coefficient of variation of expert popularity in served traffic"}
+      rank_imbalance: {default: 0.5, low: 0, high: 5, fit: [], meaning: "Excess of the busiest attention rank's batch, in units of sqrt(batch x ln(ranks))"}
+      collective_speed: {default: 1, low: 0.1, high: 1.6, fit: [family], local: true, meaning: "Bandwidth of collectives in a step, over the benchmark's"}
+      straggler_wait: {default: 2 us, low: 0 us, high: 100 us, fit: [], local: true, meaning: "Time that each collective waits for its slowest rank"}
+      exchange_slowdown: {default: 1.5, low: 0.7, high: 20, fit: [], local: true, meaning: "Time of dispatch and combine in a step, over the benchmark's"}
+      remote_slowdown: {default: 1.5, low: 0.7, high: 20, fit: [family], local: true, meaning: "A further factor for their part across the network"}
+      small_kernel: {default: 3 us, low: 0 us, high: 30 us, fit: [engine], local: true, meaning: "Time of a norm or activation kernel on few tokens; low where the engine fuses them"}
+      aging: {default: 0.3, low: 0, high: 8, fit: [], meaning: "Growth of all fixed costs for each year that the engine is older than the latest one measured"}
+      expert_aging: {default: 0.1, low: 0, high: 4, fit: [], meaning: "The same for the time of routed experts"}
       rebalancing: {default: 8, low: 0, high: 100, meaning: "Strength of spare experts: a share s of them divides the skew between ranks by 1 + rebalancing x s"}
       overlap_loss: {default: 0.25, low: 0, high: 1, meaning: "Share of the shorter of GPU and fabric time that two micro-batches fail to hide"}
       scan_flops_share: {default: 0.1, low: 0.005, high: 1, meaning: "Share of the BF16 peak that a recurrent scan reaches on prompts"}
       step_overhead: {default: 500 us, low: 0 us, high: 50 ms, fit: [engine], local: true, meaning: "Host time in each step that the GPU waits for"}
       sequence_overhead: {default: 5 us, low: 0 us, high: 500 us, fit: [engine], local: true, meaning: "The same for each decoding sequence"}
-      eager_layer: {default: 400 us, low: 0 us, high: 5 ms, fit: [engine], local: true, meaning: "Host time to launch a layer without a CUDA graph, as steps with prompts must"}
+      draft_overhead: {default: 200 us, low: 0 us, high: 10 ms, fit: [], local: true, meaning: "The same for each drafted position"}
+      launch_time: {default: 25 us, low: 0 us, high: 1 ms, fit: [engine, family], local: true, meaning: "Host time to launch one operator without a CUDA graph, as steps with prompts must"}
+      expert_launches: {default: 8, low: 0, high: 200, fit: [], meaning: "Launches that routed experts add to a layer"}
       request_overhead: {default: 10 ms, low: 0 ms, high: 2 s, fit: [engine], local: true, meaning: "Time to receive, tokenise and schedule a request"}
+      token_overhead: {default: 2 us, low: 0 us, high: 200 us, fit: [], local: true, meaning: "The same for each input token"}
+      handover_overhead: {default: 50 ms, low: 0 ms, high: 5 s, fit: [], local: true, meaning: "Time to route a request to a prefill worker and then to a decode worker"}
       first_token_steps: {default: 1.5, low: 0, high: 30, fit: [engine], local: true, meaning: "Steps of a busy engine that pass before and after a prompt is read"}
       prefill_alignment: {default: 0.5, low: 0, high: 1, fit: [], meaning: "How far attention ranks time their prompts together; 0 is at random"}
-      transfer_share: {default: 0.8, low: 0.005, high: 1, fit: [], local: true, meaning: "Share of a link that a KV transfer reaches"}
+      transfer_share: {default: 0.5, low: 0.005, high: 1, fit: [], local: true, meaning: "Share of a link that a KV transfer reaches"}
       runtime_reserve: {default: 3.85 GiB, low: 0 GiB, high: 64 GiB, meaning: "Driver context and NCCL buffers (aiconfigurator holds back 3.5 GiB and about 0.35 GiB)"}
       memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the whole device that the engine may fill"}
       free_memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the memory free after loading that goes to the KV cache"}
       output_reserved: {default: 1, low: 0.5, high: 1, meaning: "Share of a request's output held in the cache on average: 1 if reserved up front, 0.5 if it grows"}
+      beyond_window: {default: 0, low: 0, high: 1, meaning: "Share of the cache beyond a layer's window that the engine keeps anyway"}
       max_batch: {default: 2048, low: 1, high: 65536, meaning: "Most sequences on one attention rank"}
       prefill_chunk: {default: 8192, low: 16, high: 16777216, meaning: "Most prompt tokens in a step, unless the deployment says otherwise"}
       burst_share: {default: 0.05, low: 0, high: 1, fit: [for], meaning: "Weight of the first wave of users in a benchmark's TTFT, by the statistic that it reports"}
+      drain_share: {default: 0.05, low: 0, high: 1, fit: [], meaning: "Time that a benchmark loses while its last requests end, as a share of the whole"}
+      fill_share: {default: 0.05, low: 0, high: 1, fit: [], meaning: "Weight of its first wave's wait in the mean life of a request"}
       first_acceptance: {default: 0.8, low: 0, high: 1, meaning: "For a table row that omits its acceptance: the chance that the first drafted token is kept"}
       acceptance_decay: {default: 0.7, low: 0, high: 1, meaning: "Each later token's chance over the one before (together they give InferenceX's median 1.8, 2.2 and 2.4 tokens a step)"}
       unmeasured_spread: {default: 0.15, low: 0, high: 2, meaning: "Half-width, in log error, added in quadrature to an interval for each feature that no row measures"}

@@ -1,4 +1,6 @@
+# Any other engine. Its fitted constants come from AMD's ATOM and Intel's SynapseAI.
 version: 1
-name: other
 extends: _fitted
-serving: {memory_fraction: 0.95, source: assumed}
+serving:
+  - memory_fraction: 0.95
+    source: assumed

@@ -1,4 +1,11 @@
+# TensorRT-LLM. Its fitted constants are the rows of _fitted.yaml that name it.
 version: 1
-name: trtllm
 extends: _fitted
-serving: {free_memory_fraction: 0.9, source: "TensorRT-LLM default kv_cache_free_gpu_memory_fraction"}
+serving:
+  - free_memory_fraction: 0.9
+    max_batch: 2048
+    source: the defaults of trtllm-serve (nvidia.github.io/TensorRT-LLM)
+  - beyond_window: 1
+    source: >-
+      max_attention_window is unset by default (KvCacheConfig), and NVIDIA's published offline
+      throughput for windowed models fits only if the whole context is held

@@ -1,4 +1,9 @@
+# vLLM. Its fitted constants are the rows of _fitted.yaml that name it.
 version: 1
-name: vllm
 extends: _fitted
-serving: {memory_fraction: 0.92, output_reserved: 0.5, max_batch: 1024, source: "vLLM defaults"}
+serving:
+  - memory_fraction: 0.92
+    max_batch: 1024
+    source: the defaults of vllm serve on GPUs of 70 GiB or more (docs.vllm.ai)
+  - output_reserved: 0.5
+    source: blocks are allocated as a sequence grows

@@ -4,7 +4,7 @@ version: 1
 name: weights-only
 weights_only: true
 serving:
-  request_overhead: 0 s
+  handover_overhead: 0 s
   first_token_steps: 0
   max_batch: 65536
   prefill_chunk: 16777216

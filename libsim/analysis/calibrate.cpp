@@ -54,11 +54,14 @@ void list_moves(Calibration& result, const std::vector<FittedValue>& values, con
     const std::string where =
         (scope.architecture ? architecture_name(*scope.architecture) : "all") +
         (scope.variant.empty() ? "" : ", " + scope.variant);
-    result.moved.push_back({.engine = scope.engine.empty() ? name : scope.engine,
-                            .constant = scope.group + "." + definition.name,
-                            .scope = where,
-                            .before = value_text(value.before, definition.dimension),
-                            .after = value_text(value.after, definition.dimension)});
+    const bool stopped = value.after >= 0.999 * definition.bounds.high ||
+                         (value.after > 0 && value.after <= 1.001 * definition.bounds.low);
+    result.moved.push_back(
+        {.engine = scope.engine.empty() ? name : scope.engine,
+         .constant = scope.group + "." + definition.name,
+         .scope = where,
+         .before = value_text(value.before, definition.dimension),
+         .after = value_text(value.after, definition.dimension) + (stopped ? " (its bound)" : "")});
   }
 }
 

@@ -154,12 +154,13 @@ void require_measurements(const Casebook& book) {
   if (std::ranges::any_of(
           book.cases, [](const Case& row) { return row.evaluate && row.measured_figures() > 0; }))
     return;
-  for (const Case& row : book.cases) {
-    if (!row.evaluate)
-      throw InputError("no row can be used; the first fault is " + row.labels.error);
+  if (!book.cases.empty() &&
+      std::ranges::none_of(book.cases, [](const Case& row) { return row.labels.error.empty(); })) {
+    throw InputError("no row can be used; the first fault is " + book.cases.front().labels.error);
   }
   throw InputError(
-      "no row has a measurement; a table needs measured_us, or measured_ttft_ms, measured_tpot_ms "
+      "no usable row has a measurement; a table needs measured_us, or measured_ttft_ms, "
+      "measured_tpot_ms "
       "or measured_output_tok_s_per_gpu");
 }
 
@@ -178,13 +179,14 @@ std::vector<BoundCase> bind_cases(const Cases& cases, const Engines& engines) {
 
     const Releases* releases = engine.evidence.releases_of(engine.base);
     const bool by_version = !source->month && releases != nullptr && !source->version.empty();
-    bound.push_back({.source = source,
-                     .engine = &engine,
-                     .device = device,
-                     .constants = values_for(engine.group(source->group),
-                                             source->system->gpu.architecture, source->variants),
-                     .age = age_of(releases, by_version ? releases->month_of(source->version)
-                                                        : source->month)});
+    bound.push_back(
+        {.source = source,
+         .engine = &engine,
+         .device = device,
+         .constants = values_for(engine.group(source->group), source->system->gpu.architecture,
+                                 source->variants),
+         .age = engine.evidence.age_of(
+             engine.base, by_version ? releases->month_of(source->version) : source->month)});
   }
   return bound;
 }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numeric>
+#include <tuple>
 
 #include "analysis/least_squares.hpp"
 
@@ -19,9 +21,9 @@ constexpr Figures kernel_weights{1, 0, 0};
 // The pull of a constant's earlier value. Serving rows come in series of near-duplicates, so each
 // says less than a kernel row does.
 constexpr double kernel_stiffness = 0.1;
-constexpr double pooled_stiffness = 0.3;
-constexpr double serving_stiffness = 3;
-constexpr double local_stiffness = 0.03;
+constexpr double pooled_stiffness = 30;
+constexpr double serving_stiffness = 20;
+constexpr double local_stiffness = 0.05;
 
 // A local fit moves a further constant only if that takes this share off the loss.
 constexpr double least_gain = 0.08;
@@ -40,6 +42,24 @@ Cases measured_in(const Cases& cases, const std::string& group) {
   return found;
 }
 
+/// The rows of one model, system and engine share their faults, so n of them count as sqrt(n).
+/// The weights have a mean of 1.
+std::vector<double> row_weights(const std::vector<BoundCase>& cases) {
+  const auto series = [](const BoundCase& bound) {
+    return std::tuple(bound.source->parameters, bound.source->system.get(), bound.engine);
+  };
+  std::map<std::tuple<double, const System*, const Engine*>, double> rows;
+  for (const BoundCase& bound : cases) ++rows[series(bound)];
+  std::vector<double> weights;
+  weights.reserve(cases.size());
+  for (const BoundCase& bound : cases)
+    weights.push_back(bound.source->parameters > 0 ? 1 / std::sqrt(rows[series(bound)]) : 1);
+  const double mean =
+      std::reduce(weights.begin(), weights.end()) / static_cast<double>(weights.size());
+  for (double& weight : weights) weight /= mean;
+  return weights;
+}
+
 struct Attempt {
   std::vector<FittedValue> values;
   double cost = 0;
@@ -51,10 +71,12 @@ Attempt fit(const std::vector<BoundCase>& cases, const ScopeRule& rule, double s
   std::map<Scope, std::size_t> index;
   std::vector<Unknown> unknowns;
   std::vector<Observation> observations;
+  const std::vector<double> weights = row_weights(cases);
   for (const BoundCase& bound : cases) {
     const ConstantGroup& group = bound.engine->group(bound.source->group);
     Observation& row = observations.emplace_back(&bound);
     row.weights = is_serving(group.name) ? serving_weights : kernel_weights;
+    for (double& weight : row.weights) weight *= weights[observations.size() - 1];
     for (std::size_t i = 0; i < group.definitions.size(); ++i) {
       const std::optional<Scope> scope = rule(bound, i);
       if (!scope) continue;
@@ -190,11 +212,12 @@ std::vector<ConstantRow> as_rows(const std::vector<FittedValue>& values,
   std::vector<ConstantRow> rows;
   rows.reserve(merged.size());
   for (auto& [where, entry] : merged) {
-    rows.push_back({.engine = where.engine,
-                    .architecture = where.architecture,
-                    .variant = where.variant,
-                    .values = std::move(entry.first.values),
-                    .source = fmt::format("fitted to {} rows", entry.second)});
+    rows.push_back(
+        {.engine = where.engine,
+         .architecture = where.architecture,
+         .variant = where.variant,
+         .values = std::move(entry.first.values),
+         .source = fmt::format("fitted to {} row{}", entry.second, entry.second == 1 ? "" : "s")});
   }
   return rows;
 }

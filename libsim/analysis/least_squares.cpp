@@ -15,7 +15,7 @@ constexpr double knee = 0.04;       // The log error at which the loss turns fro
 constexpr double probe = 0.01;      // The step for slopes; wide, because batches are whole numbers.
 constexpr double longest_step = 1;  // A factor of e.
 constexpr double lost_row = 3;      // The log error charged to a measured row with no answer.
-constexpr double settled = 2e-4;    // A smaller share of the cost gained ends the fit.
+constexpr double settled = 4e-4;    // A smaller share of the cost gained ends the fit.
 constexpr int most_iterations = 60;
 constexpr std::size_t block_rows = 64;  // Sums go block by block, so threads do not change them.
 

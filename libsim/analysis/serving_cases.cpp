@@ -81,6 +81,24 @@ Solution solve_run(const Run& run, Drive drive, const Device& device) {
   return solve(run.cluster, drive, device, device);
 }
 
+/// A benchmark starts all its users at once and ends with a few stragglers, and reports both.
+Figures as_reported(const Run& run, const Solution& solution, const Device& device) {
+  const ServingConstants& c = device.serving;
+  const Demand& demand = run.cluster.demand;
+  Time ttft = solution.loop.ttft;
+  double rate = std::min(solution.loop.requests_per_s,
+                         run.requests_per_s.value_or(solution.loop.requests_per_s));
+  if (!run.statistic.empty() && run.load != Load::open) {
+    const Time first_wave = burst_ttft(run.cluster, solution, device);
+    const bool counted = run.requests && run.statistic == "mean";
+    ttft += (counted ? std::min(1.0, 1.0 * solution.users / *run.requests) : c.burst_share) *
+            (first_wave - ttft);
+    rate /= 1 + c.drain_share + c.fill_share * first_wave.in(second)*rate / solution.users;
+  }
+  return {ttft.in(millisecond), demand.osl > 1 ? solution.loop.tpot.in(millisecond) : no_figure,
+          rate * demand.osl / run.gpus};
+}
+
 Figures evaluate(const Run& run, const Bench& bench) {
   Device device =
       in_service(*bench.device, from_values<ServingConstants>(bench.constants), bench.age);
@@ -101,20 +119,7 @@ Figures evaluate(const Run& run, const Bench& bench) {
         "does not fit: " +
         shortage(decode ? solution.memory : solution.prefill_memory.value_or(MemoryAccount{})));
   }
-
-  // A benchmark starts all its users at once, and that first wave is part of what it reports.
-  const Loop& loop = solution.loop;
-  const Demand& demand = run.cluster.demand;
-  double burst = run.statistic.empty() || run.load == Load::open ? 0 : device.serving.burst_share;
-  if (run.requests && run.statistic == "mean" && run.load != Load::open)
-    burst = std::min(1.0, 1.0 * solution.users / *run.requests);
-  const Time ttft =
-      burst > 0 ? loop.ttft + burst * (burst_ttft(run.cluster, solution, device) - loop.ttft)
-                : loop.ttft;
-  const double rate =
-      std::min(loop.requests_per_s, run.requests_per_s.value_or(loop.requests_per_s));
-  return {ttft.in(millisecond), demand.osl > 1 ? loop.tpot.in(millisecond) : no_figure,
-          rate * demand.osl / run.gpus};
+  return as_reported(run, solution, device);
 }
 
 void read_load(const Field& row, Run& run) {
@@ -153,6 +158,9 @@ void read_serving(const Field& row, const Casebook& book, Case& into) {
   const Layout prefill = deployment.prefill ? deployment.prefill->layout : Layout{.dp = 0};
   run.gpus = deployment.layout.gpus() + prefill.gpus();
   if (const auto gpus = row.find("gpus")) run.gpus = gpus->integer(run.gpus, 1 << 20);
+
+  if (const auto total = row.find("measured_output_tok_s"))
+    into.measured[2] = total->number({1e-9, 1e15}) / run.gpus;
 
   into.labels.model = job.model.name;
   into.labels.mode = mode_names[deployment.prefill ? 1 : 0];

@@ -64,11 +64,17 @@ int remote_handoffs(const Layout& layout, int domain) {
 CostGraph build_graph(const Model& model, std::shared_ptr<const Layers> layers,
                       const Layout& layout, int domain) {
   std::vector<Stage> stages = cut_stages(model, *layers, layout.pp);
-  return {.layers = std::move(layers),
-          .layout = layout,
-          .depth = layer_count(model),
-          .stages = std::move(stages),
-          .remote_handoffs = remote_handoffs(layout, domain)};
+  CostGraph graph{.layers = std::move(layers),
+                  .layout = layout,
+                  .depth = layer_count(model),
+                  .stages = std::move(stages),
+                  .remote_handoffs = remote_handoffs(layout, domain)};
+  for (std::size_t i = 0; i < model.blocks.size(); ++i) {
+    const Block& block = model.blocks[i];
+    graph.operators += block.count * static_cast<int>(graph.layers->segments[i].operators.size());
+    if (std::holds_alternative<Experts>(block.feed_forward)) graph.expert_layers += block.count;
+  }
+  return graph;
 }
 
 CostGraph build_graph(const Model& model, const Precision& precision, const Layout& layout,
@@ -121,10 +127,10 @@ StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& dev
   return step;
 }
 
-Bytes cache_size(const CostGraph& graph, const Stage& stage, double context) {
+Bytes cache_size(const CostGraph& graph, const Stage& stage, double context, double beyond_window) {
   Bytes size;
   for (std::size_t i = 0; i < stage.counts.size(); ++i) {
-    size += stage.counts[i] * graph.layers->segments[i].cache.at(context);
+    size += stage.counts[i] * graph.layers->segments[i].cache.at(context, beyond_window);
   }
   return size;
 }

@@ -37,7 +37,9 @@ struct Stage {
 struct CostGraph {
   std::shared_ptr<const Layers> layers;
   Layout layout;
-  int depth = 0;  ///< The layers of the model.
+  int depth = 0;      ///< The layers of the model.
+  int operators = 0;  ///< In one pass.
+  int expert_layers = 0;
   std::vector<Stage> stages;
   int remote_handoffs = 0;  ///< The boundaries between stages that lie between domains.
 };
@@ -60,8 +62,9 @@ struct StepTime {
 /// The time that a batch spends travelling between stages.
 [[nodiscard]] Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& device);
 
-/// What one GPU of a stage keeps for one sequence.
-[[nodiscard]] Bytes cache_size(const CostGraph& graph, const Stage& stage, double context);
+/// What one GPU of a stage keeps for one sequence, with a share of what lies beyond each window.
+[[nodiscard]] Bytes cache_size(const CostGraph& graph, const Stage& stage, double context,
+                               double beyond_window = 0);
 
 /// How often each segment runs in one pass.
 [[nodiscard]] int repeats(const CostGraph& graph, std::size_t segment);

@@ -16,8 +16,9 @@ struct Cache {
   double window = std::numeric_limits<double>::infinity();
   Bytes state;
 
-  [[nodiscard]] Bytes at(double context) const {
-    return state + std::min(context, window) * per_token;
+  [[nodiscard]] Bytes at(double context, double beyond_window) const {
+    const double seen = std::min(context, window);
+    return state + (seen + beyond_window * (context - seen)) * per_token;
   }
 };
 

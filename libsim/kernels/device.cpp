@@ -100,7 +100,9 @@ Device bare_device(const System& system, const Engine& engine, Format kv_cache,
     device.matrix[i] = {
         .peak = gpu.peak.at(arithmetic),
         .matmul = constants_for<MatmulConstants>(engine, gpu.architecture, variants),
-        .experts = constants_for<ExpertConstants>(engine, gpu.architecture, variants)};
+        .experts = constants_for<ExpertConstants>(engine, gpu.architecture, variants),
+        .widened = encoding != Encoding::bf16 &&
+                   (arithmetic == Arithmetic::bf16 || arithmetic != candidates(encoding).front())};
   }
   for (std::size_t i = 0; i < device.collective.size(); ++i) {
     const std::array variant{std::string(collective_names[i])};
@@ -113,29 +115,6 @@ Device bare_device(const System& system, const Engine& engine, Format kv_cache,
     device.combine[i] =
         constants_for<ExchangeConstants>(engine, gpu.architecture, std::array{kind + "_combine"});
   }
-  return device;
-}
-
-Device in_service(Device device, const ServingConstants& serving, Time /*age*/) {
-  const Time plain_floor = device.unit(Encoding::bf16).matmul.floor;
-  for (MatrixUnit& unit : device.matrix) {
-    // Timed alone, a narrow matmul also quantises its input. Engines fuse most of that away.
-    MatmulConstants& matmul = unit.matmul;
-    matmul.floor = serving.floor_factor *
-                   (plain_floor + serving.unfused_quantisation * (matmul.floor - plain_floor));
-    matmul.input_passes *= serving.unfused_quantisation;
-    matmul.flops_share *= serving.sustained_flops;
-    unit.experts.floor *= serving.floor_factor;
-    unit.experts.flops_share *= serving.sustained_flops;
-    unit.experts.skew = serving.expert_skew;
-  }
-  for (AttentionUnit* unit : {&device.grouped_attention, &device.latent_attention}) {
-    unit->decode.floor *= serving.floor_factor;
-    unit->prefill.floor *= serving.floor_factor;
-    unit->prefill.flops_share *= serving.sustained_flops;
-  }
-  device.serving = serving;
-  device.mean_batches = true;
   return device;
 }
 

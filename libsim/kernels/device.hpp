@@ -39,6 +39,7 @@ struct MatrixUnit {
   FlopRate peak;
   MatmulConstants matmul;
   ExpertConstants experts;
+  bool widened = false;  ///< The weights are converted to a wider type as they are read.
 };
 
 /// The kernels for one kind of attention.
@@ -91,8 +92,8 @@ struct Device {
 [[nodiscard]] Device bare_device(const System& system, const Engine& engine, Format kv_cache = {},
                                  std::optional<Arithmetic> math = {});
 
-/// The same kernels inside a serving engine that is `age` older than its latest release.
-[[nodiscard]] Device in_service(Device device, const ServingConstants& serving, Time age = {});
+/// The same kernels inside a serving engine that is `age` older than the latest one measured.
+[[nodiscard]] Device in_service(Device device, ServingConstants serving, Time age = {});
 
 /// The datasheet alone: every share 1, and no latency.
 [[nodiscard]] Device at_speed_of_light(Device device);

@@ -20,6 +20,13 @@ double untouched_share(double pick, double tokens, double skew) {
   return (1 - pick) * std::exp(-exponent);
 }
 
+/// The skew of served traffic is fitted on models that skip 15 or more experts for each one that
+/// they pick. It is assumed to shrink with that number, down to none when all are picked.
+double served_skew(const RoutedExperts& op, double fitted) {
+  const double skipped = op.local * op.ranks / (1 + op.spare_share) / op.top_k - 1;
+  return fitted * std::min(1.0, skipped / 15);
+}
+
 }  // namespace
 
 ExpertLoad expert_load(const RoutedExperts& op, double tokens, double skew, double rebalancing) {
@@ -45,7 +52,8 @@ ExpertLoad expert_load(const RoutedExperts& op, double tokens, double skew, doub
 Cost experts_cost(const RoutedExperts& op, double tokens, const Device& device) {
   const MatrixUnit& unit = device.unit(op.encoding);
   const ExpertConstants& c = unit.experts;
-  const ExpertLoad load = expert_load(op, tokens, c.skew, device.serving.rebalancing);
+  const double skew = device.mean_batches ? served_skew(op, c.skew) : c.skew;
+  const ExpertLoad load = expert_load(op, tokens, skew, device.serving.rebalancing);
   const double parameters = op.matrices * op.hidden * op.width;
 
   const Time memory = load.touched * parameters * op.weight_size / (c.bandwidth_share * device.hbm);
@@ -54,8 +62,10 @@ Cost experts_cost(const RoutedExperts& op, double tokens, const Device& device) 
   const Time latency = c.floor + c.routing_time * std::min(tokens / routing_tokens, 1.0);
   const double tiles =
       (load.touched + load.rows / tile) * (op.hidden + (op.matrices - 1) * op.width) / tile;
+  // A benchmark hands every rank all the tokens. An engine sends each only those that it needs.
+  const double seen = device.mean_batches ? std::min(tokens, load.rows) : tokens;
   const Time shuffling =
-      (c.row_passes * load.rows + c.token_passes * tokens) * op.hidden * byte / device.hbm;
+      (c.row_passes * load.rows + c.token_passes * seen) * op.hidden * byte / device.hbm;
   return labelled(latency + c.tile_time * (tiles / device.sms) + shuffling +
                       overlapped(memory, compute, unhidden),
                   latency, memory + shuffling, compute);

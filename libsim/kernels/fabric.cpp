@@ -121,7 +121,10 @@ Placement place(int ranks, int domain, int stride) {
 
 Cost collective_cost(const Collective& op, Bytes size, const Device& device) {
   if (op.group.ranks <= 1) return {};
-  return op.group.domains > 1 ? across_domains(op, size, device) : inside_domain(op, size, device);
+  Cost cost =
+      op.group.domains > 1 ? across_domains(op, size, device) : inside_domain(op, size, device);
+  if (device.mean_batches) cost.time += device.serving.straggler_wait;
+  return cost;
 }
 
 Exchange plan_exchange(Placement group, double top_k, double expert_tp, Bytes copy, bool combine) {

@@ -94,7 +94,7 @@ Loop aggregated_loop(const Worker& worker, int workers, const Demand& demand,
   const double decoding = ranks * flow.arrivals * demand.decode_steps();
 
   // A decoding user shares steps with the others, and is delayed by their prompts but not its own.
-  const DecodeLoad decode = decode_load(layout, demand, 1 + others * decoding);
+  const DecodeLoad decode = decode_load(layout, demand, 1 + others * decoding, device);
   const double seen = others * flow.arrivals;
   const double independent = ranks > 1 ? std::pow(ranks, 1 - engine.prefill_alignment) : 1;
   const double mixed_share = on_any_rank(busy_share(flow, seen), independent);
@@ -113,7 +113,7 @@ Loop aggregated_loop(const Worker& worker, int workers, const Demand& demand,
 
   const Time decode_time = demand.decode_steps() * mean_round;
   const Time first_token =
-      engine.request_overhead + (flow.rounds + flow.wait) * heavy_round + lag * mean_round;
+      arrival_time(demand, device) + (flow.rounds + flow.wait) * heavy_round + lag * mean_round;
   const Time cycle = first_token + decode_time;
   return {.ttft = first_token + (users / admitted - 1) * cycle,
           .tpot = demand.osl > 1 ? mean_round / demand.accepted : Time{},
@@ -144,7 +144,7 @@ Time burst_prefill(const Worker& worker, const Demand& demand, double users, dou
   const StepTime step =
       worker_step(worker, with_prompts({}, demand, piece, tokens, ranks * tokens), demand, device);
   const double mean_steps = std::min(steps, burst_steps(prompts, demand.prompt, prefill_chunk));
-  return device.serving.request_overhead + step.latency + (mean_steps - 1) * step.pace;
+  return arrival_time(demand, device) + step.latency + (mean_steps - 1) * step.pace;
 }
 
 }  // namespace llmsim

@@ -82,8 +82,10 @@ Time burst_ttft(const Cluster& cluster, const Solution& solution, const Device& 
   const double waves = users / admitted;
   const double whole = std::floor(waves);
   const double mean_wave = whole * (waves - (whole + 1) / 2) / waves;
-  return reading + solution.kv_transfer.value_or(Time{}) +
-         mean_wave * admitted / solution.loop.requests_per_s * second;
+  const Time handover = solution.kv_transfer
+                            ? *solution.kv_transfer + prefill_device.serving.handover_overhead
+                            : Time{};
+  return reading + handover + mean_wave * admitted / solution.loop.requests_per_s * second;
 }
 
 Point make_point(const Service& service, const Cluster& cluster, const Solution& solution,

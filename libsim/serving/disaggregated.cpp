@@ -38,7 +38,7 @@ PrefillRates prefill_rates(const Worker& worker, const Demand& demand, double pr
   const Batch batch = with_prompts({}, demand, piece, tokens, tokens * layout.attention_dp);
   const StepTime full = worker_step(worker, batch, demand, device);
   const Time alone = lone.latency + (pieces - 1) * lone.pace;
-  return {.overhead = device.serving.request_overhead,
+  return {.overhead = arrival_time(demand, device) + device.serving.handover_overhead,
           .alone = alone,
           .crowded = std::max(
               alone, full.latency + (std::max(1.0, demand.prompt / tokens) - 1) * full.pace),
@@ -87,7 +87,7 @@ Time intake_time(const Intake& intake, double requests_per_s) {
 }
 
 Time decode_time(const Worker& worker, const Demand& demand, double batch, const Device& device) {
-  const DecodeLoad load = decode_load(worker.layout(), demand, batch);
+  const DecodeLoad load = decode_load(worker.layout(), demand, batch, device);
   return demand.decode_steps() *
          round_time(worker_step(worker, load.batch, demand, device), load.in_flight);
 }
@@ -128,7 +128,7 @@ Loop disaggregated_loop(const Intake& intake, const Worker& decoder, const Deman
     }
   }
   Loop loop = settle_loop(intake, pool_at(low), demand, users);
-  loop.decode_batch = decode_load(decoder.layout(), demand, low).batch;
+  loop.decode_batch = decode_load(decoder.layout(), demand, low, device).batch;
   loop.prefill_batch = intake.rates.full_batch;
   return loop;
 }

@@ -50,8 +50,6 @@ std::vector<std::string> job_assumptions(const Service& service) {
         fmt::format("A request of {:.0f} tokens is longer than the {} that {} declares.",
                     demand.isl + demand.osl, *model.max_context, model.name));
   }
-  if (has_window(model))
-    lines.emplace_back("Windowed layers keep only their window of the KV cache.");
   if (demand.prompt < demand.isl) {
     lines.push_back(fmt::format(
         "{:.0f} input tokens are cached: they skip prefill, but each request holds its own copy.",
@@ -90,6 +88,12 @@ std::vector<std::string> platform_assumptions(const Service& service, const Plat
     lines.emplace_back(
         "weights-only is a bound: each GPU reads its weights once a token, and all else is free.");
     return lines;
+  }
+  if (has_window(service.model)) {
+    lines.push_back(fmt::format("{} is taken to keep {} in windowed layers.", platform.engine.name,
+                                platform.device.serving.beyond_window > 0
+                                    ? "the KV cache beyond the window too"
+                                    : "only the window of the KV cache"));
   }
   const Format weights =
       has_experts(service.model) ? service.precision.experts : service.precision.mlp;

@@ -12,6 +12,9 @@ namespace {
 // Engines size their workspace for the prefill chunk and for the decode tokens beside it.
 constexpr double workspace_decode_tokens = 512;
 
+// Short and long kernels alternate, so the host and the GPU each wait for the other at times.
+constexpr double launch_unhidden = 0.5;
+
 /// A separate drafter is split over as many of the tensor-parallel ranks as it can be.
 Layout drafter_layout(const Service& service, const Model& drafter, Layout layout) {
   layout.pp = 1;
@@ -33,7 +36,7 @@ MemoryAccount stage_account(const Worker& worker, const Stage& stage, double con
   if (!device.weights_only) {
     account.activations = (prefill_chunk + workspace_decode_tokens) * layers.activations;
     account.runtime = engine.runtime_reserve;
-    account.kv_per_sequence = cache_size(worker.graph, stage, context);
+    account.kv_per_sequence = cache_size(worker.graph, stage, context, engine.beyond_window);
     if (drafts)
       account.kv_per_sequence +=
           cache_size(*worker.drafter, worker.drafter->stages.front(), context);
@@ -73,16 +76,23 @@ Worker make_worker(const Service& service, const Layout& layout, int domain,
   return worker;
 }
 
-DecodeLoad decode_load(const Layout& layout, const Demand& demand, double sequences) {
+DecodeLoad decode_load(const Layout& layout, const Demand& demand, double sequences,
+                       const Device& device) {
   if (demand.osl <= 1) return {};
   const double on_rank = std::max(1.0, sequences / layout.attention_dp);
   const double in_flight = std::min<double>(layout.pp, on_rank);
+  // Requests end at random, so the ranks' batches drift apart, and all wait for the largest.
+  const double mean = sequences / (in_flight * layout.attention_dp);
+  const double excess =
+      layout.attention_dp > 1
+          ? device.serving.rank_imbalance * std::sqrt(mean * std::log(layout.attention_dp))
+          : 0;
+  const double busiest = std::clamp(mean + excess, 1.0, std::max(1.0, sequences / in_flight));
   const double queries = 1 + demand.draft_tokens;
-  return {.batch = {.decoding = {.count = on_rank / in_flight,
-                                 .queries = queries,
-                                 .cached = demand.mean_context()},
-                    .worker_tokens = sequences / in_flight * queries},
-          .in_flight = in_flight};
+  return {
+      .batch = {.decoding = {.count = busiest, .queries = queries, .cached = demand.mean_context()},
+                .worker_tokens = sequences / in_flight * queries},
+      .in_flight = in_flight};
 }
 
 Batch with_prompts(Batch batch, const Demand& demand, double piece, double tokens,
@@ -121,11 +131,14 @@ StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& dem
   // A step with prompt tokens replays no CUDA graph, so it is no faster than the host can launch.
   const ServingConstants& engine = device.serving;
   if (batch.prompts.count > 0) {
-    const Time launching = worker.graph.depth * engine.eager_layer;
-    step.latency = std::max(step.latency, launching);
-    step.pace = std::max(step.pace, launching / worker.layout().pp);
+    const Time launching =
+        (worker.graph.operators + worker.graph.expert_layers * engine.expert_launches) *
+        engine.launch_time;
+    step.latency = overlapped(step.latency, launching, launch_unhidden);
+    step.pace = overlapped(step.pace, launching / worker.layout().pp, launch_unhidden);
   }
-  const Time host = engine.step_overhead + batch.decoding.count * engine.sequence_overhead;
+  const Time host = engine.step_overhead + demand.draft_tokens * engine.draft_overhead +
+                    batch.decoding.count * engine.sequence_overhead;
   return {.latency = step.latency + host, .pace = step.pace + host};
 }
 
@@ -144,6 +157,12 @@ MemoryAccount memory_account(const Worker& worker, double context, double prefil
   MemoryAccount account = fullest.value_or(MemoryAccount{});
   account.worker_weights = worker.layout().tp * worker.layout().attention_dp * weights;
   return account;
+}
+
+Time arrival_time(const Demand& demand, const Device& device) {
+  return device.weights_only
+             ? Time{}
+             : device.serving.request_overhead + demand.isl * device.serving.token_overhead;
 }
 
 double reserved_context(const Demand& demand, const Device& device) {

@@ -29,7 +29,8 @@ struct DecodeLoad {
   double in_flight = 1;
 };
 
-[[nodiscard]] DecodeLoad decode_load(const Layout& layout, const Demand& demand, double sequences);
+[[nodiscard]] DecodeLoad decode_load(const Layout& layout, const Demand& demand, double sequences,
+                                     const Device& device);
 
 /// Adds `tokens` prompt tokens on the busiest rank, and `worker_tokens` over all ranks. A prompt is
 /// read in pieces of `piece` tokens.
@@ -52,6 +53,9 @@ struct DecodeLoad {
 /// The memory of the GPU that admits the fewest sequences of `context` tokens.
 [[nodiscard]] MemoryAccount memory_account(const Worker& worker, double context,
                                            double prefill_chunk, const Device& device);
+
+/// The time to receive, tokenise and schedule a request.
+[[nodiscard]] Time arrival_time(const Demand& demand, const Device& device);
 
 /// The tokens that an engine sets aside when it admits a request.
 [[nodiscard]] double reserved_context(const Demand& demand, const Device& device);

@@ -43,14 +43,7 @@ std::vector<Architecture> kin_of(Architecture architecture) {
 }
 
 Architecture family_of(Architecture architecture) {
-  switch (architecture) {
-    case Architecture::blackwell_ultra:
-      return Architecture::blackwell;
-    case Architecture::cdna4:
-      return Architecture::cdna3;
-    default:
-      return architecture;
-  }
+  return architecture == Architecture::blackwell_ultra ? Architecture::blackwell : architecture;
 }
 
 std::string value_text(double value, Dimension dimension) {

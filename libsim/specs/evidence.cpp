@@ -68,9 +68,12 @@ std::string version_prefix(std::string_view version, int parts) {
   return std::string(version.substr(0, end));
 }
 
-Time age_of(const Releases* releases, std::optional<Month> month) {
-  return releases == nullptr ? Time{}
-                             : (releases->last.index - releases->nearest(month).index) * year / 12;
+Time Evidence::age_of(const std::string& engine, std::optional<Month> month) const {
+  const Releases* own = releases_of(engine);
+  if (own == nullptr) return {};
+  Month latest = own->last;
+  for (const auto& [name, other] : releases) latest = std::max(latest, other.last);
+  return (latest.index - own->nearest(month).index) * year / 12;
 }
 
 const Releases* Evidence::releases_of(const std::string& engine) const {

@@ -40,9 +40,6 @@ struct Releases {
 /// The first `parts` numbers of a version, as in `1.2` of `1.2.0rc6`; empty if it has fewer.
 [[nodiscard]] std::string version_prefix(std::string_view version, int parts);
 
-/// How much older than the last measured release an engine is in a month.
-[[nodiscard]] Time age_of(const Releases* releases, std::optional<Month> month);
-
 /// What the rows behind a calibration cover, and how well left-out rows were predicted.
 struct Evidence {
   std::map<std::string, std::set<std::string>> systems;  ///< By kind of table.
@@ -53,6 +50,8 @@ struct Evidence {
   std::map<std::string, std::array<Spread, familiarity_names.size()>> spreads;
 
   [[nodiscard]] const Releases* releases_of(const std::string& engine) const;
+  /// How much older an engine is, at its measured month nearest to `month`, than the latest of any.
+  [[nodiscard]] Time age_of(const std::string& engine, std::optional<Month> month) const;
 };
 
 [[nodiscard]] Evidence read_evidence(const Field& field);

@@ -155,7 +155,7 @@ TEST_CASE("more bandwidth or FLOPS never slows a step") {
     const Service service = settle(dice.job());
     const System system = dice.system();
     const Worker worker = make_worker(service, dice.layout(service.model), system.scale_up.domain);
-    Batch batch = decode_load(worker.layout(), service.demand, dice.up_to(2000)).batch;
+    Batch batch = decode_load(worker.layout(), service.demand, dice.up_to(2000), Device{}).batch;
     if (trial % 2 == 0)
       batch = with_prompts(batch, service.demand, service.demand.prompt, service.demand.prompt,
                            service.demand.prompt);
