@@ -93,7 +93,7 @@ groups:
       collective_speed: {default: 1, low: 0.1, high: 1.6, fit: [family], local: true, meaning: "Bandwidth of collectives in a step, over the benchmark's"}
       straggler_wait: {default: 2 us, low: 0 us, high: 100 us, fit: [], local: true, meaning: "Time that each collective waits for its slowest rank"}
       exchange_slowdown: {default: 1.5, low: 0.7, high: 20, fit: [], local: true, meaning: "Time of dispatch and combine in a step, over the benchmark's"}
-      remote_slowdown: {default: 1.5, low: 0.7, high: 20, fit: [family], local: true, meaning: "A further factor for their part across the network"}
+      remote_hops: {default: 20, low: 0, high: 400, fit: [], local: true, meaning: "Their further wait across domains, in hops of the network: ranks on different hosts fall out of step"}
       small_kernel: {default: 3 us, low: 0 us, high: 30 us, fit: [engine], local: true, meaning: "Time of a norm or activation kernel on few tokens; low where the engine fuses them"}
       aging: {default: 0.3, low: 0, high: 8, fit: [], meaning: "Growth of all fixed costs for each year that the engine is older than the latest one measured"}
       expert_aging: {default: 0.1, low: 0, high: 4, fit: [], meaning: "The same for the time of routed experts"}

@@ -109,33 +109,33 @@ exchange:
   - {architecture: blackwell, for: throughput_combine, floor: 52.28 us, link_share: 0.2905, source: fitted to 80 rows}
   - {architecture: blackwell, for: throughput_dispatch, floor: 35.13 us, link_share: 0.2477, source: fitted to 68 rows}
 serving:
-  - {floor_factor: 0.8257, unfused_quantisation: 0.3778, sustained_flops: 0.8483, weight_streaming: 0.9944, attention_speed: 1.015, latent_speed: 0.737, latent_overhead: 6.291 us, expert_streaming: 0.8852, expert_floor: 0.6303, nvfp4_backend: 0.3106, widened_streaming: 0.9676, expert_skew: 1.414, rank_imbalance: 0.4458, collective_speed: 0.8818, straggler_wait: 1.607 us, exchange_slowdown: 2.233, remote_slowdown: 2.599, small_kernel: 3.148 us, aging: 0.4309, expert_aging: 0.09883, step_overhead: 424 us, sequence_overhead: 4.22 us, draft_overhead: 234.7 us, launch_time: 24.75 us, expert_launches: 9.171, request_overhead: 11.01 ms, token_overhead: 2.412 us, handover_overhead: 88.24 ms, first_token_steps: 2.236, prefill_alignment: 1, transfer_share: 0.4925, drain_share: 0.04621, fill_share: 0.04686, source: fitted to 2586 rows}
-  - {for: mean, burst_share: 0.1872, source: fitted to 526 rows}
-  - {for: median, burst_share: 0.01616, source: fitted to 1485 rows}
-  - {for: unstated, burst_share: 0.2157, source: fitted to 575 rows}
-  - {architecture: ampere, floor_factor: 0.8135, sustained_flops: 1.018, weight_streaming: 1.016, attention_speed: 1.058, expert_streaming: 1.065, collective_speed: 0.8764, source: fitted to 25 rows}
-  - {architecture: hopper, floor_factor: 0.7083, sustained_flops: 0.9109, weight_streaming: 0.9779, attention_speed: 0.9412, latent_overhead: 13.39 us, expert_streaming: 0.8202, collective_speed: 0.8287, remote_slowdown: 3.676, source: fitted to 950 rows}
-  - {architecture: blackwell, floor_factor: 0.6411, sustained_flops: 0.9476, weight_streaming: 1.077, attention_speed: 0.9349, latent_overhead: 0 us, expert_streaming: 0.8917, collective_speed: 0.9565, source: fitted to 1037 rows}
-  - {architecture: cdna3, floor_factor: 0.76, sustained_flops: 0.5436, weight_streaming: 1.038, attention_speed: 0.8956, latent_overhead: 22.06 us, expert_streaming: 0.3879, collective_speed: 1.042, source: fitted to 203 rows}
-  - {architecture: cdna4, floor_factor: 0.942, sustained_flops: 0.4992, weight_streaming: 0.919, attention_speed: 0.8637, latent_overhead: 3.24 us, expert_streaming: 0.8468, collective_speed: 1.21, remote_slowdown: 2.298, source: fitted to 363 rows}
-  - {architecture: gaudi, floor_factor: 0.816, sustained_flops: 0.9739, weight_streaming: 0.9778, attention_speed: 1.02, collective_speed: 0.9848, source: fitted to 8 rows}
-  - {engine: other, small_kernel: 2.953 us, step_overhead: 410.5 us, sequence_overhead: 4.064 us, request_overhead: 10.35 ms, first_token_steps: 1.774, source: fitted to 59 rows}
-  - {engine: other, architecture: cdna4, launch_time: 21.34 us, source: fitted to 51 rows}
-  - {engine: other, architecture: gaudi, launch_time: 24.36 us, source: fitted to 8 rows}
-  - {engine: sglang, small_kernel: 4.877 us, step_overhead: 533.3 us, sequence_overhead: 4.934 us, request_overhead: 13.11 ms, first_token_steps: 2.623, source: fitted to 606 rows}
-  - {engine: sglang, architecture: hopper, launch_time: 29.12 us, source: fitted to 91 rows}
-  - {engine: sglang, architecture: blackwell, launch_time: 61.36 us, source: fitted to 271 rows}
-  - {engine: sglang, architecture: cdna3, launch_time: 24.23 us, source: fitted to 67 rows}
-  - {engine: sglang, architecture: cdna4, launch_time: 23.51 us, source: fitted to 177 rows}
-  - {engine: trtllm, small_kernel: 2.107 us, step_overhead: 340.5 us, sequence_overhead: 3.614 us, request_overhead: 12.5 ms, first_token_steps: 2.857, source: fitted to 1240 rows}
-  - {engine: trtllm, architecture: ampere, launch_time: 24.72 us, source: fitted to 25 rows}
-  - {engine: trtllm, architecture: hopper, launch_time: 18.99 us, source: fitted to 637 rows}
-  - {engine: trtllm, architecture: blackwell, launch_time: 27.33 us, source: fitted to 578 rows}
-  - {engine: vllm, small_kernel: 3.638 us, step_overhead: 479.7 us, sequence_overhead: 4.56 us, request_overhead: 8.648 ms, first_token_steps: 1.721, source: fitted to 681 rows}
-  - {engine: vllm, architecture: hopper, launch_time: 19.04 us, source: fitted to 222 rows}
-  - {engine: vllm, architecture: blackwell, launch_time: 26.38 us, source: fitted to 188 rows}
-  - {engine: vllm, architecture: cdna3, launch_time: 26.51 us, source: fitted to 136 rows}
-  - {engine: vllm, architecture: cdna4, launch_time: 22.26 us, source: fitted to 135 rows}
+  - {floor_factor: 0.8041, unfused_quantisation: 0.3834, sustained_flops: 0.8416, weight_streaming: 0.9912, attention_speed: 1.017, latent_speed: 0.7598, latent_overhead: 6.214 us, expert_streaming: 0.853, expert_floor: 0.6529, nvfp4_backend: 0.3089, widened_streaming: 0.9708, expert_skew: 1.556, rank_imbalance: 0.47, collective_speed: 0.8801, straggler_wait: 1.619 us, exchange_slowdown: 2.192, remote_hops: 33.24, small_kernel: 3.18 us, aging: 0.4278, expert_aging: 0.1006, step_overhead: 420.8 us, sequence_overhead: 4.331 us, draft_overhead: 232.8 us, launch_time: 24.65 us, expert_launches: 9.322, request_overhead: 11.03 ms, token_overhead: 2.385 us, handover_overhead: 90.18 ms, first_token_steps: 2.225, prefill_alignment: 1, transfer_share: 0.4923, drain_share: 0.04588, fill_share: 0.04706, source: fitted to 2586 rows}
+  - {for: mean, burst_share: 0.1886, source: fitted to 526 rows}
+  - {for: median, burst_share: 0.01603, source: fitted to 1485 rows}
+  - {for: unstated, burst_share: 0.2142, source: fitted to 575 rows}
+  - {architecture: ampere, floor_factor: 0.791, sustained_flops: 1.018, weight_streaming: 1.012, attention_speed: 1.06, expert_streaming: 1.043, collective_speed: 0.8762, source: fitted to 25 rows}
+  - {architecture: hopper, floor_factor: 0.6902, sustained_flops: 0.903, weight_streaming: 0.9771, attention_speed: 0.9455, latent_overhead: 12.73 us, expert_streaming: 0.7857, collective_speed: 0.8325, source: fitted to 950 rows}
+  - {architecture: blackwell, floor_factor: 0.6222, sustained_flops: 0.9575, weight_streaming: 1.077, attention_speed: 0.9192, latent_overhead: 0 us, expert_streaming: 0.85, collective_speed: 0.9421, source: fitted to 1037 rows}
+  - {architecture: cdna3, floor_factor: 0.7303, sustained_flops: 0.5407, weight_streaming: 1.071, attention_speed: 0.8943, latent_overhead: 21.73 us, expert_streaming: 0.3668, collective_speed: 1.038, source: fitted to 203 rows}
+  - {architecture: cdna4, floor_factor: 0.917, sustained_flops: 0.4899, weight_streaming: 0.9256, attention_speed: 0.8619, latent_overhead: 3.455 us, expert_streaming: 0.8085, collective_speed: 1.207, source: fitted to 363 rows}
+  - {architecture: gaudi, floor_factor: 0.7946, sustained_flops: 0.9704, weight_streaming: 0.9749, attention_speed: 1.019, collective_speed: 0.986, source: fitted to 8 rows}
+  - {engine: other, small_kernel: 2.978 us, step_overhead: 407.1 us, sequence_overhead: 4.169 us, request_overhead: 10.37 ms, first_token_steps: 1.766, source: fitted to 59 rows}
+  - {engine: other, architecture: cdna4, launch_time: 21.23 us, source: fitted to 51 rows}
+  - {engine: other, architecture: gaudi, launch_time: 24.27 us, source: fitted to 8 rows}
+  - {engine: sglang, small_kernel: 4.864 us, step_overhead: 516 us, sequence_overhead: 5.083 us, request_overhead: 13.08 ms, first_token_steps: 2.62, source: fitted to 606 rows}
+  - {engine: sglang, architecture: hopper, launch_time: 28.43 us, source: fitted to 91 rows}
+  - {engine: sglang, architecture: blackwell, launch_time: 61.26 us, source: fitted to 271 rows}
+  - {engine: sglang, architecture: cdna3, launch_time: 24.14 us, source: fitted to 67 rows}
+  - {engine: sglang, architecture: cdna4, launch_time: 23.4 us, source: fitted to 177 rows}
+  - {engine: trtllm, small_kernel: 2.178 us, step_overhead: 330.8 us, sequence_overhead: 3.625 us, request_overhead: 12.47 ms, first_token_steps: 2.819, source: fitted to 1240 rows}
+  - {engine: trtllm, architecture: ampere, launch_time: 24.62 us, source: fitted to 25 rows}
+  - {engine: trtllm, architecture: hopper, launch_time: 18.93 us, source: fitted to 637 rows}
+  - {engine: trtllm, architecture: blackwell, launch_time: 27.87 us, source: fitted to 578 rows}
+  - {engine: vllm, small_kernel: 3.742 us, step_overhead: 473.7 us, sequence_overhead: 4.728 us, request_overhead: 8.674 ms, first_token_steps: 1.714, source: fitted to 681 rows}
+  - {engine: vllm, architecture: hopper, launch_time: 18.87 us, source: fitted to 222 rows}
+  - {engine: vllm, architecture: blackwell, launch_time: 26.4 us, source: fitted to 188 rows}
+  - {engine: vllm, architecture: cdna3, launch_time: 26.44 us, source: fitted to 136 rows}
+  - {engine: vllm, architecture: cdna4, launch_time: 22.07 us, source: fitted to 135 rows}
 evidence:
   systems:
     attention: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
@@ -151,15 +151,15 @@ evidence:
     trtllm: {first: 2024-08, last: 2026-05, typical: 2025-10, versions: {"0.12": 2024-08, "0.12.0": 2024-08, "1.0": 2025-09, "1.1": 2025-10, "1.1.0": 2025-10, "1.2": 2025-11, "1.2.0": 2025-11, "1.3": 2026-05, "1.3.0": 2026-05}}
     vllm: {first: 2025-10, last: 2026-03, typical: 2025-10, versions: {"0.10": 2025-10, "0.10.1": 2025-10, "0.10.2": 2025-10, "0.15": 2026-02, "0.15.1": 2026-02, "0.18": 2026-03, "0.18.0": 2026-03}}
   spreads:
-    aggregated output_tok_s_per_gpu: {known: [0.83, 1.15], new_model: [0.814, 1.19], new_gpu: [0.814, 1.17], new_architecture: [0.725, 1.41]}
-    aggregated tpot_ms: {known: [0.859, 1.2], new_model: [0.82, 1.22], new_gpu: [0.819, 1.22], new_architecture: [0.723, 1.45]}
-    aggregated ttft_ms: {known: [0.701, 2.56], new_model: [0.657, 2.82], new_gpu: [0.677, 3.23], new_architecture: [0.594, 3.63]}
+    aggregated output_tok_s_per_gpu: {known: [0.83, 1.15], new_model: [0.815, 1.19], new_gpu: [0.815, 1.17], new_architecture: [0.722, 1.41]}
+    aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.816, 1.22], new_gpu: [0.824, 1.22], new_architecture: [0.724, 1.44]}
+    aggregated ttft_ms: {known: [0.704, 2.56], new_model: [0.658, 2.81], new_gpu: [0.68, 3.26], new_architecture: [0.588, 3.66]}
     collective across domains us: {known: [0.658, 1.99], new_model: [0.631, 2.13], new_gpu: [0.609, 2.13], new_architecture: [0.58, 2.3]}
     collective in one domain us: {known: [0.843, 1.19], new_model: [0.829, 1.21], new_gpu: [0.829, 1.21], new_architecture: [0.814, 1.76]}
     decode attention us: {known: [0.857, 1.21], new_model: [0.844, 1.23], new_gpu: [0.828, 1.23], new_architecture: [0.813, 1.56]}
-    disaggregated output_tok_s_per_gpu: {known: [0.642, 1.24], new_model: [0.502, 1.27], new_gpu: [0.557, 1.27], new_architecture: [0.526, 1.46]}
-    disaggregated tpot_ms: {known: [0.794, 1.32], new_model: [0.776, 1.59], new_gpu: [0.776, 1.38], new_architecture: [0.617, 1.43]}
-    disaggregated ttft_ms: {known: [0.597, 7.88], new_model: [0.567, 10.5], new_gpu: [0.556, 9.69], new_architecture: [0.524, 12.2]}
+    disaggregated output_tok_s_per_gpu: {known: [0.623, 1.22], new_model: [0.547, 1.24], new_gpu: [0.557, 1.24], new_architecture: [0.525, 1.46]}
+    disaggregated tpot_ms: {known: [0.801, 1.34], new_model: [0.783, 1.45], new_gpu: [0.783, 1.38], new_architecture: [0.639, 1.42]}
+    disaggregated ttft_ms: {known: [0.587, 8.81], new_model: [0.556, 11], new_gpu: [0.542, 11], new_architecture: [0.51, 13.9]}
     exchange across domains us: {known: [0.791, 1.32], new_model: [0.772, 1.35], new_gpu: [0.772, 2.24], new_architecture: [0.753, 2.42]}
     exchange in one domain us: {known: [0.872, 1.19], new_model: [0.86, 1.21], new_gpu: [0.85, 1.33], new_architecture: [0.836, 1.37]}
     gemm us: {known: [0.902, 1.13], new_model: [0.892, 1.15], new_gpu: [0.862, 1.15], new_architecture: [0.849, 2.07]}

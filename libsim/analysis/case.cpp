@@ -159,7 +159,7 @@ void require_measurements(const Casebook& book) {
     throw InputError("no row can be used; the first fault is " + book.cases.front().labels.error);
   }
   throw InputError(
-      "no usable row has a measurement; a table needs measured_us, or measured_ttft_ms, "
+      "no row has a measurement that can be used; a table needs measured_us, or measured_ttft_ms, "
       "measured_tpot_ms "
       "or measured_output_tok_s_per_gpu");
 }

@@ -56,9 +56,9 @@ void serve_fabric(Device& device, const ServingConstants& serving) {
   for (auto* exchanges : {&device.dispatch, &device.combine}) {
     for (ExchangeConstants& exchange : *exchanges) {
       exchange.floor *= serving.exchange_slowdown;
-      exchange.network_hops *= serving.exchange_slowdown * serving.remote_slowdown;
+      exchange.network_hops += serving.remote_hops;
       scale_share(exchange.link_share, 1 / serving.exchange_slowdown);
-      scale_share(exchange.nic_share, 1 / (serving.exchange_slowdown * serving.remote_slowdown));
+      scale_share(exchange.nic_share, 1 / serving.exchange_slowdown);
     }
   }
 }

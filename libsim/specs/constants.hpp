@@ -183,7 +183,7 @@ struct ServingConstants {
   double collective_speed = 1;
   Time straggler_wait;
   double exchange_slowdown = 1;
-  double remote_slowdown = 1;
+  double remote_hops = 0;
   Time small_kernel;
   double aging = 0;
   double expert_aging = 0;
@@ -232,7 +232,7 @@ struct ServingConstants {
     visit("collective_speed", collective_speed);
     visit("straggler_wait", straggler_wait);
     visit("exchange_slowdown", exchange_slowdown);
-    visit("remote_slowdown", remote_slowdown);
+    visit("remote_hops", remote_hops);
     visit("small_kernel", small_kernel);
     visit("aging", aging);
     visit("expert_aging", expert_aging);

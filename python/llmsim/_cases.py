@@ -32,6 +32,7 @@ KNOWN_COLUMNS = (
     *("window", "tokens", "hidden", "expert_ffn", "expert_tp", "routing", "library"),
     *("nvlink_domains", "network", "nic_gbps"),
     *("measured_us", "measured_ttft_ms", "measured_tpot_ms", "measured_output_tok_s_per_gpu"),
+    "measured_output_tok_s",
 )
 _MISSPELT = 0.8  # The least likeness, by difflib's ratio, at which a column looks like a slip.
 
@@ -81,7 +82,10 @@ def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
     needed = ("model", "system") if serving else ("system",)
     if missing := [key for key in needed if key not in flags and not _has_values(table, key)]:
         advice = " ".join(f"--{key} {key.upper()}" for key in missing)
-        raise InputError(f"{table.name}: names no {' and no '.join(missing)}; add {advice}")
+        known = "".join(
+            f" ({note})" for note in table.notes if "model" in missing and "model" in note
+        )
+        raise InputError(f"{table.name}: names no {' and no '.join(missing)}; add {advice}{known}")
     return table
 
 

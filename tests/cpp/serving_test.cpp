@@ -34,15 +34,18 @@ TEST_CASE("a second worker doubles throughput only when it doubles the users") {
 }
 
 TEST_CASE("leaving the NVLink domain costs H200 far more than it costs GB200") {
-  const Job job = job_for("llama-3.1-405b", 2048, 512, fp8);
+  // The cliff is mostly latency, so it is steepest where decode steps are short. Long prompts send
+  // messages so large that a second node costs them little.
+  const Job job = job_for(GENERATE("llama-3.3-70b", "llama-3.1-405b"), 1024, 1024, fp8);
   const auto kept = [&](const char* name) {
     const auto throughput = [&](int tp) {
-      return answer(job, {.system = load_system(name), .layout = {.tp = tp}, .concurrency = 8 * tp})
+      return answer(job, {.system = load_system(name), .layout = {.tp = tp}, .concurrency = 2 * tp})
           .point.output_tok_s_per_gpu;
     };
     return throughput(16) / throughput(8);
   };
-  CHECK(1 - kept("h200-sxm") > 1.3 * (1 - kept("gb200-nvl72")));
+  CHECK(kept("h200-sxm") < 0.85);
+  CHECK(1 - kept("h200-sxm") > 3 * (1 - kept("gb200-nvl72")));
 }
 
 TEST_CASE("Llama 3.3 70B on four H200s is near its InferenceMAX measurement") {
