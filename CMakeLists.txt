@@ -21,6 +21,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/compiler.cmake)
+include(cmake/units.cmake)
 
 # The catalogue, as one generated source. The list of its files is an input too, so that a file
 # that is removed or renamed also leaves the library.
@@ -37,11 +38,13 @@ add_custom_command(
 
 # The core is compiled once, for the shared library, the extension and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS libsim/*.cpp)
-add_library(llmsim_core OBJECT ${core_sources} "${embedded}")
+add_library(llmsim_core OBJECT ${core_sources})
 target_compile_features(llmsim_core PUBLIC cxx_std_20)
 target_include_directories(llmsim_core PUBLIC include libsim)
 target_link_libraries(llmsim_core PUBLIC llmsim_dependencies)
 llmsim_compile_options(llmsim_core -O2)
+llmsim_build_in_units(llmsim_core)
+target_sources(llmsim_core PRIVATE "${embedded}")
 
 if(NOT SKBUILD)
   include(cmake/library.cmake)

@@ -15,6 +15,7 @@ pybind11_add_module(_core NO_EXTRAS ${binding_sources})
 target_link_libraries(_core PRIVATE llmsim_core)
 target_compile_definitions(_core PRIVATE LLMSIM_VERSION="${PROJECT_VERSION}")
 llmsim_compile_options(_core -O1)
+llmsim_build_in_units(_core)
 
 if(LLMSIM_PYTHON_IN_PLACE)
   set_target_properties(_core PROPERTIES

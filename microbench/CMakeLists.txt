@@ -13,6 +13,7 @@ target_compile_features(microbench_host PUBLIC cxx_std_20)
 target_include_directories(microbench_host PUBLIC .)
 if(NOT PROJECT_IS_TOP_LEVEL)
   llmsim_compile_options(microbench_host -O2)
+  llmsim_build_in_units(microbench_host)
 endif()
 
 if(TARGET llmsim_tests)
@@ -21,6 +22,7 @@ if(TARGET llmsim_tests)
   target_link_libraries(microbench_tests PUBLIC microbench_host PRIVATE Catch2::Catch2)
   llmsim_compile_options(microbench_tests -O0)
   target_compile_options(microbench_tests PRIVATE -Wno-unknown-pragmas)  # The kernel's unrolling.
+  llmsim_build_in_units(microbench_tests)
   target_link_libraries(llmsim_tests PRIVATE microbench_tests)
 endif()
 
@@ -52,9 +54,6 @@ add_executable(llmsim-microbench
 target_link_libraries(llmsim-microbench PRIVATE
   microbench_host microbench_kernels CUDA::cublasLt CUDA::cudart_static)
 set_target_properties(llmsim-microbench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  llmsim_compile_options(llmsim-microbench -O1)
-endif()
 
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 find_library(NCCL_LIBRARY nccl HINTS "${CUDAToolkit_LIBRARY_DIR}")
@@ -65,6 +64,11 @@ if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
 else()
   message(STATUS "NCCL was not found, so llmsim-microbench will time no collectives")
   target_sources(llmsim-microbench PRIVATE gpu/without_nccl.cpp)
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  llmsim_compile_options(llmsim-microbench -O1)
+  llmsim_build_in_units(llmsim-microbench)
 endif()
 
 install(TARGETS llmsim-microbench)

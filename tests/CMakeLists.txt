@@ -1,8 +1,15 @@
 file(GLOB test_sources CONFIGURE_DEPENDS cpp/*_test.cpp)
-add_executable(llmsim_tests cpp/main.cpp ${test_sources})
+add_executable(llmsim_tests ${test_sources})
 target_link_libraries(llmsim_tests PRIVATE llmsim_core Catch2::Catch2)
-target_compile_definitions(llmsim_tests PRIVATE LLMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the core, and Catch2's macros are slow to optimise.
 llmsim_compile_options(llmsim_tests -O0)
+llmsim_build_in_units(llmsim_tests)
+
+if(TARGET Catch2::Catch2WithMain)
+  target_link_libraries(llmsim_tests PRIVATE Catch2::Catch2WithMain)
+else()  # Version 2 may be installed as a header alone.
+  file(CONFIGURE OUTPUT main.cpp CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+  target_sources(llmsim_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/main.cpp")
+endif()
 
 add_test(NAME llmsim_tests COMMAND llmsim_tests)

@@ -5,7 +5,7 @@
 namespace llmsim {
 namespace {
 
-constexpr double tile = 128;
+constexpr double expert_tile = 128;
 constexpr double routing_tokens = 256;  // Routing kernels run wider past this, and stop slowing.
 constexpr double unhidden = 0.26;       // Memory and arithmetic combine as a 3-norm.
 
@@ -60,8 +60,8 @@ Cost experts_cost(const RoutedExperts& op, double tokens, const Device& device) 
   const Time compute = 2 * load.rows * parameters * flop / (c.flops_share * unit.peak);
 
   const Time latency = c.floor + c.routing_time * std::min(tokens / routing_tokens, 1.0);
-  const double tiles =
-      (load.touched + load.rows / tile) * (op.hidden + (op.matrices - 1) * op.width) / tile;
+  const double tiles = (load.touched + load.rows / expert_tile) *
+                       (op.hidden + (op.matrices - 1) * op.width) / expert_tile;
   // A benchmark hands every rank all the tokens. An engine sends each only those that it needs.
   const double seen = device.mean_batches ? std::min(tokens, load.rows) : tokens;
   const Time shuffling =

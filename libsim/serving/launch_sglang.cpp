@@ -36,7 +36,7 @@ void add_variables(Script& script, const Server& server) {
   }
 }
 
-void add_layout(Script& script, const Server& server) {
+void add_sglang_layout(Script& script, const Server& server) {
   const Layout& layout = server.layout;
   script.add("--tp-size", server.ranks());
   if (layout.pp > 1) {
@@ -124,7 +124,7 @@ void add_weights(Script& script, const Server& server) {
   script.notes.emplace_back("Leave out --quantization unless ModelOpt made the checkpoint.");
 }
 
-void add_cache(Script& script, const Server& server) {
+void add_sglang_cache(Script& script, const Server& server) {
   constexpr std::string_view flag = "--kv-cache-dtype";
   switch (server.precision.kv_cache.encoding) {
     case Encoding::bf16:
@@ -146,7 +146,7 @@ void add_cache(Script& script, const Server& server) {
   if (!server.prefix_caching) script.add("--disable-radix-cache");
 }
 
-void add_speculation(Script& script, const Server& server) {
+void add_sglang_speculation(Script& script, const Server& server) {
   if (server.drafter == Drafter::none) return;
   if (server.layout.pp > 1)
     script.obstacles.emplace_back("SGLang does not speculate in a pipeline; use --pp 1.");
@@ -172,12 +172,12 @@ Script sglang_script(const Server& server) {
   Script script;
   add_variables(script, server);
   script.add("python -m sglang.launch_server --model-path", R"("$MODEL")");
-  add_layout(script, server);
+  add_sglang_layout(script, server);
   add_experts(script, server);
   add_limits(script, server);
   add_weights(script, server);
-  add_cache(script, server);
-  add_speculation(script, server);
+  add_sglang_cache(script, server);
+  add_sglang_speculation(script, server);
   return script;
 }
 

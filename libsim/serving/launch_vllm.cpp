@@ -6,7 +6,7 @@
 namespace llmsim {
 namespace {
 
-void add_layout(Script& script, const Server& server) {
+void add_vllm_layout(Script& script, const Server& server) {
   const Layout& layout = server.layout;
   script.add("--tensor-parallel-size", layout.tp);
   if (layout.pp > 1) script.add("--pipeline-parallel-size", layout.pp);
@@ -62,7 +62,7 @@ void add_nodes(Script& script, const Server& server) {
       server.nodes));
 }
 
-void add_cache(Script& script, const Server& server) {
+void add_vllm_cache(Script& script, const Server& server) {
   constexpr std::string_view flag = "--kv-cache-dtype";
   switch (server.precision.kv_cache.encoding) {
     case Encoding::bf16:
@@ -86,7 +86,7 @@ void add_cache(Script& script, const Server& server) {
   script.add(server.prefix_caching ? "--enable-prefix-caching" : "--no-enable-prefix-caching");
 }
 
-void add_speculation(Script& script, const Server& server) {
+void add_vllm_speculation(Script& script, const Server& server) {
   if (server.drafter == Drafter::none) return;
   const std::string_view method =
       server.drafter == Drafter::mtp ? R"("mtp")" : R"("draft_model", "model": "'"$DRAFT_MODEL"'")";
@@ -104,7 +104,7 @@ Script vllm_script(const Server& server) {
   if (!server.uneven_stages.empty())
     script.add(fmt::format("VLLM_PP_LAYER_PARTITION={}", fmt::join(server.uneven_stages, ",")));
   script.add("vllm serve", R"("$MODEL")");
-  add_layout(script, server);
+  add_vllm_layout(script, server);
   add_overlap(script, server);
   add_nodes(script, server);
   script.add("--max-model-len", server.max_length);
@@ -113,8 +113,8 @@ Script vllm_script(const Server& server) {
   script.add("--max-num-batched-tokens",
              server.prefill_chunk + server.decode_tokens(server.sequences));
   script.add_share("--gpu-memory-utilization", 1 - server.memory.unused / server.memory.capacity);
-  add_cache(script, server);
-  add_speculation(script, server);
+  add_vllm_cache(script, server);
+  add_vllm_speculation(script, server);
   if (!server.on_nvidia() && !server.on_amd()) {
     script.notes.emplace_back(
         "vLLM runs on this chip through a plugin, which may lack some of these flags and formats.");
