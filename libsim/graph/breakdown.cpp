@@ -83,8 +83,9 @@ std::vector<OperatorTime> operator_times(const CostGraph& graph, const Batch& ba
 std::string to_dot(const CostGraph& graph, const Batch& batch, const Device& device,
                    std::string_view title) {
   const Layers& layers = *graph.layers;
-  std::string dot = fmt::format(
-      "digraph cost_graph {{\n  label={};\n  labelloc=t;\n  node [shape=box];\n", dot_string(title));
+  std::string dot =
+      fmt::format("digraph cost_graph {{\n  label={};\n  labelloc=t;\n  node [shape=box];\n",
+                  dot_string(title));
   auto out = std::back_inserter(dot);
   std::string previous;
   for (const std::size_t i : running_order(layers)) {
