@@ -1,4 +1,4 @@
-"""The limits on error in docs/accuracy.md, and the physics that a fit must not bend."""
+"""The errors and their limits in docs/accuracy.md, and the physics that a fit must not bend."""
 
 import functools
 from pathlib import Path
@@ -7,33 +7,45 @@ import pytest
 
 import llmsim
 
-MEASUREMENTS = Path(__file__).resolve().parents[3] / "shared/measurements"
+ROOT = Path(__file__).resolve().parents[2]
+MEASUREMENTS = ROOT.parent / "shared/measurements"
 needs_measurements = pytest.mark.skipif(
     not MEASUREMENTS.is_dir(), reason="needs the measured tables in ../shared/measurements"
 )
 
 FILES = {"kernels": ("gemm", "attention", "moe", "collectives"), "serving": ("serving",)}
 
-# Table, metric, mode (None for all), and the largest median error.
-MEDIANS = [
-    ("gemm", "us", None, 0.07),
-    ("attention", "us", None, 0.07),
-    ("moe", "us", None, 0.12),
-    ("collective", "us", "collective in one domain", 0.09),
-    ("collective", "us", "exchange in one domain", 0.09),
-    ("collective", "us", "collective across domains", 0.25),
-    ("collective", "us", "exchange across domains", 0.25),
-    ("serving", "tpot_ms", None, 0.10),
-    ("serving", "tpot_ms", "disaggregated", 0.14),
-    ("serving", "output_tok_s_per_gpu", None, 0.09),
-    ("serving", "ttft_ms", None, 0.30),
-]
-METRICS = [(table, metric) for table, metric, mode, _ in MEDIANS if mode is None]
+# The table, metric and mode (None for all) of each figure in docs/accuracy.md.
+FIGURES = {
+    "TPOT": ("serving", "tpot_ms", None),
+    "Throughput": ("serving", "output_tok_s_per_gpu", None),
+    "TTFT": ("serving", "ttft_ms", None),
+    "Disaggregated TPOT": ("serving", "tpot_ms", "disaggregated"),
+    "Disaggregated throughput": ("serving", "output_tok_s_per_gpu", "disaggregated"),
+    "Disaggregated TTFT": ("serving", "ttft_ms", "disaggregated"),
+    "GEMM": ("gemm", "us", None),
+    "Decode attention": ("attention", "us", "decode attention"),
+    "Prefill attention": ("attention", "us", "prefill attention"),
+    "MoE": ("moe", "us", None),
+    "Collective in one domain": ("collective", "us", "collective in one domain"),
+    "Collective across domains": ("collective", "us", "collective across domains"),
+    "Expert exchange in one domain": ("collective", "us", "exchange in one domain"),
+    "Expert exchange across domains": ("collective", "us", "exchange across domains"),
+}
+METRICS = sorted({(table, metric) for table, metric, _ in FIGURES.values()})
 
-# Leaving rows out refits every constant, so only None puts the shipped engine files to the test.
-refitted_and_shipped = pytest.mark.parametrize(
-    "leave_out", ["layout", None], ids=["layout", "shipped"]
-)
+
+def documented(column):
+    """What is left out, the figure and its percentage, for each row that fills the column."""
+    found, header = [], []
+    for line in (ROOT / "docs/accuracy.md").read_text().splitlines():
+        cells = [cell.strip() for cell in line.split("|")[1:-1]]
+        if cells[:1] == ["Left out"]:
+            header = cells
+        elif cells[:1] in (["layout"], ["model"], ["system"]):
+            cell = cells[header.index(column)]
+            found += [(cells[0], cells[1], float(cell.rstrip("%")))] if cell else []
+    return found
 
 
 @functools.cache
@@ -49,23 +61,28 @@ def errors(leave_out, table, metric, mode=None):
     return found
 
 
-@needs_measurements
-@refitted_and_shipped
-@pytest.mark.parametrize(("table", "metric", "mode", "limit"), MEDIANS)
-def test_median_error(leave_out, table, metric, mode, limit):
-    assert errors(leave_out, table, metric, mode).median <= limit
+def test_the_page_gives_every_figure():
+    assert {figure for _, figure, _ in documented("Median")} == set(FIGURES)
 
 
 @needs_measurements
-@refitted_and_shipped
+@pytest.mark.parametrize(("leave_out", "figure", "percent"), documented("Median"))
+def test_the_median_error_is_the_documented_one(leave_out, figure, percent):
+    assert 100 * errors(leave_out, *FIGURES[figure]).median == pytest.approx(percent, abs=0.5)
+
+
+@needs_measurements
+@pytest.mark.parametrize(("leave_out", "figure", "limit"), documented("Limit"))
+def test_the_median_error_is_within_its_limit(leave_out, figure, limit):
+    assert 100 * errors(leave_out, *FIGURES[figure]).median <= limit
+    # Leaving rows out refits the constants, so only None puts the shipped ones to the test.
+    assert 100 * errors(None, *FIGURES[figure]).median <= limit
+
+
+@needs_measurements
+@pytest.mark.parametrize("leave_out", ["layout", None], ids=["layout", "shipped"])
 def test_mean_error_of_tpot(leave_out):
     assert errors(leave_out, "serving", "tpot_ms").mean <= 0.15
-
-
-@needs_measurements
-@pytest.mark.parametrize("leave_out", ["model", "system"])
-def test_tpot_of_a_model_or_system_that_the_fit_never_saw(leave_out):
-    assert errors(leave_out, "serving", "tpot_ms").median <= 0.14
 
 
 @needs_measurements
@@ -80,7 +97,7 @@ def test_what_has_run_gets_an_answer(kind, leave_out):
 
 
 @needs_measurements
-@pytest.mark.parametrize(("table", "metric"), [*METRICS, ("collective", "us")])
+@pytest.mark.parametrize(("table", "metric"), METRICS)
 def test_the_80_percent_interval_holds_about_that_share(table, metric):
     assert 0.72 <= errors("layout", table, metric).coverage <= 0.88
 
