@@ -155,25 +155,25 @@ void learn_spreads(Evidence& evidence, const Cases& cases, const LeftOut& left_o
 }
 
 Validation validate(const std::vector<CaseTable>& tables, const CaseOptions& options,
-                    std::optional<LeaveOut> what, const Progress& progress) {
+                    std::optional<LeaveOut> leave_out, const Progress& progress) {
   const Casebook book = read_cases(tables, options, progress);
   require_measurements(book);
-  if (!what) return summarised(predict_all(book, book.engines));
+  if (!leave_out) return summarised(predict_all(book, book.engines));
 
   const Cases cases = readable(book);
-  if (what == LeaveOut::model &&
+  if (leave_out == LeaveOut::model &&
       std::ranges::any_of(cases, [](const Case* row) { return row->parameters == 0; })) {
     throw InputError("--leave-out: kernel tables name no model; allowed for them: layout, system");
   }
-  LeftOut left_out =
-      leave_out(cases, book.engines, *what, book.threads(), stretch_of(progress, 0, 1));
+  LeftOut left_out = llmsim::leave_out(cases, book.engines, *leave_out, book.threads(),
+                                       stretch_of(progress, 0, 1));
 
   // A fold's intervals come from the errors of the other folds, and from what those cover.
   std::vector<Prediction> predictions = left_out.predictions;
   for (int fold = 0; fold < left_out.fold_count; ++fold) {
     Evidence evidence = with_coverage(book.engines.at(cases.front()->engine).evidence,
                                       outside_fold(cases, left_out, fold, true), book.engines);
-    learn_spreads(evidence, cases, left_out, *what, fold);
+    learn_spreads(evidence, cases, left_out, *leave_out, fold);
     std::vector<Prediction> judged = left_out.predictions;
     add_intervals(cases, book.engines, judged, &evidence);
     for (std::size_t i = 0; i < cases.size(); ++i) {

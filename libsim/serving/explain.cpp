@@ -115,7 +115,7 @@ void merge(std::vector<std::string>& all, const std::vector<std::string>& more) 
 std::string bottleneck(const Estimate& estimate, const Loop& loop, const Device& device) {
   if (!estimate.decode_step) return slowest_operator(estimate.prefill_step, "prefill");
   const Point& point = estimate.point;
-  const std::string decoding = slowest_operator(*estimate.decode_step, "decode");
+  std::string decoding = slowest_operator(*estimate.decode_step, "decode");
   if (loop.queued >= 1) {
     const bool capped = estimate.memory.max_sequences + point.layout.attention_dp >
                         device.serving.max_batch * point.layout.attention_dp;

@@ -60,8 +60,8 @@ Month Releases::month_of(std::string_view version) const {
 std::string version_prefix(std::string_view version, int parts) {
   std::size_t end = 0;
   for (int part = 0; part < parts; ++part) {
-    if (part > 0 && (end == version.size() || version[end++] != '.')) return {};
-    const std::size_t start = end;
+    if (part > 0 && (end == version.size() || version[end] != '.')) return {};
+    const std::size_t start = part > 0 ? end + 1 : 0;
     end = std::min(version.find_first_not_of("0123456789", start), version.size());
     if (end == start) return {};
   }

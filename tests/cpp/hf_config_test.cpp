@@ -55,7 +55,7 @@ TEST_CASE("a nested language model gets its family's defaults") {
       "num_attention_heads": 32, "num_key_value_heads": 16, "sliding_window": 1024})");
   CHECK(summarize(gemma).total_params == 27'009'346'304);
   CHECK(outline(gemma) == "52Wm 10Am");
-  CHECK(warnings_of(scout) + warnings_of(gemma) == "");
+  CHECK_THAT(warnings_of(scout) + warnings_of(gemma), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("older spellings of the keys are read") {
