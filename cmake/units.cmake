@@ -4,6 +4,9 @@
 
 set(LLMSIM_FILES_PER_UNIT 8)  # More would slow the rebuild after an edit.
 
+# ./dev lints every unit in lint/, so that of a folder that has gone must go too.
+file(REMOVE_RECURSE "${llmsim_BINARY_DIR}/lint")
+
 # Writes a unit, unless it is there already with the same files.
 function(llmsim_write_unit unit)
   list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
