@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import venv
 import zipfile
 from pathlib import Path
@@ -45,11 +46,15 @@ def expected_points():
 def wheel(tmp_path_factory):
     """A wheel built as the development build was, so that ccache holds its objects."""
     folder = tmp_path_factory.mktemp("wheel")
+    environment = os.environ | {"CCACHE_BASEDIR": str(ROOT)}
     cache = (BUILD / "CMakeCache.txt").read_text().splitlines()
     shared = ("CMAKE_CXX_COMPILER:", "CMAKE_CXX_COMPILER_LAUNCHER:", "LLMSIM_WERROR:")
     settings = [f"-Ccmake.args=-D{line}" for line in cache if line.startswith(shared)]
     pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation"]
-    run(*pip_wheel, "--no-index", *settings, "--wheel-dir", folder, ROOT)
+    # Beside the development build, every source has the same relative path.
+    with tempfile.TemporaryDirectory(prefix="wheel-", dir=BUILD.parent) as build:
+        settings.append(f"-Cbuild-dir={build}")
+        run(*pip_wheel, "--no-index", *settings, "--wheel-dir", folder, ROOT, env=environment)
     (path,) = folder.glob("*.whl")
     return path
 
