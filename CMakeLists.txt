@@ -25,7 +25,8 @@ include(cmake/units.cmake)
 
 # The catalogue, as one generated source. The list of its files is an input too, so that a file
 # that is removed or renamed also leaves the library.
-file(GLOB_RECURSE catalogue CONFIGURE_DEPENDS hardware/*.yaml models/*.yaml)
+file(GLOB_RECURSE catalogue CONFIGURE_DEPENDS hardware/*.yaml models/*.yaml scenarios/*.yaml
+  studies/*.yaml)
 file(CONFIGURE OUTPUT catalogue_files.txt CONTENT "@catalogue@" @ONLY)
 set(embedded "${PROJECT_BINARY_DIR}/embedded_catalogue.cpp")
 add_custom_command(

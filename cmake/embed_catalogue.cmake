@@ -1,6 +1,7 @@
-# Writes the YAML files under hardware/ and models/ into one C++ source, so that the library needs
+# Writes the YAML files of the catalogue into one C++ source, so that the library needs
 # no data folder at run time. Usage: cmake -DROOT=<source> -DOUTPUT=<file> -P embed_catalogue.cmake
-file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/hardware/*.yaml" "${ROOT}/models/*.yaml")
+file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/hardware/*.yaml" "${ROOT}/models/*.yaml"
+  "${ROOT}/scenarios/*.yaml" "${ROOT}/studies/*.yaml")
 list(SORT files)
 set(entries "")
 foreach(path IN LISTS files)

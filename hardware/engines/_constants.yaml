@@ -124,3 +124,43 @@ groups:
       first_acceptance: {default: 0.8, low: 0, high: 1, meaning: "For a table row that omits its acceptance: the chance that the first drafted token is kept"}
       acceptance_decay: {default: 0.7, low: 0, high: 1, meaning: "Each later token's chance over the one before (together they give InferenceX's median 1.8, 2.2 and 2.4 tokens a step)"}
       unmeasured_spread: {default: 0.15, low: 0, high: 2, meaning: "Half-width, in log error, added in quadrature to an interval for each feature that no row measures"}
+  training:
+    for: [bf16, fp8, mxfp8, nvfp4]
+    constants:
+      matmul_speed: {default: 0.9, low: 0.2, high: 1.5, fit: [architecture], local: true, meaning: "Arithmetic rate of matmuls in a training step, over a short benchmark's"}
+      format_speed: {default: 1, low: 0.2, high: 2, fit: [family, for], local: true, meaning: "A further factor for the number format"}
+      matmul_tuning: {default: 1, low: 0.3, high: 1.5, fit: [engine], meaning: "A further factor for the framework"}
+      cast_passes: {default: 3, low: 0, high: 40, fit: [for], local: true, meaning: "Bytes moved to narrow and transpose each value that enters a matmul"}
+      accumulation_exposure: {default: 0.5, low: 0, high: 3, fit: [], meaning: "Share of reading and writing the summed weight gradients that arithmetic does not hide"}
+      attention_speed: {default: 0.9, low: 0.1, high: 1.5, fit: [architecture], local: true, meaning: "Speed of fused attention over the prefill benchmark's"}
+      attention_tuning: {default: 1, low: 0.1, high: 1.5, fit: [engine, family], meaning: "A further factor for the framework"}
+      fp8_attention_speed: {default: 1.25, low: 0.8, high: 2, fit: [family], meaning: "A further factor when attention multiplies in FP8"}
+      attention_backward: {default: 2.8, low: 2, high: 5, meaning: "Its backward pass over its forward one: 2.5 times the FLOPs (arXiv 2307.08691), at a slightly lower rate"}
+      score_passes: {default: 10, low: 2, high: 40, fit: [], meaning: "Without fused attention, bytes that a forward pass moves for each score"}
+      elementwise_passes: {default: 1.3, low: 0.3, high: 10, fit: [engine], local: true, meaning: "Traffic of norms, activation functions and the loss over that of fused kernels"}
+      small_kernel: {default: 5 us, low: 0 us, high: 200 us, fit: [], meaning: "Time of such a kernel on few tokens"}
+      launch_time: {default: 60 us, low: 0 us, high: 2 ms, fit: [engine], local: true, meaning: "Host time to launch one pass of one operator"}
+      selective_share: {default: 0, low: 0, high: 1, meaning: "Share of the matmuls that selective recomputation repeats"}
+      expert_speed: {default: 0.8, low: 0.1, high: 1.2, fit: [family], local: true, meaning: "Arithmetic rate of grouped matmuls over that of dense ones"}
+      expert_row_passes: {default: 12, low: 0, high: 200, fit: [], local: true, meaning: "Bytes that a pass moves for each hidden value of a token-expert pair, to permute it and back"}
+      expert_host_time: {default: 3 ms, low: 0 ms, high: 50 ms, fit: [], local: true, meaning: "Host time that routed experts add to a layer, forward and backward, since their shapes are not known beforehand"}
+      capped_host_share: {default: 0.3, low: 0, high: 1, fit: [], meaning: "Share of that which remains when each expert has a fixed capacity"}
+      expert_skew: {default: 0.2, low: 0, high: 3, local: true, meaning: "Coefficient of variation of expert popularity under a learned router with a balancing loss"}
+      exchange_slowdown: {default: 1, low: 0.1, high: 10, fit: [], local: true, meaning: "Exposed time of dispatch and combine inside a domain, over the benchmark's time"}
+      remote_slowdown: {default: 0.7, low: 0.05, high: 10, fit: [], local: true, meaning: "The same across domains"}
+      tp_exposure: {default: 0.4, low: 0, high: 2, fit: [engine, family], local: true, meaning: "Share of sequence-parallel gathers and scatters that matmuls do not hide"}
+      all_reduce_exposure: {default: 0.9, low: 0, high: 2, fit: [], meaning: "The same for the all-reduces of tensor parallelism alone"}
+      cp_exposure: {default: 0.5, low: 0, high: 4, fit: [engine], local: true, meaning: "The same for passing keys and values round, behind attention"}
+      pp_exposure: {default: 0.3, low: 0, high: 3, fit: [], local: true, meaning: "The same for sends between stages"}
+      dp_exposure: {default: 0.2, low: 0, high: 2, fit: [engine], local: true, meaning: "The same for reducing gradients and gathering weights, where there is work to hide behind"}
+      optimizer_passes: {default: 1.3, low: 0.5, high: 15, fit: [engine], local: true, meaning: "Traffic of the optimizer over that of fused Adam"}
+      step_overhead: {default: 10 ms, low: 0 ms, high: 1 s, fit: [engine], local: true, meaning: "Host time in each step that the GPU waits for"}
+      jitter: {default: 0.004, low: 0, high: 0.1, fit: [], local: true, meaning: "Share of computing time lost to the slowest GPU, for each doubling of their number"}
+      kernel_aging: {default: 0.03, low: 0, high: 2, fit: [family], meaning: "Growth of the time of matmuls and attention for each year that the framework is older than its latest measured release"}
+      aging: {default: 0.15, low: 0, high: 6, fit: [engine], meaning: "The same for small kernels, host time and exposed communication"}
+      expert_aging: {default: 0.3, low: 0, high: 6, fit: [], meaning: "The same for what routing adds to experts: host time, permuting and exchanges"}
+      unfused_experts: {default: 0.3, low: 0, high: 10, fit: [family], meaning: "Further growth of those in releases from before routing was fused and captured in CUDA graphs"}
+      fusion_months: {default: 2.5, low: 0, high: 120, meaning: "How long before the latest release that came: Megatron's measured MoE rates step up between 2026-05 and 2026-06"}
+      gradient_bytes: {default: 4, low: 1, high: 4, meaning: "Bytes of a summed gradient; FP32 by default in Megatron"}
+      reduced_bytes: {default: 2, low: 1, high: 4, meaning: "Bytes of a gradient on the wire"}
+      runtime_reserve: {default: 6 GiB, low: 0 GiB, high: 64 GiB, meaning: "Driver context, communication buffers and the allocator's slack"}

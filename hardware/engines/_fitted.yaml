@@ -143,13 +143,14 @@ evidence:
     gemm: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
     moe: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
     serving: [a100-sxm, b200-sxm, gaudi3, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm, mi300x, mi355x]
-  model_sizes: [8030261248, 20914757184, 30532122624, 46702792704, 70553706496, 116829156672, 235093634560, 396346350336, 400711848960, 405853388800, 671026404352, 743911199232]
-  features: [a mesh fabric, a switch fabric, bf16 weights, disaggregated sglang, disaggregated trtllm, expert parallelism across infiniband, expert parallelism across roce, experts, fp8 weights, fp8-block weights, grouped attention, latent attention, linear attention, multi-token prediction, mxfp4 weights, nvfp4 weights, sparse attention, tensor parallelism across infiniband, windowed attention]
-  releases:
-    other: {first: 2024-10, last: 2026-06, typical: 2026-04, versions: {}}
-    sglang: {first: 2025-10, last: 2026-06, typical: 2026-02, versions: {"0.5": 2025-10, "0.5.10": 2026-05, "0.5.11": 2026-05, "0.5.12": 2026-05, "0.5.2": 2025-10, "0.5.3": 2025-10, "0.5.5": 2025-12, "0.5.6": 2025-12, "0.5.7": 2026-01, "0.5.8": 2026-01, "0.5.9": 2026-02}}
-    trtllm: {first: 2024-08, last: 2026-05, typical: 2025-10, versions: {"0.12": 2024-08, "0.12.0": 2024-08, "1.0": 2025-09, "1.1": 2025-10, "1.1.0": 2025-10, "1.2": 2025-11, "1.2.0": 2025-11, "1.3": 2026-05, "1.3.0": 2026-05}}
-    vllm: {first: 2025-10, last: 2026-03, typical: 2025-10, versions: {"0.10": 2025-10, "0.10.1": 2025-10, "0.10.2": 2025-10, "0.15": 2026-02, "0.15.1": 2026-02, "0.18": 2026-03, "0.18.0": 2026-03}}
+  serving:
+    model_sizes: [8030261248, 20914757184, 30532122624, 46702792704, 70553706496, 116829156672, 235093634560, 396346350336, 400711848960, 405853388800, 671026404352, 743911199232]
+    features: [a mesh fabric, a switch fabric, bf16 weights, disaggregated sglang, disaggregated trtllm, expert parallelism across infiniband, expert parallelism across roce, experts, fp8 weights, fp8-block weights, grouped attention, latent attention, linear attention, multi-token prediction, mxfp4 weights, nvfp4 weights, sparse attention, tensor parallelism across infiniband, windowed attention]
+    releases:
+      other: {first: 2024-10, last: 2026-06, typical: 2026-04, versions: {}}
+      sglang: {first: 2025-10, last: 2026-06, typical: 2026-02, versions: {"0.5": 2025-10, "0.5.10": 2026-05, "0.5.11": 2026-05, "0.5.12": 2026-05, "0.5.2": 2025-10, "0.5.3": 2025-10, "0.5.5": 2025-12, "0.5.6": 2025-12, "0.5.7": 2026-01, "0.5.8": 2026-01, "0.5.9": 2026-02}}
+      trtllm: {first: 2024-08, last: 2026-05, typical: 2025-10, versions: {"0.12": 2024-08, "0.12.0": 2024-08, "1.0": 2025-09, "1.1": 2025-10, "1.1.0": 2025-10, "1.2": 2025-11, "1.2.0": 2025-11, "1.3": 2026-05, "1.3.0": 2026-05}}
+      vllm: {first: 2025-10, last: 2026-03, typical: 2025-10, versions: {"0.10": 2025-10, "0.10.1": 2025-10, "0.10.2": 2025-10, "0.15": 2026-02, "0.15.1": 2026-02, "0.18": 2026-03, "0.18.0": 2026-03}}
   spreads:
     aggregated output_tok_s_per_gpu: {known: [0.83, 1.15], new_model: [0.815, 1.19], new_gpu: [0.815, 1.17], new_architecture: [0.722, 1.41]}
     aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.816, 1.22], new_gpu: [0.824, 1.22], new_architecture: [0.724, 1.44]}

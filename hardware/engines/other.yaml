@@ -1,4 +1,5 @@
-# Any other engine. Its fitted constants come from AMD's ATOM and Intel's SynapseAI.
+# Any other engine or framework. Its fitted constants come from AMD's ATOM and Intel's SynapseAI for
+# serving, and from MaxText, DeepSpeed and Meta's own trainer for training.
 version: 1
 extends: _fitted
 serving:

@@ -1,6 +1,7 @@
 # TensorRT-LLM. Its fitted constants are the rows of _fitted.yaml that name it.
 version: 1
 extends: _fitted
+purpose: serving
 serving:
   - free_memory_fraction: 0.9
     max_batch: 2048

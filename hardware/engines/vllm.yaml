@@ -1,6 +1,7 @@
 # vLLM. Its fitted constants are the rows of _fitted.yaml that name it.
 version: 1
 extends: _fitted
+purpose: serving
 serving:
   - memory_fraction: 0.92
     max_batch: 1024

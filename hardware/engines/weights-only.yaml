@@ -2,6 +2,7 @@
 # bandwidth, and all else is free in time and memory.
 version: 1
 name: weights-only
+purpose: serving
 weights_only: true
 serving:
   handover_overhead: 0 s

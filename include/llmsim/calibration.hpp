@@ -18,7 +18,7 @@ struct CaseRow {
 };
 
 /// Cases to predict, with or without their `measured_*` columns. The columns tell which kind of
-/// table it is: `serving`, `gemm`, `attention`, `moe`, `collective` or `copy`.
+/// table it is: `serving`, `training`, `gemm`, `attention`, `moe`, `collective` or `copy`.
 struct CaseTable {
   std::string name;  ///< For messages.
   std::vector<std::string> columns;
@@ -35,7 +35,7 @@ struct CaseOptions {
 
 /// One predicted figure, in the unit that its name ends with.
 struct Forecast {
-  std::string metric;  ///< `us`, `ttft_ms`, `tpot_ms` or `output_tok_s_per_gpu`.
+  std::string metric;  ///< As in `us`, `tpot_ms` or `step_s`.
   double predicted = 0;
   double low = 0;  ///< With `high`, the 80% interval.
   double high = 0;
@@ -49,7 +49,7 @@ struct Prediction {
   std::string system;
   std::string model;  ///< Empty for kernels.
   std::string engine;
-  std::string mode;                  ///< The serving mode, or which kernel of its table it is.
+  std::string mode;                  ///< The serving mode, the kind of training, or the kernel.
   std::vector<Forecast> forecasts;   ///< Those that are defined for the row; none after an error.
   std::vector<std::string> caveats;  ///< Why the intervals are wider, and what had to be assumed.
   std::string error;                 ///< Why the row has no answer; else empty.
@@ -85,8 +85,8 @@ struct Validation {
 
 /// What to keep out of a fit, so as to predict it afterwards.
 enum class LeaveOut : std::uint8_t {
-  layout,  ///< Whole layouts of a model on a system, or whole shapes of a kernel, in five folds.
-  model,   ///< Each model in turn, with those of the same size. Serving tables only.
+  layout,  ///< Whole layouts, training series or kernel shapes, in five folds.
+  model,   ///< Each model in turn, with those of the same size. Not for kernels.
   system,  ///< Each system in turn.
 };
 

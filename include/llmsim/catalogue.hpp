@@ -22,7 +22,13 @@ using Settings = std::vector<Setting>;
 /// The names of the systems built into the library, sorted.
 [[nodiscard]] std::vector<std::string> system_names();
 
-/// The names of the engines built into the library, sorted.
+/// The names of the serving engines and training frameworks built into the library, sorted.
 [[nodiscard]] std::vector<std::string> engine_names();
+
+/// The names of the scenarios built into the library, sorted.
+[[nodiscard]] std::vector<std::string> scenario_names();
+
+/// The names of the studies built into the library, sorted.
+[[nodiscard]] std::vector<std::string> study_names();
 
 }  // namespace llmsim

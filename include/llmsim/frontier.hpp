@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "llmsim/error.hpp"
+#include "llmsim/progress.hpp"
 #include "llmsim/scenario.hpp"
 #include "llmsim/serving.hpp"
 #include "llmsim/units.hpp"
@@ -21,10 +21,6 @@ struct Frontier {
   std::int64_t evaluated = 0;  ///< Operating points computed.
   Time search_time;
 };
-
-/// Told the share of the search that is done, many times a second, on the calling thread. If it
-/// throws, the search stops and the exception reaches the caller.
-using Progress = std::function<void(double done)>;
 
 /// Searches layouts, concurrency, prefill chunk and pool sizes. Throws InputError.
 [[nodiscard]] Frontier frontier(const Job& job, const Search& search,

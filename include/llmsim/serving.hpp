@@ -5,19 +5,13 @@
 #include <vector>
 
 #include "llmsim/error.hpp"
+#include "llmsim/interval.hpp"
 #include "llmsim/operator_time.hpp"
 #include "llmsim/precision.hpp"
 #include "llmsim/scenario.hpp"
 #include "llmsim/units.hpp"
 
 namespace llmsim {
-
-/// The range that holds 80% of measurements, going by rows that were left out of the fit.
-template <typename Value>
-struct Interval {
-  Value low{};
-  Value high{};
-};
 
 /// How far to trust a point. Each interval is empty where the point's own figure is.
 struct Uncertainty {

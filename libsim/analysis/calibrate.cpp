@@ -5,6 +5,7 @@
 
 #include "analysis/cross_validation.hpp"
 #include "analysis/forecast.hpp"
+#include "analysis/scored_run.hpp"
 #include "specs/lookup.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"
@@ -86,7 +87,9 @@ void calibrate_locally(const Casebook& book, Engines& engines, Calibration& resu
 
 void calibrate_from_scratch(const Casebook& book, Engines& engines, Calibration& result,
                             const Progress& progress) {
-  const Cases cases = readable(book);
+  Cases cases = readable(book);
+  const std::set<std::string> studied = studied_cases();
+  std::erase_if(cases, [&](const Case* row) { return studied.contains(row->labels.case_id); });
   Evidence evidence = with_coverage({}, cases, engines);
   for (auto& [name, engine] : engines) {
     engine.evidence = evidence;
@@ -96,15 +99,18 @@ void calibrate_from_scratch(const Casebook& book, Engines& engines, Calibration&
   const std::vector<FittedValue> values =
       fit_from_scratch(cases, engines, {.threads = book.threads(), .poll = [&] { progress(0); }});
 
-  // Kernels and serving are left out apart: a GPU with no serving rows may well have kernel rows.
+  // Each kind is left out apart: a GPU with no serving rows may well have kernel rows.
   Cases kernels;
   Cases serving;
-  for (const Case* row : cases) (row->parameters > 0 ? serving : kernels).push_back(row);
-  const std::vector<std::pair<const Cases*, LeaveOut>> trials{{&kernels, LeaveOut::layout},
-                                                              {&kernels, LeaveOut::system},
-                                                              {&serving, LeaveOut::layout},
-                                                              {&serving, LeaveOut::model},
-                                                              {&serving, LeaveOut::system}};
+  Cases training;
+  for (const Case* row : cases)
+    (row->is_kernel() ? kernels : row->is_training() ? training : serving).push_back(row);
+  std::vector<std::pair<const Cases*, LeaveOut>> trials{{&kernels, LeaveOut::layout},
+                                                        {&kernels, LeaveOut::system}};
+  for (const Cases* runs : {&serving, &training}) {
+    for (const LeaveOut what : {LeaveOut::layout, LeaveOut::model, LeaveOut::system})
+      trials.emplace_back(runs, what);
+  }
   double done = 0;
   for (const auto& [rows, what] : trials) {
     const double share = 1.0 / static_cast<double>(trials.size());

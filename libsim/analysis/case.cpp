@@ -8,8 +8,10 @@
 #include <tuple>
 
 #include "search/parallel.hpp"
+#include "specs/keywords.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"
+#include "training/account.hpp"
 
 namespace llmsim {
 namespace {
@@ -25,6 +27,7 @@ const TableKind& kind_of(const CaseTable& table,
                          const std::map<std::string, std::string>& defaults = {}) {
   static const std::vector<TableKind> kinds{
       {"serving", {"isl", "osl"}, {"ttft_ms", "tpot_ms", "output_tok_s_per_gpu"}, read_serving},
+      {"training", {"seq_len", "global_batch"}, {"step_s", "tok_s_per_gpu", "peak_memory_gib"}, read_training},
       {"gemm", {"m", "n", "k"}, {"us"}, read_gemm},
       {"attention", {"phase", "kv_len"}, {"us"}, read_attention},
       {"moe", {"experts", "top_k"}, {"us"}, read_moe},
@@ -60,8 +63,7 @@ Node row_node(const CaseTable& table, const CaseRow& row, const CaseOptions& opt
 }
 
 std::string text_of(const Field& row, std::string_view key) {
-  const std::optional<Field> field = row.find(key);
-  return field ? field->text() : "";
+  return text_at(row, key).value_or("");
 }
 
 /// A kernel table writes `vllm-0.24.0`. NCCL belongs to no engine, so it takes the system's.
@@ -82,10 +84,14 @@ void read_case(const Field& row, const TableKind& kind, Casebook& book, Case& in
   into.system = book.systems.at(system);
   into.labels.system = into.system->name;
 
-  into.engine = choice.name.value_or(engine_of(row, *into.system));
+  const bool trains = kind.name == "training";
+  into.engine = choice.name.value_or(trains ? text_at(row, "framework").value_or(default_framework)
+                                            : engine_of(row, *into.system));
   if (!book.engines.contains(into.engine))
     book.engines.emplace(into.engine, load_engine(into.engine, choice.settings));
   into.labels.engine = book.engines.at(into.engine).name;
+  if (trains || kind.name == "serving")
+    require_purpose(book.engines.at(into.engine), trains ? Purpose::training : Purpose::serving);
   into.version = text_of(row, "engine_version");
   if (choice.as_of) {
     into.month = parse_month(*choice.as_of, "--as-of");
@@ -98,6 +104,14 @@ void read_case(const Field& row, const TableKind& kind, Casebook& book, Case& in
       into.measured[i] = cell->number({1e-9, 1e15});
   }
   kind.read(row, book, into);
+}
+
+Time release_age(const Case& row, const Engine& engine) {
+  const Coverage& coverage = row.coverage_in(engine.evidence);
+  if (row.is_training()) return framework_age(coverage, engine.base, row.month);
+  const Releases* releases = coverage.releases_of(engine.base);
+  const bool by_version = !row.month && releases != nullptr && !row.version.empty();
+  return engine_age(coverage, engine.base, by_version ? releases->month_of(row.version) : row.month);
 }
 
 /// Mistakes in the options would fail every row alike, so they stop the whole table.
@@ -159,9 +173,8 @@ void require_measurements(const Casebook& book) {
     throw InputError("no row can be used; the first fault is " + book.cases.front().labels.error);
   }
   throw InputError(
-      "no row has a measurement that can be used; a table needs measured_us, or measured_ttft_ms, "
-      "measured_tpot_ms "
-      "or measured_output_tok_s_per_gpu");
+      "no row has a measurement that can be used; a table needs measured_us, measured_step_s, "
+      "measured_ttft_ms, measured_tpot_ms or measured_output_tok_s_per_gpu");
 }
 
 std::vector<BoundCase> bind_cases(const Cases& cases, const Engines& engines) {
@@ -177,16 +190,13 @@ std::vector<BoundCase> bind_cases(const Cases& cases, const Engines& engines) {
       device = std::make_shared<const Device>(
           bare_device(*source->system, engine, source->kv_cache, source->math));
 
-    const Releases* releases = engine.evidence.releases_of(engine.base);
-    const bool by_version = !source->month && releases != nullptr && !source->version.empty();
     bound.push_back(
         {.source = source,
          .engine = &engine,
          .device = device,
          .constants = values_for(engine.group(source->group), source->system->gpu.architecture,
                                  source->variants),
-         .age = engine.evidence.age_of(
-             engine.base, by_version ? releases->month_of(source->version) : source->month)});
+.age = release_age(*source, engine)});
   }
   return bound;
 }

@@ -52,6 +52,12 @@ struct Case {
   std::function<Figures(const Bench&)> evaluate;  ///< Empty after an error.
 
   [[nodiscard]] int measured_figures() const;
+  [[nodiscard]] bool is_kernel() const { return parameters == 0; }
+  [[nodiscard]] bool is_training() const { return group == TrainingConstants::group; }
+  /// The part of some evidence that a serving or a training row belongs to.
+  [[nodiscard]] auto& coverage_in(auto& evidence) const {
+    return is_training() ? evidence.training : evidence.serving;
+  }
 };
 
 using Engines = std::map<std::string, Engine>;
@@ -80,6 +86,7 @@ void read_moe(const Field& row, const Casebook& book, Case& into);
 void read_collective(const Field& row, const Casebook& book, Case& into);
 void read_copy(const Field& row, const Casebook& book, Case& into);
 void read_serving(const Field& row, const Casebook& book, Case& into);
+void read_training(const Field& row, const Casebook& book, Case& into);
 
 /// A case with the device and constants of its engine.
 struct BoundCase {

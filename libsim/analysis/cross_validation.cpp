@@ -23,9 +23,10 @@ std::string fold_key(const Case& row, LeaveOut what) {
 }
 
 void add_releases(Evidence& evidence, const Cases& cases, const Engines& engines) {
-  std::map<std::string, std::vector<const Case*>> dated;
+  std::map<std::pair<std::string, bool>, Cases> dated;
   for (const Case* row : cases) {
-    if (row->month && row->parameters > 0) dated[engines.at(row->engine).base].push_back(row);
+    if (row->month && !row->is_kernel())
+      dated[{engines.at(row->engine).base, row->is_training()}].push_back(row);
   }
   for (auto& [engine, rows] : dated) {
     std::ranges::stable_sort(rows, {}, &Case::month);
@@ -38,7 +39,7 @@ void add_releases(Evidence& evidence, const Cases& cases, const Engines& engines
           releases.versions.emplace(version, *row->month);
       }
     }
-    evidence.releases[engine] = releases;
+    rows.front()->coverage_in(evidence).releases[engine.first] = releases;
   }
 }
 
@@ -77,16 +78,17 @@ Progress stretch_of(const Progress& progress, double from, double to) {
 Evidence with_coverage(Evidence evidence, const Cases& cases, const Engines& engines) {
   for (const Case* row : cases) {
     evidence.systems.erase(row->labels.table);
-    if (row->parameters == 0) continue;
-    evidence.model_sizes.clear();
-    evidence.features.clear();
+    if (row->is_kernel()) continue;
+    row->coverage_in(evidence).model_sizes.clear();
+    row->coverage_in(evidence).features.clear();
   }
   const std::vector<std::string> catalogue = system_names();
   for (const Case* row : cases) {
     if (std::ranges::binary_search(catalogue, row->system->name))
       evidence.systems[row->labels.table].insert(row->system->name);
-    if (row->parameters > 0) evidence.model_sizes.insert(row->parameters);
-    evidence.features.insert(row->features.begin(), row->features.end());
+    if (row->is_kernel()) continue;
+    row->coverage_in(evidence).model_sizes.insert(row->parameters);
+    row->coverage_in(evidence).features.insert(row->features.begin(), row->features.end());
   }
   add_releases(evidence, cases, engines);
   return evidence;
@@ -161,8 +163,7 @@ Validation validate(const std::vector<CaseTable>& tables, const CaseOptions& opt
   if (!leave_out) return summarised(predict_all(book, book.engines));
 
   const Cases cases = readable(book);
-  if (leave_out == LeaveOut::model &&
-      std::ranges::any_of(cases, [](const Case* row) { return row->parameters == 0; })) {
+  if (leave_out == LeaveOut::model && std::ranges::any_of(cases, &Case::is_kernel)) {
     throw InputError("--leave-out: kernel tables name no model; allowed for them: layout, system");
   }
   LeftOut left_out = llmsim::leave_out(cases, book.engines, *leave_out, book.threads(),

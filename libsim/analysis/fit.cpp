@@ -14,15 +14,20 @@
 namespace llmsim {
 namespace {
 
-// Repeated runs differ about four times as much in TTFT as in TPOT and throughput.
-constexpr Figures serving_weights{0.3, 1, 0.7};
-constexpr Figures kernel_weights{1, 0, 0};
+/// How the rows of a group of constants are fitted.
+struct Recipe {
+  Figures weights;
+  // The pull of a constant's earlier value, when all engines and GPUs share one, and then apart.
+  // Whole runs come in series of near-duplicates, so each says less than a kernel row does.
+  std::optional<double> pooled_stiffness;
+  double stiffness = 0;
+};
 
-// The pull of a constant's earlier value. Serving rows come in series of near-duplicates, so each
-// says less than a kernel row does.
-constexpr double kernel_stiffness = 0.1;
-constexpr double pooled_stiffness = 30;
-constexpr double serving_stiffness = 20;
+// Repeated runs differ about four times as much in TTFT as in TPOT and throughput.
+constexpr Recipe serving_recipe{{0.3, 1, 0.7}, 30, 20};
+// Throughput repeats the step time, and memory is an account with nothing to fit.
+constexpr Recipe training_recipe{{1, 0, 0}, 5, 5};
+constexpr Recipe kernel_recipe{{1, 0, 0}, std::nullopt, 0.1};
 constexpr double local_stiffness = 0.05;
 
 // A local fit moves a further constant only if that takes this share off the loss.
@@ -32,7 +37,10 @@ constexpr std::size_t most_local_constants = 6;
 
 using ScopeRule = std::function<std::optional<Scope>(const BoundCase&, std::size_t constant)>;
 
-bool is_serving(const std::string& group) { return group == ServingConstants::group; }
+const Recipe& recipe_for(const std::string& group) {
+  if (group == ServingConstants::group) return serving_recipe;
+  return group == TrainingConstants::group ? training_recipe : kernel_recipe;
+}
 
 Cases measured_in(const Cases& cases, const std::string& group) {
   Cases found;
@@ -53,7 +61,7 @@ std::vector<double> row_weights(const std::vector<BoundCase>& cases) {
   std::vector<double> weights;
   weights.reserve(cases.size());
   for (const BoundCase& bound : cases)
-    weights.push_back(bound.source->parameters > 0 ? 1 / std::sqrt(rows[series(bound)]) : 1);
+    weights.push_back(bound.source->is_kernel() ? 1 : 1 / std::sqrt(rows[series(bound)]));
   const double mean =
       std::reduce(weights.begin(), weights.end()) / static_cast<double>(weights.size());
   for (double& weight : weights) weight /= mean;
@@ -75,7 +83,7 @@ Attempt fit(const std::vector<BoundCase>& cases, const ScopeRule& rule, double s
   for (const BoundCase& bound : cases) {
     const ConstantGroup& group = bound.engine->group(bound.source->group);
     Observation& row = observations.emplace_back(&bound);
-    row.weights = is_serving(group.name) ? serving_weights : kernel_weights;
+    row.weights = recipe_for(group.name).weights;
     for (double& weight : row.weights) weight *= weights[observations.size() - 1];
     for (std::size_t i = 0; i < group.definitions.size(); ++i) {
       const std::optional<Scope> scope = rule(bound, i);
@@ -145,7 +153,7 @@ ScopeRule defined_scopes(const std::vector<BoundCase>& cases, bool pooled) {
     if (varies->family) scope.architecture = family_of(architecture);
     if (varies->architecture) scope.architecture = architecture;
     if (varies->engine &&
-        (is_serving(row.group) ||
+        (!row.is_kernel() ||
          reference.at({family_of(architecture), row.variants.front()}) != bound.engine->base)) {
       scope.engine = bound.engine->base;
     }
@@ -241,13 +249,13 @@ std::vector<FittedValue> fit_from_scratch(const Cases& cases, Engines& engines,
     const Cases rows = measured_in(cases, group);
     if (rows.empty()) continue;
 
-    // Serving is first fitted with one value for all engines and GPUs. That is the prior of each
-    // one's own value, and what an engine or a GPU with no rows gets.
-    for (const bool pooled : is_serving(group) ? std::vector{true, false} : std::vector{false}) {
+    // Whole runs are first fitted with one value for all engines and GPUs. That is the prior of
+    // each one's own value, and what an engine or a GPU with no rows gets.
+    const Recipe& recipe = recipe_for(group);
+    for (const bool pooled : {true, false}) {
+      if (pooled && !recipe.pooled_stiffness) continue;
       const std::vector<BoundCase> bound = bind_cases(rows, engines);
-      const double stiffness = pooled              ? pooled_stiffness
-                               : is_serving(group) ? serving_stiffness
-                                                   : kernel_stiffness;
+      const double stiffness = pooled ? recipe.pooled_stiffness.value_or(0) : recipe.stiffness;
       const std::vector<FittedValue> values =
           fit(bound, defined_scopes(bound, pooled), stiffness, workshop).values;
       for (auto& [name, engine] : engines) adopt(engine, values, fitted_depth);

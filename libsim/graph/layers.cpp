@@ -19,14 +19,17 @@ Segment block_segment(const Block& block, const Shard& shard) {
 
   graph.then(streaming("norms", norm_traffic * shard.hidden, block.norm_vectors * shard.hidden));
   const SegmentBuilder::Ends normed = graph.ends();
+  graph.enter(Part::mixer);
   const Cache cache = add_mixer(graph, block.mixer, shard);
   const SegmentBuilder::Ends mixed = graph.ends();
   if (mixes && feeds && block.parallel) {
     graph.resume(normed);
   } else if (mixes && feeds) {
     reduce();
+    graph.enter(Part::residual);
     graph.then(streaming("norms", norm_traffic * shard.hidden));
   }
+  graph.enter(Part::feed_forward);
   add_feed_forward(graph, block.feed_forward, shard);
   if (mixes && feeds && block.parallel) graph.join(mixed);
   reduce();

@@ -32,6 +32,9 @@ enum class Tokens : std::uint8_t {
   worker,
 };
 
+/// Where in a block an operator sits. What is outside both halves works on whole hidden states.
+enum class Part : std::uint8_t { residual, mixer, feed_forward };
+
 /// A collective on a slice of every token.
 struct TokenCollective {
   Collective collective;
@@ -54,6 +57,7 @@ struct Operator {
   Tokens tokens = Tokens::all;
   double parameters = 0;
   Bytes weights;
+  Part part = Part::residual;
 
   [[nodiscard]] bool on_network() const {
     return std::holds_alternative<TokenCollective>(work) ||

@@ -45,6 +45,9 @@ class SegmentBuilder {
   /// Adds an operator after the current ends, and makes it the only end.
   void then(const Operator& op);
 
+  /// Marks the operators that follow.
+  void enter(Part part) { part_ = part; }
+
   [[nodiscard]] Ends ends() const { return ends_; }
   /// Starts a branch from earlier operators.
   void resume(Ends ends) { ends_ = std::move(ends); }
@@ -57,6 +60,7 @@ class SegmentBuilder {
   std::vector<Operator> operators_;
   std::vector<std::pair<std::size_t, std::size_t>> edges_;  ///< From an operator to what it needs.
   Ends ends_;
+  Part part_ = Part::residual;
 };
 
 /// The time of one pass. An operator starts when its inputs are ready and its resource, the GPU or

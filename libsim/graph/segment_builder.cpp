@@ -18,7 +18,7 @@ void SegmentBuilder::then(const Operator& op) {
     throw std::logic_error("too many operators in a layer");
   for (const std::size_t end : ends_) edges_.emplace_back(operators_.size(), end);
   ends_.assign(1, operators_.size());
-  operators_.push_back(op);
+  operators_.emplace_back(op).part = part_;
 }
 
 Segment SegmentBuilder::finish(Cache cache) const {

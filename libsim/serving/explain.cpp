@@ -6,6 +6,7 @@
 #include <array>
 
 #include "specs/layout.hpp"
+#include "specs/novelty.hpp"
 
 namespace llmsim {
 namespace {
@@ -69,21 +70,7 @@ std::vector<std::string> job_assumptions(const Service& service) {
 
 std::vector<std::string> platform_assumptions(const Service& service, const Platform& platform) {
   const System& system = platform.system;
-  std::vector<std::string> lines;
-  const std::string price =
-      !system.price ? "no known price (--set costs.usd_per_gpu_hour=N gives one)"
-                    : fmt::format("${:.2f} a GPU-hour{}", system.price->per_gpu.in(dollar / hour),
-                                  system.price->date.empty() ? "" : " in " + system.price->date);
-  const Releases* releases = platform.engine.evidence.releases_of(platform.engine.base);
-  const std::string month =
-      releases ? " as of " + to_string(releases->nearest(platform.asked)) : "";
-  lines.push_back(
-      fmt::format("{}: engine {}{}, {}.", system.name, platform.engine.name, month, price));
-  if (platform.asked && (!releases || releases->nearest(platform.asked) != platform.asked)) {
-    lines.push_back(
-        fmt::format("No measurement of {} dates from {}, and nothing is extrapolated to it.",
-                    platform.engine.name, to_string(*platform.asked)));
-  }
+  std::vector<std::string> lines = engine_assumptions(system, "engine", platform.engine, platform.engine.evidence.serving, platform.asked);
   if (platform.engine.weights_only) {
     lines.emplace_back(
         "weights-only is a bound: each GPU reads its weights once a token, and all else is free.");

@@ -14,6 +14,7 @@
 #include "specs/constants.hpp"
 #include "specs/evidence.hpp"
 #include "specs/fields.hpp"
+#include "specs/training_constants.hpp"
 
 namespace llmsim {
 
@@ -55,10 +56,13 @@ struct ConstantGroup {
   std::vector<ConstantRow> rows;
 };
 
-/// Serving software: the constants of an engine file and of all that it extends.
+enum class Purpose : std::uint8_t { serving, training, both };
+
+/// Serving or training software: the constants of an engine file and of all that it extends.
 struct Engine {
   std::string name;
   std::string base;  ///< The catalogue engine that it is, or extends.
+  Purpose purpose = Purpose::both;
   bool weights_only = false;
   std::vector<ConstantGroup> groups;
   Evidence evidence;
@@ -68,6 +72,9 @@ struct Engine {
 
 /// Reads a catalogue name or a path, and applies the `engine.` settings.
 [[nodiscard]] Engine load_engine(const std::string& name_or_path, const Settings& settings = {});
+
+/// Throws InputError, with the catalogue's choices, if the engine is not for this purpose.
+void require_purpose(const Engine& engine, Purpose purpose);
 
 /// The generated file that every calibrated engine of the catalogue extends, and its rows' depth.
 inline constexpr const char* fitted_file = "_fitted";

@@ -1,17 +1,21 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
+#include "llmsim/error.hpp"
 #include "specs/engine.hpp"
 #include "specs/lookup.hpp"
 #include "specs/names.hpp"
 #include "specs/settings.hpp"
+#include "specs/text.hpp"
 
 namespace llmsim {
 namespace {
 
 constexpr const char* definitions_file = "_constants";
+constexpr auto purpose_names = std::to_array<std::string_view>({"serving", "training", "both"});
 
 double read_value(const Field& field, Dimension dimension, Range bounds) {
   switch (dimension) {
@@ -63,7 +67,7 @@ std::vector<ConstantGroup> defined_groups() {
           define<PrefillConstants>(groups),    define<ExpertConstants>(groups),
           define<CollectiveConstants>(groups), define<CopyConstants>(groups),
           define<NetworkConstants>(groups),    define<ExchangeConstants>(groups),
-          define<ServingConstants>(groups)};
+          define<ServingConstants>(groups),    define<TrainingConstants>(groups)};
 }
 
 ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) {
@@ -93,11 +97,13 @@ ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) 
 
 /// Lays one file, or one setting, over what the engine holds so far.
 void read_layer(Engine& engine, const Field& file, int depth) {
-  std::vector<std::string_view> keys{"name", "source", "weights_only", "evidence"};
+  std::vector<std::string_view> keys{"name", "source", "purpose", "weights_only", "evidence"};
   for (const ConstantGroup& group : engine.groups) keys.emplace_back(group.name);
   file.expect_keys(keys);
 
   if (const auto name = file.find("name")) engine.name = name->text();
+  if (const auto purpose = file.find("purpose"))
+    engine.purpose = static_cast<Purpose>(purpose->choice(purpose_names));
   if (const auto flag = file.find("weights_only")) engine.weights_only = flag->flag();
   if (const auto evidence = file.find("evidence")) engine.evidence = read_evidence(*evidence);
   for (ConstantGroup& group : engine.groups) {
@@ -135,6 +141,20 @@ Engine load_engine(const std::string& name_or_path, const Settings& settings) {
     });
   }
   return engine;
+}
+
+void require_purpose(const Engine& engine, Purpose purpose) {
+  const auto suits = [&](const Engine& candidate) {
+    return candidate.purpose == purpose || candidate.purpose == Purpose::both;
+  };
+  if (suits(engine)) return;
+  std::vector<std::string> names = engine_names();
+  std::erase_if(names, [&](const std::string& name) { return !suits(load_engine(name)); });
+  throw InputError(fmt::format("{}: {} is not for {}; allowed: {}",
+                               purpose == Purpose::serving ? "--engine" : "--framework",
+                               in_quotes(engine.name),
+                               purpose_names[static_cast<std::size_t>(purpose)],
+                               fmt::join(names, ", ")));
 }
 
 }  // namespace llmsim

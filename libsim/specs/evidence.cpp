@@ -36,6 +36,39 @@ Spread read_spread(const Field& field) {
   return {.low = ends[0].number({1e-3, 1}), .high = ends[1].number({1, 1e3})};
 }
 
+void each_entry(const Field& field, std::string_view key, const auto& read) {
+  if (const auto map = field.find(key)) {
+    for (const Node& entry : map->node().children) read(entry.key, (*map)[entry.key]);
+  }
+}
+
+Coverage read_coverage(const Field& field) {
+  field.expect_keys({"model_sizes", "features", "releases"});
+  Coverage coverage{.features = read_names(field["features"])};
+  for (const Field& size : field["model_sizes"].items())
+    coverage.model_sizes.insert(size.number({1, 1e17}));
+  each_entry(field, "releases", [&](const std::string& key, const Field& value) {
+    coverage.releases[key] = read_releases(value);
+  });
+  return coverage;
+}
+
+std::string coverage_text(std::string_view key, const Coverage& coverage) {
+  std::string text =
+      fmt::format("  {}:\n    model_sizes: [{:.0f}]\n    features: [{}]\n    releases:\n", key,
+                  fmt::join(coverage.model_sizes, ", "), fmt::join(coverage.features, ", "));
+  for (const auto& [engine, releases] : coverage.releases) {
+    std::vector<std::string> versions;
+    versions.reserve(releases.versions.size());
+    for (const auto& [version, month] : releases.versions)
+      versions.push_back(fmt::format("\"{}\": {}", version, to_string(month)));
+    text += fmt::format("      {}: {{first: {}, last: {}, typical: {}, versions: {{{}}}}}\n", engine,
+                        to_string(releases.first), to_string(releases.last),
+                        to_string(releases.typical), fmt::join(versions, ", "));
+  }
+  return text;
+}
+
 /// Whether two systems would be timed alike inside a domain.
 bool same_figures(const System& a, const System& b) {
   return a.gpu.architecture == b.gpu.architecture && a.gpu.peak == b.gpu.peak &&
@@ -68,36 +101,34 @@ std::string version_prefix(std::string_view version, int parts) {
   return std::string(version.substr(0, end));
 }
 
-Time Evidence::age_of(const std::string& engine, std::optional<Month> month) const {
-  const Releases* own = releases_of(engine);
-  if (own == nullptr) return {};
-  Month latest = own->last;
-  for (const auto& [name, other] : releases) latest = std::max(latest, other.last);
-  return (latest.index - own->nearest(month).index) * year / 12;
-}
-
-const Releases* Evidence::releases_of(const std::string& engine) const {
+const Releases* Coverage::releases_of(const std::string& engine) const {
   const auto found = releases.find(engine);
   return found == releases.end() ? nullptr : &found->second;
 }
 
+Time engine_age(const Coverage& coverage, const std::string& engine, std::optional<Month> month) {
+  const Releases* own = coverage.releases_of(engine);
+  if (own == nullptr) return {};
+  Month latest = own->last;
+  for (const auto& [name, other] : coverage.releases) latest = std::max(latest, other.last);
+  return (latest.index - own->nearest(month).index) * year / 12;
+}
+
+Time framework_age(const Coverage& coverage, const std::string& framework,
+                   std::optional<Month> month) {
+  const Releases* own = coverage.releases_of(framework);
+  return own == nullptr ? Time{} : (own->last.index - own->nearest(month).index) * year / 12;
+}
+
 Evidence read_evidence(const Field& field) {
-  field.expect_keys({"systems", "model_sizes", "features", "releases", "spreads"});
-  Evidence evidence{.features = read_names(field["features"])};
-  for (const Field& size : field["model_sizes"].items())
-    evidence.model_sizes.insert(size.number({1, 1e17}));
-  const auto each_entry = [&](std::string_view key, const auto& read) {
-    if (const auto map = field.find(key)) {
-      for (const Node& entry : map->node().children) read(entry.key, (*map)[entry.key]);
-    }
-  };
-  each_entry("systems", [&](const std::string& key, const Field& value) {
+  field.expect_keys({"systems", "serving", "training", "spreads"});
+  Evidence evidence;
+  if (const auto serving = field.find("serving")) evidence.serving = read_coverage(*serving);
+  if (const auto training = field.find("training")) evidence.training = read_coverage(*training);
+  each_entry(field, "systems", [&](const std::string& key, const Field& value) {
     evidence.systems[key] = read_names(value);
   });
-  each_entry("releases", [&](const std::string& key, const Field& value) {
-    evidence.releases[key] = read_releases(value);
-  });
-  each_entry("spreads", [&](const std::string& key, const Field& value) {
+  each_entry(field, "spreads", [&](const std::string& key, const Field& value) {
     value.expect_keys({familiarity_names.begin(), familiarity_names.end()});
     for (std::size_t i = 0; i < familiarity_names.size(); ++i)
       evidence.spreads[key][i] = read_spread(value[familiarity_names[i]]);
@@ -110,17 +141,7 @@ std::string evidence_text(const Evidence& evidence) {
   auto out = std::back_inserter(text);
   for (const auto& [table, systems] : evidence.systems)
     fmt::format_to(out, "    {}: [{}]\n", table, fmt::join(systems, ", "));
-  fmt::format_to(out, "  model_sizes: [{:.0f}]\n", fmt::join(evidence.model_sizes, ", "));
-  fmt::format_to(out, "  features: [{}]\n  releases:\n", fmt::join(evidence.features, ", "));
-  for (const auto& [engine, releases] : evidence.releases) {
-    std::vector<std::string> versions;
-    versions.reserve(releases.versions.size());
-    for (const auto& [version, month] : releases.versions)
-      versions.push_back(fmt::format("\"{}\": {}", version, to_string(month)));
-    fmt::format_to(out, "    {}: {{first: {}, last: {}, typical: {}, versions: {{{}}}}}\n", engine,
-                   to_string(releases.first), to_string(releases.last), to_string(releases.typical),
-                   fmt::join(versions, ", "));
-  }
+  text += coverage_text("serving", evidence.serving) + coverage_text("training", evidence.training);
   text += "  spreads:\n";
   for (const auto& [key, spreads] : evidence.spreads) {
     std::vector<std::string> parts;

@@ -40,19 +40,31 @@ struct Releases {
 /// The first `parts` numbers of a version, as in `1.2` of `1.2.0rc6`; empty if it has fewer.
 [[nodiscard]] std::string version_prefix(std::string_view version, int parts);
 
+/// What the serving rows, or the training rows, behind a calibration cover.
+struct Coverage {
+  std::set<double> model_sizes;  ///< In parameters.
+  std::set<std::string> features;
+  std::map<std::string, Releases> releases;  ///< By engine.
+
+  [[nodiscard]] const Releases* releases_of(const std::string& engine) const;
+};
+
 /// What the rows behind a calibration cover, and how well left-out rows were predicted.
 struct Evidence {
   std::map<std::string, std::set<std::string>> systems;  ///< By kind of table.
-  std::set<double> model_sizes;                          ///< In parameters.
-  std::set<std::string> features;                        ///< Of the serving rows.
-  std::map<std::string, Releases> releases;              ///< By engine.
+  Coverage serving;
+  Coverage training;
   /// By mode and metric, as in `aggregated tpot_ms`, then by familiarity.
   std::map<std::string, std::array<Spread, familiarity_names.size()>> spreads;
-
-  [[nodiscard]] const Releases* releases_of(const std::string& engine) const;
-  /// How much older an engine is, at its measured month nearest to `month`, than the latest of any.
-  [[nodiscard]] Time age_of(const std::string& engine, std::optional<Month> month) const;
 };
+
+/// How much older an engine is, at its measured month nearest to `month`, than the latest of any.
+[[nodiscard]] Time engine_age(const Coverage& coverage, const std::string& engine,
+                              std::optional<Month> month);
+
+/// The same against its own latest release, for frameworks, which were measured years apart.
+[[nodiscard]] Time framework_age(const Coverage& coverage, const std::string& framework,
+                                 std::optional<Month> month);
 
 [[nodiscard]] Evidence read_evidence(const Field& field);
 

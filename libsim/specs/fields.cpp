@@ -108,6 +108,20 @@ double Field::number(Range range) const {
   return reading.value;
 }
 
+double Field::large_number(Range range) const {
+  const Reading reading = read_number(*this);
+  constexpr auto suffixes = std::to_array<std::string_view>({"", "k", "m", "b", "t"});
+  const auto thousands = std::ranges::find(suffixes, lower_case(reading.suffix)) - suffixes.begin();
+  if (thousands == std::ssize(suffixes)) {
+    refuse(fmt::format("must be a number, as in 300B, 15T or 1.5e12, not {}", in_quotes(text())));
+  }
+  const double value = reading.value * std::pow(1000, thousands);
+  if (const auto problem = range_problem(value, range)) {
+    refuse(*problem);
+  }
+  return value;
+}
+
 int Field::integer(int low, int high) const {
   Reading reading = read_number(*this);
   const std::string suffix = lower_case(reading.suffix);

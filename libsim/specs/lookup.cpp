@@ -32,7 +32,9 @@ ShelfNames names_of(Shelf shelf) {
                                                   {"hardware/systems/", "system"},
                                                   {"hardware/prices/", "price"},
                                                   {"hardware/engines/", "engine"},
-                                                  {"models/", "model"}});
+                                                  {"models/", "model"},
+ {"scenarios/", "scenario"},
+ {"studies/", "study"}});
   return all.at(static_cast<std::size_t>(shelf));
 }
 
@@ -221,5 +223,7 @@ Node flatten(const std::vector<Layer>& layers) {
 std::vector<std::string> model_names() { return listed_strings(Shelf::models); }
 std::vector<std::string> system_names() { return listed_strings(Shelf::systems); }
 std::vector<std::string> engine_names() { return listed_strings(Shelf::engines); }
+std::vector<std::string> scenario_names() { return listed_strings(Shelf::scenarios); }
+std::vector<std::string> study_names() { return listed_strings(Shelf::studies); }
 
 }  // namespace llmsim

@@ -11,40 +11,16 @@
 #include "llmsim/error.hpp"
 #include "llmsim/hardware.hpp"
 #include "llmsim/model.hpp"
+#include "specs/keywords.hpp"
 #include "specs/names.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
 namespace {
 
-// Far above real use. specs/checks.hpp has the last word on a whole question.
-constexpr int most = 1'000'000'000;
-
 constexpr auto prefill_pool_keys = std::to_array<std::string_view>(
     {"prefill_system", "prefill_tp", "prefill_pp", "prefill_ep", "prefill_attention_dp",
      "prefill_dp", "prefill_redundant_experts", "prefill_overlap"});
-
-/// What `read` makes of a keyword, or nothing when it is absent.
-template <typename Read>
-auto if_given(const Field& options, std::string_view key, const Read& read)
-    -> std::optional<decltype(read(options))> {
-  if (const std::optional<Field> field = options.find(key)) {
-    return read(*field);
-  }
-  return std::nullopt;
-}
-
-std::optional<int> count(const Field& options, std::string_view key, int least = 1) {
-  return if_given(options, key, [&](const Field& field) { return field.integer(least, most); });
-}
-
-std::optional<double> number(const Field& options, std::string_view key, Range range) {
-  return if_given(options, key, [&](const Field& field) { return field.number(range); });
-}
-
-std::optional<std::string> text(const Field& options, std::string_view key) {
-  return if_given(options, key, [](const Field& field) { return field.text(); });
-}
 
 std::optional<Format> number_format(const Field& options, std::string_view key) {
   return if_given(options, key, [](const Field& field) {
@@ -58,20 +34,20 @@ std::optional<Format> number_format(const Field& options, std::string_view key) 
 }
 
 Speculation read_speculation(const Field& options) {
-  return {.draft_tokens = count(options, "draft_tokens", 0).value_or(0),
-          .acceptance_rate = number(options, "acceptance_rate", {0, 1}),
-          .accepted_tokens = number(options, "accepted_tokens", {1, most}),
+  return {.draft_tokens = count_at(options, "draft_tokens", 0).value_or(0),
+          .acceptance_rate = number_at(options, "acceptance_rate", {0, 1}),
+          .accepted_tokens = number_at(options, "accepted_tokens", {1, largest_count}),
           .draft_model = if_given(options, "draft_model",
                                   [](const Field& field) { return load_model(field.text()); })};
 }
 
 LayoutPins read_pins(const Field& options, const std::string& prefix) {
-  return {.tp = count(options, prefix + "tp"),
-          .pp = count(options, prefix + "pp"),
-          .ep = count(options, prefix + "ep"),
-          .attention_dp = count(options, prefix + "attention_dp"),
-          .dp = count(options, prefix + "dp"),
-          .redundant_experts = count(options, prefix + "redundant_experts", 0).value_or(0),
+  return {.tp = count_at(options, prefix + "tp"),
+          .pp = count_at(options, prefix + "pp"),
+          .ep = count_at(options, prefix + "ep"),
+          .attention_dp = count_at(options, prefix + "attention_dp"),
+          .dp = count_at(options, prefix + "dp"),
+          .redundant_experts = count_at(options, prefix + "redundant_experts", 0).value_or(0),
           .overlap = if_given(options, prefix + "overlap",
                               [](const Field& field) { return field.flag(); })};
 }
@@ -145,12 +121,12 @@ PrecisionChoice read_precision_choice(const Field& options) {
 
 Job read_job(const Field& options, const Settings& settings) {
   return {.model = load_model(options["model"].text(), settings),
-          .workload = {.isl = options["isl"].integer(1, most),
-                       .osl = options["osl"].integer(1, most),
-                       .prefix_hit_rate = number(options, "prefix_hit_rate", {0, 1}).value_or(0)},
+          .workload = {.isl = options["isl"].integer(1, largest_count),
+                       .osl = options["osl"].integer(1, largest_count),
+                       .prefix_hit_rate = number_at(options, "prefix_hit_rate", {0, 1}).value_or(0)},
           .precision = read_precision_choice(options),
-          .engine = {.name = text(options, "engine"),
-                     .as_of = text(options, "as_of"),
+          .engine = {.name = text_at(options, "engine"),
+                     .as_of = text_at(options, "as_of"),
                      .settings = settings},
           .speculation = read_speculation(options)};
 }
@@ -158,8 +134,8 @@ Job read_job(const Field& options, const Settings& settings) {
 Deployment read_deployment(const Field& options, const Settings& settings) {
   Deployment deployment{.system = load_system(options["system"].text(), settings),
                         .layout = pinned_or(read_pins(options, ""), Layout{}),
-                        .concurrency = count(options, "concurrency").value_or(1),
-                        .prefill_chunk = count(options, "prefill_chunk"),
+                        .concurrency = count_at(options, "concurrency").value_or(1),
+                        .prefill_chunk = count_at(options, "prefill_chunk"),
                         .prefill = std::nullopt};
   const std::optional<Mode> mode = if_given(options, "mode", [](const Field& field) {
     return static_cast<Mode>(field.choice(mode_names));
@@ -177,20 +153,20 @@ Deployment read_deployment(const Field& options, const Settings& settings) {
 Search read_search(const Field& options, const Settings& settings) {
   Search search;
   search.systems = read_systems(options["system"], settings);
-  search.gpus = count(options, "gpus").value_or(search.gpus);
+  search.gpus = count_at(options, "gpus").value_or(search.gpus);
   search.max_ttft = if_given(options, "max_ttft", [](const Field& field) {
     return field.quantity<Time>({microsecond.base_units(), year.base_units()});
   });
-  search.min_tok_s_per_user = number(options, "min_tok_s_per_user", {0, most});
+  search.min_tok_s_per_user = number_at(options, "min_tok_s_per_user", {0, largest_count});
   search.mode = read_search_mode(options);
   search.layout = read_pins(options, "");
   if (has_prefill_pool(options, search.mode)) {
     search.prefill_layout = read_pins(options, "prefill_");
     search.prefill_system = read_prefill_system(options, settings);
   }
-  search.concurrency = count(options, "concurrency");
-  search.prefill_chunk = count(options, "prefill_chunk");
-  search.threads = count(options, "threads");
+  search.concurrency = count_at(options, "concurrency");
+  search.prefill_chunk = count_at(options, "prefill_chunk");
+  search.threads = count_at(options, "threads");
   return search;
 }
 

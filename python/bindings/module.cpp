@@ -19,6 +19,8 @@
 #include "specs/document.hpp"
 #include "specs/fields.hpp"
 #include "specs/options.hpp"
+#include "studies.hpp"
+#include "training.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -136,8 +138,12 @@ PYBIND11_MODULE(_core, module) {
   module.def("estimate", run_estimate, "keywords"_a, "settings"_a, "graph"_a);
   module.def("frontier", run_frontier, "keywords"_a, "settings"_a, "progress"_a);
   define_case_functions(module);
+  define_training_functions(module);
+  define_study_functions(module);
   module.def("model_names", [] { return list_of(model_names()); });
   module.def("system_names", [] { return list_of(system_names()); });
+  module.def("scenario_names", [] { return list_of(scenario_names()); });
+  module.def("study_names", [] { return list_of(study_names()); });
   module.def("engine_names", [] { return list_of(engine_names()); });
 }
 

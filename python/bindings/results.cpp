@@ -2,12 +2,12 @@
 
 #include <pybind11/pybind11.h>
 
-#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "figures.hpp"
 #include "llmsim/llmsim.hpp"
 #include "specs/names.hpp"
 
@@ -17,22 +17,6 @@ namespace py = pybind11;
 using py::literals::operator""_a;
 
 namespace {
-
-py::object ms(Time time) { return py::float_(time.in(millisecond)); }
-
-py::object usd(Money money) { return py::float_(money.in(dollar)); }
-
-py::object number(double value) { return py::float_(value); }
-
-py::object whole(Bytes bytes) { return py::int_(py::float_(std::round(bytes.in(byte)))); }
-
-template <typename Value, typename Convert>
-py::object or_none(const std::optional<Value>& value, const Convert& convert) {
-  if (value) {
-    return convert(*value);
-  }
-  return py::none();
-}
 
 void add_degrees(py::dict& dict, const Layout& layout, const std::string& prefix) {
   dict[py::str(prefix + "tp")] = layout.tp;
@@ -62,13 +46,6 @@ py::dict choices_dict(const Point& point) {
     choices["prefill_system"] = to_python(*point.prefill_system);
   }
   return choices;
-}
-
-template <typename Value>
-void add_interval(py::dict& dict, const std::string& key,
-                  const std::optional<Interval<Value>>& interval, py::object (*convert)(Value)) {
-  dict[py::str("low_" + key)] = interval ? convert(interval->low) : py::none();
-  dict[py::str("high_" + key)] = interval ? convert(interval->high) : py::none();
 }
 
 void add_uncertainty(py::dict& dict, const std::optional<Uncertainty>& trust) {

@@ -32,7 +32,11 @@ KNOWN_COLUMNS = (
     *("window", "tokens", "hidden", "expert_ffn", "expert_tp", "routing", "library"),
     *("nvlink_domains", "network", "nic_gbps"),
     *("measured_us", "measured_ttft_ms", "measured_tpot_ms", "measured_output_tok_s_per_gpu"),
-    "measured_output_tok_s",
+    *("task", "precision", "framework", "framework_version", "cp", "virtual_stages", "sharding"),
+    *("recompute", "micro_batch", "flags", "layers", "ffn", "gated", "vocab", "tied_embeddings"),
+    *("lora_rank", "fp8_attention", "flash_attention", "sequence_parallel", "mtp"),
+    *("measured_output_tok_s", "measured_step_s", "measured_tok_s_per_gpu"),
+    "measured_peak_memory_gib",
 )
 _MISSPELT = 0.8  # The least likeness, by difflib's ratio, at which a column looks like a slip.
 

@@ -25,6 +25,8 @@ PUBLIC_FLOORS = {
     "serving.hpp": "serving",
     "frontier.hpp": "search",
     "launch.hpp": "serving",
+    "training.hpp": "training",
+    "study.hpp": "analysis",
     "calibration.hpp": "analysis",
     "llmsim.hpp": "analysis",
 }

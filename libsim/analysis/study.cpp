@@ -1,0 +1,85 @@
+#include "llmsim/study.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdint>
+#include <map>
+
+#include "analysis/scored_run.hpp"
+#include "specs/keywords.hpp"
+#include "specs/lookup.hpp"
+
+namespace llmsim {
+namespace {
+
+enum class Measure : std::uint8_t { speedup, speedup_per_dollar, minutes, tflops };
+constexpr auto measure_names =
+    std::to_array<std::string_view>({"speedup", "speedup_per_dollar", "minutes", "tflops"});
+
+using ScoredRuns = std::map<std::string, ScoredRun, std::less<>>;
+
+const ScoredRun& run_named(const Field& name, const ScoredRuns& runs) {
+  std::vector<std::string_view> names;
+  for (const auto& [key, run] : runs) names.emplace_back(key);
+  return runs.find(names[name.choice(names)])->second;
+}
+
+void measure_run(StudyRow& row, const Field& field, const ScoredRuns& runs) {
+  const auto measure = static_cast<Measure>(field["measure"].choice(measure_names));
+  const ScoredRun& run = run_named(field["of"], runs);
+  row.working = run.working;
+  if (measure == Measure::minutes) {
+    row.unit = "min";
+    if (run.score) row.simulated = run.score->in(minute);
+    return;
+  }
+  if (measure == Measure::tflops) {
+    row.unit = "TFLOP/s";
+    if (run.score && !run.rate) field["of"].refuse("this run has no tflop_per_sample");
+    if (run.rate) row.simulated = run.rate->in(teraflop / second);
+    return;
+  }
+  const ScoredRun& baseline = run_named(field["over"], runs);
+  row.unit = "x";
+  if (measure == Measure::speedup || !run.score || !baseline.score) {
+    row.working += "; " + baseline.working;
+    if (run.score && baseline.score) row.simulated = *baseline.score / *run.score;
+  } else if (run.cost > Money{} && baseline.cost) {
+    row.simulated = *baseline.cost / run.cost.value_or(Money{});
+    row.working = fmt::format("${:.0f} against ${:.0f} for the scored time",
+                              run.cost.value_or(Money{}).in(dollar), baseline.cost->in(dollar));
+  } else {
+    row.working = "a side has no price";
+  }
+}
+
+}  // namespace
+
+Study study(const std::string& name_or_path, const Settings& settings) {
+  const std::vector<Layer> layers = load_layers(Shelf::studies, name_or_path);
+  const Node document = flatten(layers);
+  const Field file(document, "");
+  file.expect_keys({"name", "title", "notes", "runs", "rows"});
+  Study result{.name = file["name"].text(), .title = file["title"].text()};
+  if (const auto notes = file.find("notes")) {
+    for (const Field& note : notes->items()) result.notes.push_back(note.text());
+  }
+
+  ScoredRuns runs;
+  if (const auto listed = file.find("runs")) {
+    for (const Node& run : listed->node().children)
+      runs[run.key] = score_run((*listed)[run.key], layers.back().folder, settings);
+  }
+  for (const Field& field : file["rows"].items()) {
+    field.expect_keys({"id", "title", "published", "measure", "of", "over"});
+    StudyRow row{.id = field["id"].text(),
+                 .title = field["title"].text(),
+                 .published = number_at(field, "published", any_finite)};
+    measure_run(row, field, runs);
+    result.rows.push_back(std::move(row));
+  }
+  return result;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cmath>
+
+#include "llmsim/training.hpp"
+#include "search/training_space.hpp"
+#include "specs/training_layout.hpp"
+#include "specs/training_options.hpp"
+
+namespace llmsim {
+namespace {
+
+constexpr std::size_t reported_layouts = 10;
+constexpr int most_training_gpus = 1 << 20;
+
+/// The layout that works with the least change to the pins, on more GPUs if it must be.
+std::string nearest_working(const Campaign& campaign, const TrainingSearch& wish,
+                            const Progress& progress) {
+  TrainingSearch open{.system = wish.system, .gpus = wish.gpus, .threads = wish.threads};
+  while (open.gpus <= most_training_gpus) {
+    const Survey found = survey(campaign, open, wish, progress);
+    if (!found.fitting.empty()) {
+      return fmt::format("use {}{}",
+                         open.gpus == wish.gpus ? "" : fmt::format("--gpus {} ", open.gpus),
+                         as_flags(found.fitting.front().point.layout));
+    }
+    open.gpus = static_cast<int>(std::bit_ceil(static_cast<unsigned>(open.gpus) + 1));
+  }
+  return "use shorter sequences, or a GPU with more memory";
+}
+
+/// Why no layout keeps the pins. What is open takes 1, but for `dp`, which takes the rest.
+std::string pin_fault(const TrainingJob& job, const TrainingSearch& pins) {
+  TrainingLayout layout{.tp = pins.tp.value_or(1),
+                        .cp = pins.cp.value_or(1),
+                        .pp = pins.pp.value_or(1),
+                        .dp = pins.dp.value_or(1),
+                        .ep = pins.ep.value_or(1),
+                        .virtual_stages = pins.virtual_stages.value_or(1),
+                        .micro_batch = pins.micro_batch.value_or(1)};
+  const double pinned = 1.0 * layout.tp * layout.cp * layout.pp * layout.dp;
+  const bool all_pinned = pins.tp && pins.cp && pins.pp && pins.dp;
+  if (std::fmod(pins.gpus, pinned) != 0 || (all_pinned && pinned != pins.gpus)) {
+    return fmt::format("--gpus: {} {} tp x cp x pp x dp = {} x {} x {} x {}", pins.gpus,
+                       all_pinned ? "is not" : "does not divide by", layout.tp, layout.cp, layout.pp,
+                       layout.dp);
+  }
+  if (!pins.dp) layout.dp = pins.gpus / layout.gpus();
+  return layout_fault(job, layout)
+      .value_or(fmt::format("--gpus: no layout of {} GPUs with these pins divides {}", pins.gpus,
+                            job.model.name));
+}
+
+std::string memory_shortage(const TrainingPoint& leanest) {
+  const TrainingMemory& memory = leanest.memory;
+  return fmt::format(
+      "the leanest layout ({}) needs {:.1f} GB on a GPU that has {:.1f}: weights {:.1f}, gradients "
+      "{:.1f}, optimizer {:.1f}, activations {:.1f} and runtime {:.1f}",
+      as_flags(leanest.layout), (memory.allocated() + memory.runtime).in(gigabyte),
+      memory.capacity.in(gigabyte), memory.weights.in(gigabyte), memory.gradients.in(gigabyte),
+      memory.optimizer.in(gigabyte), memory.activations.in(gigabyte), memory.runtime.in(gigabyte));
+}
+
+}  // namespace
+
+Outcome<Training> train(const TrainingJob& job, const TrainingSearch& search,
+                        const Progress& progress) {
+  const auto start = std::chrono::steady_clock::now();
+  check(search);
+  const Campaign campaign = make_campaign(job, search.system);
+  const Survey found = survey(campaign, search, search, progress);
+  if (found.fitting.empty()) {
+    const std::string fix = nearest_working(campaign, search, progress);
+    if (!found.leanest) throw InputError(pin_fault(campaign.course.job, search) + ". Nearest fix: " + fix);
+    return Infeasible{.system = search.system.name,
+                      .limit = "memory",
+                      .reason = memory_shortage(*found.leanest),
+                      .fix = fix};
+  }
+
+  std::vector<TrainingPoint> points(std::min(found.fitting.size(), reported_layouts));
+  for (std::size_t i = 0; i < points.size(); ++i) points[i] = found.fitting[i].point;
+  Training training = account_for(campaign, std::move(points));
+  training.evaluated = found.evaluated;
+  training.search_time =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * second;
+  return training;
+}
+
+}  // namespace llmsim

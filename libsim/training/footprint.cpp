@@ -1,0 +1,180 @@
+#include "training/footprint.hpp"
+
+#include <algorithm>
+
+#include "specs/layout.hpp"
+#include "specs/training_layout.hpp"
+
+namespace llmsim {
+namespace {
+
+// Adam keeps an FP32 copy of each weight, and two FP32 moments.
+constexpr Bytes adam_state = 12 * byte;
+// A score, its softmax and a dropout mask (arXiv 2205.05198, section 4.1).
+constexpr Bytes kept_score = 5 * byte;
+// Of the values that a gated activation function streams, its inputs are two in three.
+constexpr double input_share = 2.0 / 3;
+
+/// For one token, by what selective recomputation does with it.
+struct Kept {
+  Bytes cheap;    ///< Always computed again.
+  Bytes matmuls;  ///< Computed again in part.
+
+  Kept& operator+=(const Kept& other) {
+    cheap += other.cheap;
+    matmuls += other.matmuls;
+    return *this;
+  }
+};
+
+Kept kept_by(const Operator& op, const Course& course, const TrainingLayout& layout) {
+  const TrainingJob& job = course.job;
+  const double hidden = job.model.hidden;
+  const double split = job.sequence_parallel ? layout.tp : 1;
+  if (const auto* matmul = std::get_if<Matmul>(&op.work)) {
+    // A frozen matrix needs no input for its gradient, but an adapter beside it does.
+    if (course.frozen() && adapter_parameters(op, course) == 0) return {};
+    const bool reads_residual = matmul->inputs == hidden && op.name != "output projection";
+    return {.cheap = matmul->inputs * matmul->weight_size / (reads_residual ? split : 1)};
+  }
+  if (const auto* kernel = std::get_if<Elementwise>(&op.work)) {
+    if (op.tokens == Tokens::sampled) return {.matmuls = kernel->traffic / 2 / layout.tp};
+    return {.matmuls = op.part == Part::residual ? hidden * activation_size / split
+                                                 : input_share * kernel->traffic};
+  }
+  if (const auto* shape = std::get_if<AttentionShape>(&op.work)) {
+    return {.cheap = job.flash_attention ? Bytes{} : shape->heads * job.seq_len * kept_score,
+            .matmuls = (shape->heads + shape->kv_heads) * shape->widths * activation_size};
+  }
+  if (const auto* experts = std::get_if<RoutedExperts>(&op.work)) {
+    const double rows = experts->top_k * expert_group(job.model, layout) / layout.tp / layout.ep;
+    const Bytes input = course.frozen() ? Bytes{} : experts->weight_size;
+    return {.cheap = rows * experts->width * input,
+            .matmuls =
+                rows * (hidden * input + (experts->matrices - 1) * experts->width * activation_size)};
+  }
+  return {};
+}
+
+Footprint segment_footprint(const Segment& segment, Recompute recompute, const Course& course,
+                            const TrainingLayout& layout, double selective_share) {
+  Footprint footprint;
+  Kept kept;
+  for (const Operator& op : segment.operators) {
+    if (!runs_in_training(op)) continue;
+    kept += kept_by(op, course, layout);
+    // Trained weights are held in 16 bits and narrowed as needed. Frozen ones stay narrow.
+    const double trained = course.frozen() ? adapter_parameters(op, course) : op.parameters;
+    Parameters& held =
+        std::holds_alternative<RoutedExperts>(op.work) ? footprint.experts : footprint.dense;
+    held.trained += trained;
+    held.weights += trained * activation_size + (course.frozen() ? op.weights : Bytes{});
+  }
+  const TrainingJob& job = course.job;
+  const double tokens = 1.0 * layout.micro_batch * job.seq_len / layout.cp;
+  const Bytes input = job.model.hidden * activation_size / (job.sequence_parallel ? layout.tp : 1);
+  footprint.working = tokens * (kept.cheap + kept.matmuls);
+  footprint.saved = recompute == Recompute::none ? footprint.working
+                    : recompute == Recompute::full
+                        ? tokens * input
+                        : tokens * std::max(input, (1 - selective_share) * kept.matmuls);
+  return footprint;
+}
+
+/// How many micro-batches' worth of a stage's activations are alive at once. A rank runs forward
+/// until the first backward pass comes back to it (arXiv 2104.04473, section 2.2).
+double in_flight(int position, int batches, const TrainingLayout& layout) {
+  const int later_stages = layout.pp - 1 - position;
+  const int chunks = layout.virtual_stages;
+  if (chunks == 1) return std::min(batches, later_stages + 1);
+  return std::min<double>(batches, (2.0 * later_stages + (chunks - 1) * layout.pp + 1) / chunks);
+}
+
+/// The share of a stage's sharded tensors that is whole at once: the unit in use and the next.
+double gathered_share(int depth, const TrainingLayout& layout) {
+  return std::min(1.0, 2.0 / (layout.pp == 1 ? depth : layout.virtual_stages));
+}
+
+}  // namespace
+
+std::vector<Footprint> footprints(const Course& course, const Layers& layers,
+                                  const TrainingLayout& layout,
+                                  const TrainingConstants& constants) {
+  std::vector<Footprint> all;
+  all.reserve(layers.segments.size());
+  for (const Segment& segment : layers.segments) {
+    const Recompute recompute = all.size() < layers.input() ? layout.recompute : Recompute::none;
+    all.push_back(segment_footprint(segment, recompute, course, layout, constants.selective_share));
+  }
+  return all;
+}
+
+Footprint stage_footprint(const Course& course, const CostGraph& graph, const Stage& stage,
+                          const std::vector<Footprint>& segments) {
+  const Layers& layers = *graph.layers;
+  Footprint sum;
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const Footprint& segment = segments[i];
+    const int count = stage.counts[i];
+    if (count == 0) continue;
+    sum.dense.weights += count * segment.dense.weights;
+    sum.dense.trained += count * segment.dense.trained;
+    sum.experts.weights += count * segment.experts.weights;
+    sum.experts.trained += count * segment.experts.trained;
+    if (i == layers.output()) {
+      sum.working += course.heads * segment.working;
+    } else {
+      sum.saved += count * segment.saved;
+      sum.working = std::max(sum.working, segment.working);
+    }
+  }
+  if (graph.layout.pp == 1) {
+    sum.dense.weights -= layers.tied_table;
+    if (!course.frozen()) sum.dense.trained -= layers.tied_table / activation_size;
+  }
+  return sum;
+}
+
+Replicas replicas_of(const Course& course, const TrainingLayout& layout) {
+  const int dense = layout.cp * layout.dp;
+  return {.dense = dense, .experts = layout.tp * dense / expert_group(course.job.model, layout)};
+}
+
+TrainingMemory rank_memory(const Course& course, const Footprint& stage, int position,
+                           const TrainingLayout& layout, const Trainer& trainer) {
+  const int batches = micro_batches(course.job.global_batch, layout);
+  TrainingMemory memory{
+      .activations = in_flight(position, batches, layout) * stage.saved + stage.working,
+      .runtime = trainer.constants.runtime_reserve,
+      .capacity = trainer.device.capacity};
+  const double gathered = gathered_share(layer_count(course.job.model), layout);
+  const auto hold = [&](const Parameters& parameters, double copies) {
+    const auto share = [&](Sharding from, double whole) {
+      return layout.sharding < from ? 1 : std::min(1.0, 1 / copies + whole);
+    };
+    memory.weights += share(Sharding::fsdp, gathered) * parameters.weights;
+    memory.gradients += share(Sharding::zero2, gathered) * parameters.trained *
+                        trainer.constants.gradient_bytes * byte;
+    memory.optimizer += share(Sharding::zero1, 0) * parameters.trained * adam_state;
+  };
+  const Replicas replicas = replicas_of(course, layout);
+  hold(stage.dense, replicas.dense);
+  hold(stage.experts, replicas.experts);
+  return memory;
+}
+
+TrainingMemory fullest_rank(const Course& course, const CostGraph& graph,
+                            const std::vector<Footprint>& segments, const TrainingLayout& layout,
+                            const Trainer& trainer) {
+  TrainingMemory fullest;
+  int position = 0;
+  for (const Stage& stage : graph.stages) {
+    const TrainingMemory memory = rank_memory(
+        course, stage_footprint(course, graph, stage, segments), position, layout, trainer);
+    if (memory.allocated() >= fullest.allocated()) fullest = memory;
+    position += stage.copies;
+  }
+  return fullest;
+}
+
+}  // namespace llmsim

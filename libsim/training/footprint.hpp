@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "llmsim/training.hpp"
+#include "training/course.hpp"
+#include "training/trainer.hpp"
+
+namespace llmsim {
+
+/// Parameters on one GPU, before data parallelism splits anything.
+struct Parameters {
+  Bytes weights;
+  double trained = 0;
+};
+
+/// What some layers keep on one GPU.
+struct Footprint {
+  Parameters dense;
+  Parameters experts;  ///< They have fewer copies, so data parallelism splits them less.
+  Bytes saved;         ///< Activations that one micro-batch keeps for its backward pass.
+  Bytes working;       ///< What it would keep without recomputation.
+};
+
+/// The footprint of each segment. Like its passes, it does not depend on the pipeline.
+[[nodiscard]] std::vector<Footprint> footprints(const Course& course, const Layers& layers,
+                                                const TrainingLayout& layout,
+                                                const TrainingConstants& constants);
+
+/// The sum over a stage's layers. `working` is the largest layer's, plus the output head's.
+[[nodiscard]] Footprint stage_footprint(const Course& course, const CostGraph& graph,
+                                        const Stage& stage, const std::vector<Footprint>& segments);
+
+/// The GPUs that hold copies of each dense parameter, and of each expert.
+struct Replicas {
+  int dense = 1;
+  int experts = 1;
+};
+
+[[nodiscard]] Replicas replicas_of(const Course& course, const TrainingLayout& layout);
+
+/// The memory of a rank of the stage at `position`, counted from 0.
+[[nodiscard]] TrainingMemory rank_memory(const Course& course, const Footprint& stage, int position,
+                                         const TrainingLayout& layout, const Trainer& trainer);
+
+/// The memory of the fullest rank.
+[[nodiscard]] TrainingMemory fullest_rank(const Course& course, const CostGraph& graph,
+                                          const std::vector<Footprint>& segments,
+                                          const TrainingLayout& layout, const Trainer& trainer);
+
+[[nodiscard]] inline bool fits(const TrainingMemory& memory) {
+  return memory.allocated() + memory.runtime <= memory.capacity;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "training/course.hpp"
+#include "training/trainer.hpp"
+
+namespace llmsim {
+
+/// One micro-batch going forward and backward through some layers, on one GPU. Communication
+/// counts only where it is exposed.
+struct Passes {
+  Time compute;
+  Time tp;
+  Time cp;
+  Time ep;
+  Time host;  ///< For which the GPU waits for launches.
+
+  [[nodiscard]] Time total() const { return compute + tp + cp + ep + host; }
+
+  void add(const Passes& other, double copies) {
+    compute += copies * other.compute;
+    tp += copies * other.tp;
+    cp += copies * other.cp;
+    ep += copies * other.ep;
+    host += copies * other.host;
+  }
+};
+
+/// The passes through each segment. Backward work derives from the forward operators. They do not
+/// depend on `pp`, `dp`, `virtual_stages` or `sharding`.
+[[nodiscard]] std::vector<Passes> time_passes(const Course& course, const Layers& layers,
+                                              const TrainingLayout& layout, const Trainer& trainer);
+
+/// What shows of a transfer beside `work`: a share of it always, and all that outlasts the work.
+[[nodiscard]] Time exposed(Time transfer, double share, Time work);
+
+}  // namespace llmsim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace llmsim::bindings {
+
+/// Adds `study`.
+void define_study_functions(pybind11::module_& module);
+
+}  // namespace llmsim::bindings
