@@ -136,18 +136,23 @@ groups:
       attention_tuning: {default: 1, low: 0.1, high: 1.5, fit: [engine, family], meaning: "A further factor for the framework"}
       fp8_attention_speed: {default: 1.25, low: 0.8, high: 2, fit: [family], meaning: "A further factor when attention multiplies in FP8"}
       attention_backward: {default: 2.8, low: 2, high: 5, meaning: "Its backward pass over its forward one: 2.5 times the FLOPs (arXiv 2307.08691), at a slightly lower rate"}
+      packed_share: {default: 0.7, low: 0.05, high: 1, fit: [engine], local: true, meaning: "In fine-tuning, the share of attention that remains when several examples are packed in a sequence"}
       score_passes: {default: 10, low: 2, high: 40, fit: [], meaning: "Without fused attention, bytes that a forward pass moves for each score"}
       elementwise_passes: {default: 1.3, low: 0.3, high: 10, fit: [engine], local: true, meaning: "Traffic of norms, activation functions and the loss over that of fused kernels"}
+      adapter_passes: {default: 0.5, low: 0, high: 4, fit: [engine], meaning: "How often one pass of a low-rank adapter streams its input and output"}
       small_kernel: {default: 5 us, low: 0 us, high: 200 us, fit: [], meaning: "Time of such a kernel on few tokens"}
       launch_time: {default: 60 us, low: 0 us, high: 2 ms, fit: [engine], local: true, meaning: "Host time to launch one pass of one operator"}
       selective_share: {default: 0, low: 0, high: 1, meaning: "Share of the matmuls that selective recomputation repeats"}
       expert_speed: {default: 0.8, low: 0.1, high: 1.2, fit: [family], local: true, meaning: "Arithmetic rate of grouped matmuls over that of dense ones"}
+      expert_streams: {default: 0.6, low: 0, high: 10, fit: [], local: true, meaning: "Traffic of the experts' activation function and narrowing, over that of a dense layer"}
       expert_row_passes: {default: 12, low: 0, high: 200, fit: [], local: true, meaning: "Bytes that a pass moves for each hidden value of a token-expert pair, to permute it and back"}
+      expert_bias_passes: {default: 2, low: 0, high: 60, fit: [], meaning: "How often a pass streams the outputs of experts to add their biases, which grouped matmuls do not fuse"}
       expert_host_time: {default: 3 ms, low: 0 ms, high: 50 ms, fit: [], local: true, meaning: "Host time that routed experts add to a layer, forward and backward, since their shapes are not known beforehand"}
       capped_host_share: {default: 0.3, low: 0, high: 1, fit: [], meaning: "Share of that which remains when each expert has a fixed capacity"}
       expert_skew: {default: 0.2, low: 0, high: 3, local: true, meaning: "Coefficient of variation of expert popularity under a learned router with a balancing loss"}
       exchange_slowdown: {default: 1, low: 0.1, high: 10, fit: [], local: true, meaning: "Exposed time of dispatch and combine inside a domain, over the benchmark's time"}
       remote_slowdown: {default: 0.7, low: 0.05, high: 10, fit: [], local: true, meaning: "The same across domains"}
+      interleaved_share: {default: 0.7, low: 0, high: 1, fit: [], meaning: "Share of either that remains in an interleaved pipeline, where another micro-batch computes meanwhile"}
       tp_exposure: {default: 0.4, low: 0, high: 2, fit: [engine, family], local: true, meaning: "Share of sequence-parallel gathers and scatters that matmuls do not hide"}
       all_reduce_exposure: {default: 0.9, low: 0, high: 2, fit: [], meaning: "The same for the all-reduces of tensor parallelism alone"}
       cp_exposure: {default: 0.5, low: 0, high: 4, fit: [engine], local: true, meaning: "The same for passing keys and values round, behind attention"}
@@ -161,6 +166,7 @@ groups:
       expert_aging: {default: 0.3, low: 0, high: 6, fit: [], meaning: "The same for what routing adds to experts: host time, permuting and exchanges"}
       unfused_experts: {default: 0.3, low: 0, high: 10, fit: [family], meaning: "Further growth of those in releases from before routing was fused and captured in CUDA graphs"}
       fusion_months: {default: 2.5, low: 0, high: 120, meaning: "How long before the latest release that came: Megatron's measured MoE rates step up between 2026-05 and 2026-06"}
+      activation_share: {default: 0.9, low: 0.3, high: 3, fit: [engine], local: true, meaning: "Activations kept, over the count of each operator's inputs; frameworks narrow or share some"}
       gradient_bytes: {default: 4, low: 1, high: 4, meaning: "Bytes of a summed gradient; FP32 by default in Megatron"}
       reduced_bytes: {default: 2, low: 1, high: 4, meaning: "Bytes of a gradient on the wire"}
-      runtime_reserve: {default: 6 GiB, low: 0 GiB, high: 64 GiB, meaning: "Driver context, communication buffers and the allocator's slack"}
+      runtime_reserve: {default: 3.85 GiB, low: 0 GiB, high: 64 GiB, meaning: "As for serving"}

@@ -136,6 +136,43 @@ serving:
   - {engine: vllm, architecture: blackwell, launch_time: 26.4 us, source: fitted to 188 rows}
   - {engine: vllm, architecture: cdna3, launch_time: 26.44 us, source: fitted to 136 rows}
   - {engine: vllm, architecture: cdna4, launch_time: 22.07 us, source: fitted to 135 rows}
+training:
+  - {matmul_speed: 0.9534, matmul_tuning: 1.059, accumulation_exposure: 0.5433, attention_speed: 0.7434, attention_tuning: 0.826, fp8_attention_speed: 1.433, packed_share: 1, score_passes: 12.42, elementwise_passes: 1.379, adapter_passes: 0.5087, small_kernel: 4.548 us, launch_time: 40.6 us, expert_speed: 1.2, expert_row_passes: 10.16, expert_bias_passes: 3.603, expert_host_time: 5.188 ms, capped_host_share: 0.3717, exchange_slowdown: 0.8339, remote_slowdown: 0.4635, tp_exposure: 0.3633, all_reduce_exposure: 0.9764, cp_exposure: 0.4604, pp_exposure: 0.3214, dp_exposure: 0.2432, optimizer_passes: 1.181, step_overhead: 10.22 ms, jitter: 0.004396, kernel_aging: 0.02038, aging: 0.1127, expert_aging: 0.2858, unfused_experts: 0.3483, activation_share: 0.8659, source: x}
+  - {for: bf16, format_speed: 0.8873, source: x}
+  - {for: fp8, format_speed: 0.9517, cast_passes: 2.94, source: x}
+  - {for: mxfp8, format_speed: 0.9678, cast_passes: 2.655, source: x}
+  - {for: nvfp4, format_speed: 1.135, cast_passes: 2.928, source: x}
+  - {architecture: ampere, matmul_speed: 0.9778, attention_speed: 0.7501, kernel_aging: 0.02187, source: x}
+  - {architecture: ampere, for: bf16, format_speed: 0.9118, source: x}
+  - {architecture: hopper, matmul_speed: 0.8947, attention_speed: 0.7173, fp8_attention_speed: 1.36, kernel_aging: 0.01943, unfused_experts: 0.3957, source: x}
+  - {architecture: hopper, for: bf16, format_speed: 0.9697, source: x}
+  - {architecture: hopper, for: fp8, format_speed: 0.9809, source: x}
+  - {architecture: blackwell, matmul_speed: 0.8337, attention_speed: 0.8446, fp8_attention_speed: 1.518, kernel_aging: 0.02084, unfused_experts: 0.3594, source: x}
+  - {architecture: blackwell, for: bf16, format_speed: 0.9366, source: x}
+  - {architecture: blackwell, for: fp8, format_speed: 0.9528, source: x}
+  - {architecture: blackwell, for: mxfp8, format_speed: 0.913, source: x}
+  - {architecture: blackwell, for: nvfp4, format_speed: 1.098, source: x}
+  - {architecture: blackwell-ultra, matmul_speed: 0.9587, attention_speed: 0.8213, source: x}
+  - {architecture: cdna3, matmul_speed: 0.8016, attention_speed: 0.6638, kernel_aging: 0.02039, source: x}
+  - {architecture: cdna3, for: fp8, format_speed: 0.794, source: x}
+  - {architecture: cdna4, matmul_speed: 0.939, attention_speed: 0.7356, source: x}
+  - {architecture: cdna4, for: fp8, format_speed: 0.9369, source: x}
+  - {engine: composer, matmul_tuning: 1.028, elementwise_passes: 1.361, launch_time: 40.66 us, dp_exposure: 0.2917, optimizer_passes: 1.187, step_overhead: 10.44 ms, aging: 0.1108, source: x}
+  - {engine: composer, architecture: ampere, attention_tuning: 0.8335, source: x}
+  - {engine: composer, architecture: hopper, attention_tuning: 0.4754, source: x}
+  - {engine: megatron, matmul_tuning: 1.094, packed_share: 0.7336, elementwise_passes: 1.47, adapter_passes: 0.4909, launch_time: 38.75 us, cp_exposure: 0.4541, dp_exposure: 0.2436, optimizer_passes: 1.206, step_overhead: 10.07 ms, aging: 0.1162, source: x}
+  - {engine: megatron, architecture: ampere, tp_exposure: 0.3745, source: x}
+  - {engine: megatron, architecture: hopper, attention_tuning: 1.181, tp_exposure: 0.3945, source: x}
+  - {engine: megatron, architecture: blackwell, attention_tuning: 1.024, tp_exposure: 0.3866, source: x}
+  - {engine: mlperf, matmul_tuning: 1.071, elementwise_passes: 1.474, adapter_passes: 0.5287, launch_time: 32.19 us, cp_exposure: 0.4444, dp_exposure: 0.2386, optimizer_passes: 1.162, step_overhead: 10.22 ms, aging: 0.1171, activation_share: 0.8203, source: x}
+  - {engine: mlperf, architecture: hopper, attention_tuning: 0.8072, tp_exposure: 0.3602, source: x}
+  - {engine: mlperf, architecture: blackwell, attention_tuning: 0.8305, tp_exposure: 0.373, source: x}
+  - {engine: mlperf, architecture: cdna3, attention_tuning: 0.7376, source: x}
+  - {engine: mlperf, architecture: cdna4, attention_tuning: 0.8174, source: x}
+  - {engine: other, matmul_tuning: 0.833, elementwise_passes: 1.355, launch_time: 40.59 us, dp_exposure: 0.2571, optimizer_passes: 1.181, step_overhead: 10.2 ms, aging: 0.1138, source: x}
+  - {engine: other, architecture: hopper, attention_tuning: 0.9348, tp_exposure: 0.3383, source: x}
+  - {engine: torchtitan, matmul_tuning: 0.9256, elementwise_passes: 1.406, launch_time: 40.6 us, dp_exposure: 0.2446, optimizer_passes: 1.181, step_overhead: 10.24 ms, activation_share: 1.234, source: x}
+  - {engine: torchtitan, architecture: hopper, attention_tuning: 0.7441, source: x}
 evidence:
   systems:
     attention: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
@@ -143,6 +180,7 @@ evidence:
     gemm: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
     moe: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
     serving: [a100-sxm, b200-sxm, gaudi3, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm, mi300x, mi355x]
+    training: [a100-sxm, a100-sxm-40gb, b200-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm, mi300x, mi325x, mi355x]
   serving:
     model_sizes: [8030261248, 20914757184, 30532122624, 46702792704, 70553706496, 116829156672, 235093634560, 396346350336, 400711848960, 405853388800, 671026404352, 743911199232]
     features: [a mesh fabric, a switch fabric, bf16 weights, disaggregated sglang, disaggregated trtllm, expert parallelism across infiniband, expert parallelism across roce, experts, fp8 weights, fp8-block weights, grouped attention, latent attention, linear attention, multi-token prediction, mxfp4 weights, nvfp4 weights, sparse attention, tensor parallelism across infiniband, windowed attention]
@@ -151,6 +189,15 @@ evidence:
       sglang: {first: 2025-10, last: 2026-06, typical: 2026-02, versions: {"0.5": 2025-10, "0.5.10": 2026-05, "0.5.11": 2026-05, "0.5.12": 2026-05, "0.5.2": 2025-10, "0.5.3": 2025-10, "0.5.5": 2025-12, "0.5.6": 2025-12, "0.5.7": 2026-01, "0.5.8": 2026-01, "0.5.9": 2026-02}}
       trtllm: {first: 2024-08, last: 2026-05, typical: 2025-10, versions: {"0.12": 2024-08, "0.12.0": 2024-08, "1.0": 2025-09, "1.1": 2025-10, "1.1.0": 2025-10, "1.2": 2025-11, "1.2.0": 2025-11, "1.3": 2026-05, "1.3.0": 2026-05}}
       vllm: {first: 2025-10, last: 2026-03, typical: 2025-10, versions: {"0.10": 2025-10, "0.10.1": 2025-10, "0.10.2": 2025-10, "0.15": 2026-02, "0.15.1": 2026-02, "0.18": 2026-03, "0.18.0": 2026-03}}
+  training:
+    model_sizes: [123636480, 353616896, 756917760, 1311213568, 2645690880, 3554860032, 6649024512, 6738415616, 7457771520, 8030261248, 8539869184, 12841210880, 13015864320, 15628376064, 16106526720, 18434463744, 20246452224, 21265618944, 29956742144, 30532122624, 39074930688, 64838443008, 68976648192, 69794603008, 70553706496, 76022999040, 116829156672, 118449039360, 145586270208, 174577692672, 177169772544, 235093634560, 313535774720, 315684820992, 341025638400, 402699272192, 405853388800, 461444696064, 529535201280, 671026404352, 1007950259200]
+    features: [a pipeline under megatron, a pipeline under mlperf, a pipeline under other, a pipeline with sharded gradients under other, bf16 training, experts, experts under megatron, fp8 training, grouped attention, latent attention, mxfp8 training, nvfp4 training, windowed attention]
+    releases:
+      composer: {first: 2023-05, last: 2024-01, typical: 2023-10, versions: {}}
+      megatron: {first: 2021-04, last: 2026-08, typical: 2025-06, versions: {}}
+      mlperf: {first: 2024-05, last: 2025-10, typical: 2025-05, versions: {}}
+      other: {first: 2021-04, last: 2025-04, typical: 2024-07, versions: {}}
+      torchtitan: {first: 2025-06, last: 2025-06, typical: 2025-06, versions: {}}
   spreads:
     aggregated output_tok_s_per_gpu: {known: [0.83, 1.15], new_model: [0.815, 1.19], new_gpu: [0.815, 1.17], new_architecture: [0.722, 1.41]}
     aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.816, 1.22], new_gpu: [0.824, 1.22], new_architecture: [0.724, 1.44]}

@@ -25,8 +25,8 @@ struct Recipe {
 
 // Repeated runs differ about four times as much in TTFT as in TPOT and throughput.
 constexpr Recipe serving_recipe{{0.3, 1, 0.7}, 30, 20};
-// Throughput repeats the step time, and memory is an account with nothing to fit.
-constexpr Recipe training_recipe{{1, 0, 0}, 5, 5};
+// Throughput repeats the step time.
+constexpr Recipe training_recipe{{1, 0, 1}, 0.7, 2.5};
 constexpr Recipe kernel_recipe{{1, 0, 0}, std::nullopt, 0.1};
 constexpr double local_stiffness = 0.05;
 

@@ -81,6 +81,9 @@ bool apply_flag(std::string_view flag, TrainingJob& job, TrainingLayout& layout)
     job.model.vocab = 32'000;
   } else if (flag == "zero2") {
     layout.sharding = Sharding::zero2;
+  } else if (flag == "partial_recompute") {
+    layout.recompute = Recompute::selective;  // The nearest that is modelled.
+    return false;
   } else {
     return flag.empty() || flag == "fp16" || flag == "layout_differs_from_preset" ||
            flag == "vp_differs_from_preset" || flag == "flop_convention_unknown";
@@ -104,6 +107,13 @@ TrainingLayout layout_of(const Field& row, const TrainingSearch& pins) {
                                    layout.tp, layout.cp, layout.pp, layout.dp));
   }
   return layout;
+}
+
+/// A published run that does not state its interleaving nearly always had some. Most that state it
+/// have chunks of about two layers.
+int usual_chunks(const Course& course, const TrainingLayout& layout) {
+  if (layout.pp == 1) return 1;
+  return std::max(1, stage_layers(layer_count(course.job.model), layout.pp) / 2);
 }
 
 /// Tables record what was asked for, which a framework may have bent. Says what is taken instead.
@@ -149,6 +159,7 @@ void read_training(const Field& row, const Casebook& book, Case& into) {
       caveats.push_back(fmt::format("the flag {} is not modelled", in_quotes(flag)));
   }
   Course course = settle(job, into.system->gpu);
+  if (!pins.virtual_stages && row.find("source")) layout.virtual_stages = usual_chunks(course, layout);
   make_runnable(course.job, layout, caveats);
   if (const auto fault = layout_fault(course.job, layout)) row.refuse(*fault);
 

@@ -20,14 +20,12 @@ double untouched_share(double pick, double tokens, double skew) {
   return (1 - pick) * std::exp(-exponent);
 }
 
-/// The skew of served traffic is fitted on models that skip 15 or more experts for each one that
-/// they pick. It is assumed to shrink with that number, down to none when all are picked.
-double served_skew(const RoutedExperts& op, double fitted) {
+}  // namespace
+
+double routed_skew(const RoutedExperts& op, double fitted) {
   const double skipped = op.local * op.ranks / (1 + op.spare_share) / op.top_k - 1;
   return fitted * std::min(1.0, skipped / 15);
 }
-
-}  // namespace
 
 ExpertLoad expert_load(const RoutedExperts& op, double tokens, double skew, double rebalancing) {
   const double mean_rows = tokens * op.top_k / op.ranks;
@@ -52,7 +50,7 @@ ExpertLoad expert_load(const RoutedExperts& op, double tokens, double skew, doub
 Cost experts_cost(const RoutedExperts& op, double tokens, const Device& device) {
   const MatrixUnit& unit = device.unit(op.encoding);
   const ExpertConstants& c = unit.experts;
-  const double skew = device.mean_batches ? served_skew(op, c.skew) : c.skew;
+  const double skew = device.mean_batches ? routed_skew(op, c.skew) : c.skew;
   const ExpertLoad load = expert_load(op, tokens, skew, device.serving.rebalancing);
   const double parameters = op.matrices * op.hidden * op.width;
 

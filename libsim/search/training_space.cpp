@@ -104,7 +104,7 @@ class FamilySurvey {
     const CostGraph graph = build_graph(course_, layers_, layout.pp);
     const std::vector<int> chunks = chunk_counts(graph.depth, layout.pp, pins_.virtual_stages);
     const std::vector<Sharding> shardings = shardings_for(layout, pins_.sharding);
-    std::optional<Candidate> best;
+    std::optional<Contender> best;
     for (const int size : degrees_of(course_.job.global_batch / layout.dp, pins_.micro_batch)) {
       layout.micro_batch = size;
       for (const Recompute recompute : recomputations(pins_.recompute)) {
@@ -131,7 +131,7 @@ class FamilySurvey {
   }
 
   void weigh(const TrainingLayout& layout, const CostGraph& graph, const LayerCosts& costs,
-             std::optional<Candidate>& best, Survey& found) const {
+             std::optional<Contender>& best, Survey& found) const {
     ++found.evaluated;
     TrainingPoint point{.layout = layout,
                         .memory = fullest_rank(course_, graph, costs.footprints, layout, trainer_)};
@@ -141,8 +141,8 @@ class FamilySurvey {
     }
     point.parts = step_parts(course_, graph, costs, layout, trainer_);
     point.step = point.parts.total();
-    const Candidate candidate{point, distance_from(wish_, layout)};
-    if (!best || comes_before(candidate, *best)) best = candidate;
+    const Contender contender{point, distance_from(wish_, layout)};
+    if (!best || comes_before(contender, *best)) best = contender;
   }
 
   const Course& course_;
@@ -155,7 +155,7 @@ class FamilySurvey {
 
 }  // namespace
 
-bool comes_before(const Candidate& a, const Candidate& b) {
+bool comes_before(const Contender& a, const Contender& b) {
   return std::tie(a.distance, a.point.step, a.point.layout) <
          std::tie(b.distance, b.point.step, b.point.layout);
 }

@@ -10,17 +10,17 @@
 namespace llmsim {
 
 /// A layout with its parts and memory, and how far it lies from what was wished for.
-struct Candidate {
+struct Contender {
   TrainingPoint point;
   double distance = 0;
 };
 
 /// Nearest first, then fastest, then simplest.
-[[nodiscard]] bool comes_before(const Candidate& a, const Candidate& b);
+[[nodiscard]] bool comes_before(const Contender& a, const Contender& b);
 
 struct Survey {
   /// In order: the first for each `tp`, `cp`, `pp` and `ep` at which something fits.
-  std::vector<Candidate> fitting;
+  std::vector<Contender> fitting;
   std::optional<TrainingPoint> leanest;  ///< Of those that run but do not fit.
   std::int64_t evaluated = 0;
 };

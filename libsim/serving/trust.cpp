@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "specs/layout.hpp"
 #include "specs/names.hpp"
 
@@ -25,6 +27,8 @@ void add_layout_features(std::set<std::string>& features, const Layout& layout,
   if (layout.tp > 16) features.insert("tensor parallelism beyond 16 GPUs");
   if (layout.tp > 1 && layout.attention_dp > 1)
     features.insert("tensor parallelism inside attention DP");
+  if (!std::has_single_bit(static_cast<unsigned>(layout.ep)))
+    features.insert("expert parallelism that is no power of two");
   if (layout.pp > 1) features.insert("pipelined serving");
   if (layout.overlap) features.insert("overlapped micro-batches");
 }

@@ -63,6 +63,7 @@ void add_model_assumptions(std::vector<std::string>& lines, const Course& course
         "Adapters of rank {} learn on the attention projections; the rest is frozen in {}.",
         job.lora_rank, precision_name(course.precision)));
   }
+  if (job.task != Task::pretrain) lines.emplace_back("Examples are taken as packed into full sequences, as in the measured runs.");
   if (course.heads > 1) lines.emplace_back("The multi-token prediction layers are trained too.");
   if (has_experts(job.model)) {
     lines.push_back(fmt::format("Routing is {}. Nearly all measured runs balanced or capped it.",

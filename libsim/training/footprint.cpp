@@ -57,7 +57,7 @@ Kept kept_by(const Operator& op, const Course& course, const TrainingLayout& lay
 }
 
 Footprint segment_footprint(const Segment& segment, Recompute recompute, const Course& course,
-                            const TrainingLayout& layout, double selective_share) {
+                            const TrainingLayout& layout, const TrainingConstants& c) {
   Footprint footprint;
   Kept kept;
   for (const Operator& op : segment.operators) {
@@ -73,11 +73,11 @@ Footprint segment_footprint(const Segment& segment, Recompute recompute, const C
   const TrainingJob& job = course.job;
   const double tokens = 1.0 * layout.micro_batch * job.seq_len / layout.cp;
   const Bytes input = job.model.hidden * activation_size / (job.sequence_parallel ? layout.tp : 1);
-  footprint.working = tokens * (kept.cheap + kept.matmuls);
+  footprint.working = c.activation_share * tokens * (kept.cheap + kept.matmuls);
   footprint.saved = recompute == Recompute::none ? footprint.working
                     : recompute == Recompute::full
                         ? tokens * input
-                        : tokens * std::max(input, (1 - selective_share) * kept.matmuls);
+                        : tokens * std::max(input, c.activation_share * (1 - c.selective_share) * kept.matmuls);
   return footprint;
 }
 
@@ -104,7 +104,7 @@ std::vector<Footprint> footprints(const Course& course, const Layers& layers,
   all.reserve(layers.segments.size());
   for (const Segment& segment : layers.segments) {
     const Recompute recompute = all.size() < layers.input() ? layout.recompute : Recompute::none;
-    all.push_back(segment_footprint(segment, recompute, course, layout, constants.selective_share));
+    all.push_back(segment_footprint(segment, recompute, course, layout, constants));
   }
   return all;
 }

@@ -30,10 +30,10 @@ class Tally {
         recompute_(is_block ? layout.recompute : Recompute::none) {}
 
   void add(const Matmul& matmul, const Operator& op) {
-    matmuls_ += matrix_time(matmul, tokens_, 1);
+    matmuls_ += matrix_time(matmul, tokens_, 1) + cast_time(matmul, tokens_);
     launches_ += forwards(c_.selective_share) + (course_.frozen() ? 1 : 2);
     if (adapter_parameters(op, course_) == 0) return;
-    const Elementwise adapter{.traffic = (matmul.inputs + matmul.outputs) * activation_size,
+    const Elementwise adapter{.traffic = c_.adapter_passes * (matmul.inputs + matmul.outputs) * activation_size,
                               .kernels = adapter_kernels};
     stream(adapter, tokens_, forwards(1) + 2);
   }
@@ -65,21 +65,23 @@ class Tally {
     launches_ += forwards(0) + 1;
   }
 
-  void add(RoutedExperts experts, const Operator& /*op*/) {
+  void add(RoutedExperts experts, const Operator& op) {
     experts.dealt_evenly = job_.routing != Routing::learned;
     const double group_tokens = tokens_ * expert_group(job_.model, layout_) / layout_.tp;
-    const double rows = expert_load(experts, group_tokens, c_.expert_skew).rows;
-    const auto grouped = [&](double inputs, double outputs) {
-      return matrix_time({inputs, outputs, experts.encoding, experts.weight_size}, rows,
-                         experts.local) /
-             c_.expert_speed;
-    };
-    matmuls_ += grouped(experts.hidden, (experts.matrices - 1) * experts.width) +
-                grouped(experts.width, experts.hidden);
-    stream({.traffic = experts.matrices * experts.width * activation_size}, rows,
+    const double rows = expert_load(experts, group_tokens, routed_skew(experts, c_.expert_skew)).rows;
+    const Matmul up{experts.hidden, (experts.matrices - 1) * experts.width, experts.encoding, experts.weight_size};
+    const Matmul down{experts.width, experts.hidden, experts.encoding, experts.weight_size};
+    for (const Matmul& matrix : {up, down}) {
+      matmuls_ += matrix_time(matrix, rows, experts.local) / c_.expert_speed +
+                  c_.expert_streams * cast_time(matrix, rows);
+    }
+    stream({.traffic = c_.expert_streams * experts.matrices * experts.width * activation_size}, rows,
            forwards(1) + elementwise_backward);
-    const Bytes permuted = rows * experts.hidden * c_.expert_row_passes * byte;
-    streams_ += (forwards(0) + 1) * stream_cost(permuted, {}, device_).time;
+    const double matrices = experts.local * experts.matrices * experts.hidden * experts.width;
+    const double biases = (op.parameters - matrices) / experts.local;
+    const Bytes moved = rows * (experts.hidden * c_.expert_row_passes * byte + biases * c_.expert_bias_passes * activation_size);
+    streams_ += (forwards(0) + 1) * stream_cost(moved, {}, device_).time;
+    if (layout_.ep > 1) add_exchanges(experts, rows);
     routing_ += c_.expert_host_time * (job_.routing == Routing::capped ? c_.capped_host_share : 1) *
                 (forwards(0) + 2) / 3;
   }
@@ -102,14 +104,8 @@ class Tally {
            (course_.frozen() ? Time{} : gather);
   }
 
-  void add(TokenExchange sent, const Operator& /*op*/) {
-    exchanges_ = true;
-    sent.exchange.copy = job_.model.hidden * activation_size;
-    const bool remote = sent.exchange.group.domains > 1;
-    const ExchangeKind kind = remote ? ExchangeKind::throughput : ExchangeKind::direct;
-    ep_ += (forwards(0) + 1) * (remote ? c_.remote_slowdown : c_.exchange_slowdown) *
-           exchange_cost(sent.exchange, kind, tokens_ * sent.share, device_).time;
-  }
+  /// Training sends tokens its own way, in `add_exchanges`.
+  void add(const TokenExchange& /*served*/, const Operator& /*op*/) {}
 
   [[nodiscard]] Passes finish() const {
     // Frameworks overlap tensor parallelism through shared memory, so only inside a domain.
@@ -138,6 +134,26 @@ class Tally {
     });
   }
 
+  /// Each GPU sends its share of the tokens to one slice of their experts, in 16 bits. The GPUs
+  /// that hold the slices of an expert then gather its rows, and scatter the sums.
+  void add_exchanges(const RoutedExperts& experts, double rows) {
+    exchanges_ = true;
+    const int domain = device_.scale_up.domain;
+    const int slices = expert_group(job_.model, layout_) / layout_.ep;
+    const Placement group = place(layout_.ep, domain, slices);
+    const Bytes token = experts.hidden * activation_size;
+    const bool remote = group.domains > 1;
+    for (const bool combine : {false, true}) {
+      const Cost sent = exchange_cost(plan_exchange(group, experts.top_k, 1, token, combine),
+                                      remote ? ExchangeKind::throughput : ExchangeKind::direct,
+                                      tokens_ / layout_.tp, device_);
+      const Collective shared{combine ? CollectiveKind::reduce_scatter : CollectiveKind::all_gather,
+                              place(slices, domain)};
+      ep_ += (forwards(0) + 1) * ((remote ? c_.remote_slowdown : c_.exchange_slowdown) * sent.time +
+                                  collective_cost(shared, rows * token, device_).time);
+    }
+  }
+
   void stream(Elementwise kernel, double tokens, double passes) {
     kernel.traffic *= c_.elementwise_passes;
     streams_ += passes * elementwise_cost(kernel, tokens, device_).time;
@@ -150,20 +166,20 @@ class Tally {
     const Bytes value = matrix.weight_size;
     matrix.weight_size *= copies;
     const Matmul transposed{matrix.outputs, matrix.inputs, matrix.encoding, matrix.weight_size};
-    const double passes = forwards(c_.selective_share);
-    Time time = passes * matmul_cost(matrix, rows, device_).time +
-                matmul_cost(transposed, rows, device_).time;
+    const Time time = forwards(c_.selective_share) * matmul_cost(matrix, rows, device_).time +
+                      matmul_cost(transposed, rows, device_).time;
+    if (course_.frozen()) return time;
+    const Matmul outer{rows / copies, matrix.outputs, matrix.encoding, value};
+    const Bytes summed = copies * matrix.inputs * matrix.outputs * 2 * c_.gradient_bytes * byte;
+    return time + matmul_cost(outer, copies * matrix.inputs, device_).time +
+           c_.accumulation_exposure * summed / device_.hbm;
+  }
 
-    Bytes traffic;
-    if (matrix.encoding != Encoding::bf16)
-      traffic += rows * (passes * matrix.inputs + matrix.outputs) * c_.cast_passes * byte;
-    if (!course_.frozen()) {
-      const Matmul outer{rows / copies, matrix.outputs, matrix.encoding, value};
-      time += matmul_cost(outer, copies * matrix.inputs, device_).time;
-      traffic += copies * matrix.inputs * matrix.outputs * 2 * c_.gradient_bytes *
-                 c_.accumulation_exposure * byte;
-    }
-    return time + traffic / device_.hbm;
+  /// Narrowing a matmul's input, and the gradient of its output.
+  [[nodiscard]] Time cast_time(const Matmul& matrix, double rows) const {
+    if (matrix.encoding == Encoding::bf16) return {};
+    const double values = rows * (forwards(c_.selective_share) * matrix.inputs + matrix.outputs);
+    return values * c_.cast_passes * byte / device_.hbm;
   }
 
   /// Context parallelism deals out early and late queries evenly, so each rank sees half the keys.
@@ -172,7 +188,7 @@ class Tally {
                             .queries = queries_,
                             .cached = (job_.seq_len - queries_) / 2};
     const double speed = trainer_.attention_speed * (job_.fp8_attention ? c_.fp8_attention_speed : 1);
-    return prefill_attention_cost(shape, prompts, device_).time / speed;
+    return (job_.task == Task::pretrain ? 1 : c_.packed_share) * prefill_attention_cost(shape, prompts, device_).time / speed;
   }
 
   /// Every score is computed, masked ones too, and goes through HBM.
