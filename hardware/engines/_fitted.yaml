@@ -137,42 +137,42 @@ serving:
   - {engine: vllm, architecture: cdna3, launch_time: 26.44 us, source: fitted to 136 rows}
   - {engine: vllm, architecture: cdna4, launch_time: 22.07 us, source: fitted to 135 rows}
 training:
-  - {matmul_speed: 0.9534, matmul_tuning: 1.059, accumulation_exposure: 0.5433, attention_speed: 0.7434, attention_tuning: 0.826, fp8_attention_speed: 1.433, packed_share: 1, score_passes: 12.42, elementwise_passes: 1.379, adapter_passes: 0.5087, small_kernel: 4.548 us, launch_time: 40.6 us, expert_speed: 1.2, expert_row_passes: 10.16, expert_bias_passes: 3.603, expert_host_time: 5.188 ms, capped_host_share: 0.3717, exchange_slowdown: 0.8339, remote_slowdown: 0.4635, tp_exposure: 0.3633, all_reduce_exposure: 0.9764, cp_exposure: 0.4604, pp_exposure: 0.3214, dp_exposure: 0.2432, optimizer_passes: 1.181, step_overhead: 10.22 ms, jitter: 0.004396, kernel_aging: 0.02038, aging: 0.1127, expert_aging: 0.2858, unfused_experts: 0.3483, activation_share: 0.8659, source: x}
-  - {for: bf16, format_speed: 0.8873, source: x}
-  - {for: fp8, format_speed: 0.9517, cast_passes: 2.94, source: x}
-  - {for: mxfp8, format_speed: 0.9678, cast_passes: 2.655, source: x}
-  - {for: nvfp4, format_speed: 1.135, cast_passes: 2.928, source: x}
-  - {architecture: ampere, matmul_speed: 0.9778, attention_speed: 0.7501, kernel_aging: 0.02187, source: x}
-  - {architecture: ampere, for: bf16, format_speed: 0.9118, source: x}
-  - {architecture: hopper, matmul_speed: 0.8947, attention_speed: 0.7173, fp8_attention_speed: 1.36, kernel_aging: 0.01943, unfused_experts: 0.3957, source: x}
-  - {architecture: hopper, for: bf16, format_speed: 0.9697, source: x}
-  - {architecture: hopper, for: fp8, format_speed: 0.9809, source: x}
-  - {architecture: blackwell, matmul_speed: 0.8337, attention_speed: 0.8446, fp8_attention_speed: 1.518, kernel_aging: 0.02084, unfused_experts: 0.3594, source: x}
-  - {architecture: blackwell, for: bf16, format_speed: 0.9366, source: x}
-  - {architecture: blackwell, for: fp8, format_speed: 0.9528, source: x}
-  - {architecture: blackwell, for: mxfp8, format_speed: 0.913, source: x}
-  - {architecture: blackwell, for: nvfp4, format_speed: 1.098, source: x}
-  - {architecture: blackwell-ultra, matmul_speed: 0.9587, attention_speed: 0.8213, source: x}
-  - {architecture: cdna3, matmul_speed: 0.8016, attention_speed: 0.6638, kernel_aging: 0.02039, source: x}
-  - {architecture: cdna3, for: fp8, format_speed: 0.794, source: x}
-  - {architecture: cdna4, matmul_speed: 0.939, attention_speed: 0.7356, source: x}
-  - {architecture: cdna4, for: fp8, format_speed: 0.9369, source: x}
-  - {engine: composer, matmul_tuning: 1.028, elementwise_passes: 1.361, launch_time: 40.66 us, dp_exposure: 0.2917, optimizer_passes: 1.187, step_overhead: 10.44 ms, aging: 0.1108, source: x}
-  - {engine: composer, architecture: ampere, attention_tuning: 0.8335, source: x}
-  - {engine: composer, architecture: hopper, attention_tuning: 0.4754, source: x}
-  - {engine: megatron, matmul_tuning: 1.094, packed_share: 0.7336, elementwise_passes: 1.47, adapter_passes: 0.4909, launch_time: 38.75 us, cp_exposure: 0.4541, dp_exposure: 0.2436, optimizer_passes: 1.206, step_overhead: 10.07 ms, aging: 0.1162, source: x}
-  - {engine: megatron, architecture: ampere, tp_exposure: 0.3745, source: x}
-  - {engine: megatron, architecture: hopper, attention_tuning: 1.181, tp_exposure: 0.3945, source: x}
-  - {engine: megatron, architecture: blackwell, attention_tuning: 1.024, tp_exposure: 0.3866, source: x}
-  - {engine: mlperf, matmul_tuning: 1.071, elementwise_passes: 1.474, adapter_passes: 0.5287, launch_time: 32.19 us, cp_exposure: 0.4444, dp_exposure: 0.2386, optimizer_passes: 1.162, step_overhead: 10.22 ms, aging: 0.1171, activation_share: 0.8203, source: x}
-  - {engine: mlperf, architecture: hopper, attention_tuning: 0.8072, tp_exposure: 0.3602, source: x}
-  - {engine: mlperf, architecture: blackwell, attention_tuning: 0.8305, tp_exposure: 0.373, source: x}
-  - {engine: mlperf, architecture: cdna3, attention_tuning: 0.7376, source: x}
-  - {engine: mlperf, architecture: cdna4, attention_tuning: 0.8174, source: x}
-  - {engine: other, matmul_tuning: 0.833, elementwise_passes: 1.355, launch_time: 40.59 us, dp_exposure: 0.2571, optimizer_passes: 1.181, step_overhead: 10.2 ms, aging: 0.1138, source: x}
-  - {engine: other, architecture: hopper, attention_tuning: 0.9348, tp_exposure: 0.3383, source: x}
-  - {engine: torchtitan, matmul_tuning: 0.9256, elementwise_passes: 1.406, launch_time: 40.6 us, dp_exposure: 0.2446, optimizer_passes: 1.181, step_overhead: 10.24 ms, activation_share: 1.234, source: x}
-  - {engine: torchtitan, architecture: hopper, attention_tuning: 0.7441, source: x}
+  - {matmul_speed: 0.9427, matmul_tuning: 1.047, accumulation_exposure: 0.5307, attention_speed: 0.744, attention_tuning: 0.8267, fp8_attention_speed: 1.494, packed_share: 1, score_passes: 13.76, elementwise_passes: 1.491, adapter_passes: 0.6599, small_kernel: 4.361 us, launch_time: 24.66 us, expert_speed: 1.2, expert_streams: 0.8489, expert_row_passes: 10.88, expert_bias_passes: 9.513, expert_host_time: 3.509 ms, capped_host_share: 0.4218, exchange_slowdown: 0.4045, remote_slowdown: 0.5043, interleaved_share: 0.5197, tp_exposure: 0.3689, all_reduce_exposure: 0.9868, cp_exposure: 0.3914, pp_exposure: 0.5872, dp_exposure: 0.5133, optimizer_passes: 0.7378, step_overhead: 12.11 ms, jitter: 0.006578, kernel_aging: 0.009555, aging: 0.05196, expert_aging: 0.3467, unfused_experts: 0.9868, activation_share: 0.8789, source: fitted to 516 rows}
+  - {for: bf16, format_speed: 0.9314, source: fitted to 264 rows}
+  - {for: fp8, format_speed: 1.006, cast_passes: 4.514, source: fitted to 177 rows}
+  - {for: mxfp8, format_speed: 1.008, cast_passes: 1.786, source: fitted to 58 rows}
+  - {for: nvfp4, format_speed: 1.23, cast_passes: 2.702, source: fitted to 17 rows}
+  - {architecture: ampere, matmul_speed: 0.9786, attention_speed: 0.7481, kernel_aging: 0.01047, source: fitted to 114 rows}
+  - {architecture: ampere, for: bf16, format_speed: 0.9686, source: fitted to 114 rows}
+  - {architecture: hopper, matmul_speed: 0.8758, attention_speed: 0.7298, expert_speed: 1.139, kernel_aging: 0.009493, unfused_experts: 1.137, source: fitted to 239 rows}
+  - {architecture: hopper, for: bf16, format_speed: 1.07, source: fitted to 127 rows}
+  - {architecture: hopper, for: fp8, format_speed: 1.089, source: fitted to 112 rows}
+  - {architecture: blackwell, matmul_speed: 0.8154, attention_speed: 0.806, fp8_attention_speed: 1.53, kernel_aging: 0.01022, unfused_experts: 1.038, source: fitted to 159 rows}
+  - {architecture: blackwell, for: bf16, format_speed: 1.041, source: fitted to 23 rows}
+  - {architecture: blackwell, for: fp8, format_speed: 1.072, source: fitted to 61 rows}
+  - {architecture: blackwell, for: mxfp8, format_speed: 0.9973, source: fitted to 58 rows}
+  - {architecture: blackwell, for: nvfp4, format_speed: 1.25, source: fitted to 17 rows}
+  - {architecture: blackwell-ultra, matmul_speed: 0.9136, attention_speed: 0.9011, source: fitted to 38 rows}
+  - {architecture: cdna3, matmul_speed: 0.7873, attention_speed: 0.6556, kernel_aging: 0.009544, source: fitted to 3 rows}
+  - {architecture: cdna3, for: fp8, format_speed: 0.8379, source: fitted to 3 rows}
+  - {architecture: cdna4, matmul_speed: 0.9353, attention_speed: 0.7397, source: fitted to 1 row}
+  - {architecture: cdna4, for: fp8, format_speed: 0.9976, source: fitted to 1 row}
+  - {engine: composer, matmul_tuning: 1.016, elementwise_passes: 1.458, launch_time: 24.67 us, dp_exposure: 0.7301, optimizer_passes: 0.7392, step_overhead: 12.57 ms, aging: 0.05029, source: fitted to 159 rows}
+  - {engine: composer, architecture: ampere, attention_tuning: 0.8313, source: fitted to 93 rows}
+  - {engine: composer, architecture: hopper, attention_tuning: 0.4683, source: fitted to 66 rows}
+  - {engine: megatron, matmul_tuning: 1.031, packed_share: 0.6827, elementwise_passes: 1.458, adapter_passes: 0.6231, launch_time: 23.99 us, cp_exposure: 0.385, dp_exposure: 0.4324, optimizer_passes: 0.7625, step_overhead: 11.79 ms, aging: 0.05787, source: fitted to 310 rows}
+  - {engine: megatron, architecture: ampere, tp_exposure: 0.3912, source: fitted to 18 rows}
+  - {engine: megatron, architecture: hopper, attention_tuning: 1.153, tp_exposure: 0.4199, source: fitted to 157 rows}
+  - {engine: megatron, architecture: blackwell, attention_tuning: 1.099, tp_exposure: 0.4072, source: fitted to 135 rows}
+  - {engine: mlperf, matmul_tuning: 1.07, elementwise_passes: 1.619, adapter_passes: 0.7213, launch_time: 20.3 us, cp_exposure: 0.3769, dp_exposure: 0.4571, optimizer_passes: 0.7061, step_overhead: 11.85 ms, aging: 0.05565, activation_share: 0.8158, source: fitted to 38 rows}
+  - {engine: mlperf, architecture: hopper, attention_tuning: 0.7518, tp_exposure: 0.3527, source: fitted to 10 rows}
+  - {engine: mlperf, architecture: blackwell, attention_tuning: 0.8055, tp_exposure: 0.3985, source: fitted to 24 rows}
+  - {engine: mlperf, architecture: cdna3, attention_tuning: 0.7284, source: fitted to 3 rows}
+  - {engine: mlperf, architecture: cdna4, attention_tuning: 0.8219, source: fitted to 1 row}
+  - {engine: other, matmul_tuning: 0.8011, elementwise_passes: 1.429, launch_time: 24.66 us, dp_exposure: 0.6195, optimizer_passes: 0.7378, step_overhead: 12.08 ms, aging: 0.05455, source: fitted to 7 rows}
+  - {engine: other, architecture: hopper, attention_tuning: 1.037, tp_exposure: 0.323, source: fitted to 4 rows}
+  - {engine: torchtitan, matmul_tuning: 0.9336, elementwise_passes: 1.52, launch_time: 24.66 us, dp_exposure: 0.5181, optimizer_passes: 0.7379, step_overhead: 12.14 ms, activation_share: 1.245, source: fitted to 2 rows}
+  - {engine: torchtitan, architecture: hopper, attention_tuning: 0.7528, source: fitted to 2 rows}
 evidence:
   systems:
     attention: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
@@ -183,7 +183,7 @@ evidence:
     training: [a100-sxm, a100-sxm-40gb, b200-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm, mi300x, mi325x, mi355x]
   serving:
     model_sizes: [8030261248, 20914757184, 30532122624, 46702792704, 70553706496, 116829156672, 235093634560, 396346350336, 400711848960, 405853388800, 671026404352, 743911199232]
-    features: [a mesh fabric, a switch fabric, bf16 weights, disaggregated sglang, disaggregated trtllm, expert parallelism across infiniband, expert parallelism across roce, experts, fp8 weights, fp8-block weights, grouped attention, latent attention, linear attention, multi-token prediction, mxfp4 weights, nvfp4 weights, sparse attention, tensor parallelism across infiniband, windowed attention]
+    features: [a mesh fabric, a switch fabric, bf16 weights, disaggregated sglang, disaggregated trtllm, expert parallelism across infiniband, expert parallelism across roce, expert parallelism that is no power of two, experts, fp8 weights, fp8-block weights, grouped attention, latent attention, linear attention, multi-token prediction, mxfp4 weights, nvfp4 weights, sparse attention, tensor parallelism across infiniband, windowed attention]
     releases:
       other: {first: 2024-10, last: 2026-06, typical: 2026-04, versions: {}}
       sglang: {first: 2025-10, last: 2026-06, typical: 2026-02, versions: {"0.5": 2025-10, "0.5.10": 2026-05, "0.5.11": 2026-05, "0.5.12": 2026-05, "0.5.2": 2025-10, "0.5.3": 2025-10, "0.5.5": 2025-12, "0.5.6": 2025-12, "0.5.7": 2026-01, "0.5.8": 2026-01, "0.5.9": 2026-02}}
@@ -199,12 +199,16 @@ evidence:
       other: {first: 2021-04, last: 2025-04, typical: 2024-07, versions: {}}
       torchtitan: {first: 2025-06, last: 2025-06, typical: 2025-06, versions: {}}
   spreads:
+    MoE training step_s: {known: [0.861, 1.29], new_model: [0.766, 1.34], new_gpu: [0.752, 1.33], new_architecture: [0.731, 1.37]}
+    MoE training tok_s_per_gpu: {known: [0.773, 1.16], new_model: [0.749, 1.3], new_gpu: [0.753, 1.33], new_architecture: [0.732, 1.37]}
     aggregated output_tok_s_per_gpu: {known: [0.83, 1.15], new_model: [0.815, 1.19], new_gpu: [0.815, 1.17], new_architecture: [0.722, 1.41]}
     aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.816, 1.22], new_gpu: [0.824, 1.22], new_architecture: [0.724, 1.44]}
     aggregated ttft_ms: {known: [0.704, 2.56], new_model: [0.658, 2.81], new_gpu: [0.68, 3.26], new_architecture: [0.588, 3.66]}
     collective across domains us: {known: [0.658, 1.99], new_model: [0.631, 2.13], new_gpu: [0.609, 2.13], new_architecture: [0.58, 2.3]}
     collective in one domain us: {known: [0.843, 1.19], new_model: [0.829, 1.21], new_gpu: [0.829, 1.21], new_architecture: [0.814, 1.76]}
     decode attention us: {known: [0.857, 1.21], new_model: [0.844, 1.23], new_gpu: [0.828, 1.23], new_architecture: [0.813, 1.56]}
+    dense training step_s: {known: [0.914, 1.09], new_model: [0.906, 1.1], new_gpu: [0.861, 1.23], new_architecture: [0.814, 1.26]}
+    dense training tok_s_per_gpu: {known: [0.918, 1.09], new_model: [0.91, 1.1], new_gpu: [0.811, 1.16], new_architecture: [0.794, 1.23]}
     disaggregated output_tok_s_per_gpu: {known: [0.623, 1.22], new_model: [0.547, 1.24], new_gpu: [0.557, 1.24], new_architecture: [0.525, 1.46]}
     disaggregated tpot_ms: {known: [0.801, 1.34], new_model: [0.783, 1.45], new_gpu: [0.783, 1.38], new_architecture: [0.639, 1.42]}
     disaggregated ttft_ms: {known: [0.587, 8.81], new_model: [0.556, 11], new_gpu: [0.542, 11], new_architecture: [0.51, 13.9]}

@@ -45,8 +45,8 @@ struct Reliability {
 struct TrainingJob {
   Model model;
   Task task = Task::pretrain;
-  /// Of the layers' matmuls: `bf16`, `fp8`, `mxfp8` or `nvfp4`. Embeddings, the output head, routers,
-  /// norms, gradients and the optimizer stay wider.
+  /// Of the layers' matmuls: `bf16`, `fp8`, `mxfp8` or `nvfp4`. Embeddings, the output head,
+  /// routers, norms, gradients and the optimizer stay wider.
   Encoding precision = Encoding::bf16;
   int seq_len = 0;
   int global_batch = 0;          ///< Sequences in a step.
@@ -56,8 +56,8 @@ struct TrainingJob {
   bool flash_attention = true;    ///< Otherwise the scores go through HBM.
   bool sequence_parallel = true;  ///< Tensor-parallel ranks also split norms and residuals.
   Routing routing = Routing::learned;
-  bool mtp = true;                ///< Also train the model's multi-token prediction layers, if any.
-  EngineChoice framework;         ///< Its name defaults to `megatron`.
+  bool mtp = true;         ///< Also train the model's multi-token prediction layers, if any.
+  EngineChoice framework;  ///< Its name defaults to `megatron`.
   Reliability reliability;
 };
 

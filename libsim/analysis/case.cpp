@@ -27,7 +27,10 @@ const TableKind& kind_of(const CaseTable& table,
                          const std::map<std::string, std::string>& defaults = {}) {
   static const std::vector<TableKind> kinds{
       {"serving", {"isl", "osl"}, {"ttft_ms", "tpot_ms", "output_tok_s_per_gpu"}, read_serving},
-      {"training", {"seq_len", "global_batch"}, {"step_s", "tok_s_per_gpu", "peak_memory_gib"}, read_training},
+      {"training",
+       {"seq_len", "global_batch"},
+       {"step_s", "tok_s_per_gpu", "peak_memory_gib"},
+       read_training},
       {"gemm", {"m", "n", "k"}, {"us"}, read_gemm},
       {"attention", {"phase", "kv_len"}, {"us"}, read_attention},
       {"moe", {"experts", "top_k"}, {"us"}, read_moe},
@@ -111,7 +114,8 @@ Time release_age(const Case& row, const Engine& engine) {
   if (row.is_training()) return framework_age(coverage, engine.base, row.month);
   const Releases* releases = coverage.releases_of(engine.base);
   const bool by_version = !row.month && releases != nullptr && !row.version.empty();
-  return engine_age(coverage, engine.base, by_version ? releases->month_of(row.version) : row.month);
+  return engine_age(coverage, engine.base,
+                    by_version ? releases->month_of(row.version) : row.month);
 }
 
 /// Mistakes in the options would fail every row alike, so they stop the whole table.
@@ -190,13 +194,12 @@ std::vector<BoundCase> bind_cases(const Cases& cases, const Engines& engines) {
       device = std::make_shared<const Device>(
           bare_device(*source->system, engine, source->kv_cache, source->math));
 
-    bound.push_back(
-        {.source = source,
-         .engine = &engine,
-         .device = device,
-         .constants = values_for(engine.group(source->group), source->system->gpu.architecture,
-                                 source->variants),
-.age = release_age(*source, engine)});
+    bound.push_back({.source = source,
+                     .engine = &engine,
+                     .device = device,
+                     .constants = values_for(engine.group(source->group),
+                                             source->system->gpu.architecture, source->variants),
+                     .age = release_age(*source, engine)});
   }
   return bound;
 }

@@ -85,12 +85,14 @@ void add_intervals(const Cases& cases, const Engines& engines, std::vector<Predi
           constants_for<ServingConstants>(engine, row.system->gpu.architecture).unmeasured_spread};
     }
     auto [novelty, unmeasured] = entry->second;
-    if (!row.is_kernel()) add_novelty(novelty, row.coverage_in(known), row.parameters, row.features);
+    if (!row.is_kernel())
+      add_novelty(novelty, row.coverage_in(known), row.parameters, row.features);
 
     for (Forecast& forecast : predictions[i].forecasts) {
       const std::optional<Spread> spread =
           spread_of(known, row.labels.mode, forecast.metric, novelty, unmeasured);
-      if (!spread && forecast.metric == row.metrics.front()) novelty.reasons = {"no such rows were fitted, so the interval is assumed"};
+      if (!spread && forecast.metric == row.metrics.front())
+        novelty.reasons = {"no such rows were fitted, so the interval is assumed"};
       forecast.low = forecast.predicted * (spread ? spread->low : std::exp(-unmeasured));
       forecast.high = forecast.predicted * (spread ? spread->high : std::exp(unmeasured));
     }

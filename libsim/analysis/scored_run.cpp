@@ -13,7 +13,8 @@ namespace llmsim {
 
 ScoredRun score_run(const Field& run, const std::filesystem::path& folder,
                     const Settings& settings) {
-  run.expect_keys({"scenario", "case_ids", "samples", "eval_time", "scaling_factor", "tflop_per_sample"});
+  run.expect_keys(
+      {"scenario", "case_ids", "samples", "eval_time", "scaling_factor", "tflop_per_sample"});
   const ScenarioFile file = load_scenario_file(run["scenario"], folder, settings);
   const TrainingScenario scenario = read_training_scenario(file.options(), file.settings);
   const auto& [job, search] = scenario;
@@ -26,10 +27,10 @@ ScoredRun score_run(const Field& run, const std::filesystem::path& folder,
     return {.working = fmt::format("{} does not fit: {}", file.title, infeasible->reason)};
   const Time step = std::get<Training>(outcome).points.front().step;
   const Time score = (steps * step + evaluation) * factor;
-  ScoredRun scored{
-      .score = score,
-      .working = fmt::format("{}: ({:.0f} steps x {:.4g} s + {:.0f} s) x {:.4g} = {:.1f} min", file.title,
-                             steps, step.in(second), evaluation.in(second), factor, score.in(minute))};
+  ScoredRun scored{.score = score,
+                   .working = fmt::format(
+                       "{}: ({:.0f} steps x {:.4g} s + {:.0f} s) x {:.4g} = {:.1f} min", file.title,
+                       steps, step.in(second), evaluation.in(second), factor, score.in(minute))};
   if (const auto sample = number_at(run, "tflop_per_sample", {1e-9, 1e12}))
     scored.rate = *sample * teraflop * job.global_batch / search.gpus / step;
   if (const auto fleet = fleet_cost(search.system, search.gpus)) scored.cost = *fleet * score;

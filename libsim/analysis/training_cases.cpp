@@ -117,7 +117,8 @@ int usual_chunks(const Course& course, const TrainingLayout& layout) {
 }
 
 /// Tables record what was asked for, which a framework may have bent. Says what is taken instead.
-void make_runnable(const TrainingJob& job, TrainingLayout& layout, std::vector<std::string>& caveats) {
+void make_runnable(const TrainingJob& job, TrainingLayout& layout,
+                   std::vector<std::string>& caveats) {
   const auto lower = [&](int& value, std::string_view column, const auto& works) {
     const int asked = value;
     while (value > 1 && !works()) --value;
@@ -130,16 +131,18 @@ void make_runnable(const TrainingJob& job, TrainingLayout& layout, std::vector<s
 }
 
 /// Memory is that of the first rank, which is the one that logs it.
-Figures evaluate_training(const Course& course, const CostGraph& graph, const TrainingLayout& layout,
-                          const Bench& bench) {
-  const Trainer trainer = in_training(*bench.device, from_values<TrainingConstants>(bench.constants),
-                                      course.precision, bench.age);
+Figures evaluate_training(const Course& course, const CostGraph& graph,
+                          const TrainingLayout& layout, const Bench& bench) {
+  const Trainer trainer = in_training(
+      *bench.device, from_values<TrainingConstants>(bench.constants), course.precision, bench.age);
   const LayerCosts costs = layer_costs(course, *graph.layers, layout, trainer);
   const double step = step_parts(course, graph, costs, layout, trainer).total().in(second);
-  const TrainingMemory memory = rank_memory(
-      course, stage_footprint(course, graph, graph.stages.front(), costs.footprints), 0, layout, trainer);
+  const TrainingMemory memory =
+      rank_memory(course, stage_footprint(course, graph, graph.stages.front(), costs.footprints), 0,
+                  layout, trainer);
   if (bench.caveats && memory.allocated() > memory.capacity)
-    bench.caveats->emplace_back("fits only with more recomputation or offloading than the row states");
+    bench.caveats->emplace_back(
+        "fits only with more recomputation or offloading than the row states");
   return {step, course.step_tokens() / step / layout.gpus(), memory.allocated().in(gibibyte)};
 }
 
@@ -159,7 +162,8 @@ void read_training(const Field& row, const Casebook& book, Case& into) {
       caveats.push_back(fmt::format("the flag {} is not modelled", in_quotes(flag)));
   }
   Course course = settle(job, into.system->gpu);
-  if (!pins.virtual_stages && row.find("source")) layout.virtual_stages = usual_chunks(course, layout);
+  if (!pins.virtual_stages && row.find("source"))
+    layout.virtual_stages = usual_chunks(course, layout);
   make_runnable(course.job, layout, caveats);
   if (const auto fault = layout_fault(course.job, layout)) row.refuse(*fault);
 
@@ -176,7 +180,8 @@ void read_training(const Field& row, const Casebook& book, Case& into) {
   into.features = features_of(course, layout, *into.system, book.engines.at(into.engine).base);
   CostGraph graph =
       build_graph(course, build_layers(course, layout, into.system->scale_up.domain), layout.pp);
-  into.evaluate = [course = std::move(course), graph = std::move(graph), layout](const Bench& bench) {
+  into.evaluate = [course = std::move(course), graph = std::move(graph),
+                   layout](const Bench& bench) {
     return evaluate_training(course, graph, layout, bench);
   };
 }

@@ -45,8 +45,8 @@ std::string pin_fault(const TrainingJob& job, const TrainingSearch& pins) {
   const bool all_pinned = pins.tp && pins.cp && pins.pp && pins.dp;
   if (std::fmod(pins.gpus, pinned) != 0 || (all_pinned && pinned != pins.gpus)) {
     return fmt::format("--gpus: {} {} tp x cp x pp x dp = {} x {} x {} x {}", pins.gpus,
-                       all_pinned ? "is not" : "does not divide by", layout.tp, layout.cp, layout.pp,
-                       layout.dp);
+                       all_pinned ? "is not" : "does not divide by", layout.tp, layout.cp,
+                       layout.pp, layout.dp);
   }
   if (!pins.dp) layout.dp = pins.gpus / layout.gpus();
   return layout_fault(job, layout)
@@ -74,7 +74,8 @@ Outcome<Training> train(const TrainingJob& job, const TrainingSearch& search,
   const Survey found = survey(campaign, search, search, progress);
   if (found.fitting.empty()) {
     const std::string fix = nearest_working(campaign, search, progress);
-    if (!found.leanest) throw InputError(pin_fault(campaign.course.job, search) + ". Nearest fix: " + fix);
+    if (!found.leanest)
+      throw InputError(pin_fault(campaign.course.job, search) + ". Nearest fix: " + fix);
     return Infeasible{.system = search.system.name,
                       .limit = "memory",
                       .reason = memory_shortage(*found.leanest),

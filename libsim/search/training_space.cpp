@@ -32,7 +32,8 @@ std::vector<int> chunk_counts(int depth, int pp, std::optional<int> pin) {
   const int layers = stage_layers(depth, pp);
   std::vector<int> counts{1};
   for (int chunks = 2; chunks <= layers; ++chunks) {
-    if (stage_layers(layers, chunks) < stage_layers(layers, counts.back())) counts.push_back(chunks);
+    if (stage_layers(layers, chunks) < stage_layers(layers, counts.back()))
+      counts.push_back(chunks);
   }
   return counts;
 }
@@ -49,7 +50,8 @@ std::vector<Recompute> recomputations(std::optional<Recompute> pin) {
 }
 
 /// Every `tp`, `cp`, `pp`, `dp` and `ep` that can run, in groups that share their layers' costs.
-std::vector<std::vector<TrainingLayout>> families(const TrainingJob& job, const TrainingSearch& pins) {
+std::vector<std::vector<TrainingLayout>> families(const TrainingJob& job,
+                                                  const TrainingSearch& pins) {
   std::map<std::tuple<int, int, int, int>, std::vector<TrainingLayout>> groups;
   for (const int tp : degrees_of(pins.gpus, pins.tp)) {
     if (!splits_over(job.model, tp)) continue;

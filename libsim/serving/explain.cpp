@@ -70,7 +70,8 @@ std::vector<std::string> job_assumptions(const Service& service) {
 
 std::vector<std::string> platform_assumptions(const Service& service, const Platform& platform) {
   const System& system = platform.system;
-  std::vector<std::string> lines = engine_assumptions(system, "engine", platform.engine, platform.engine.evidence.serving, platform.asked);
+  std::vector<std::string> lines = engine_assumptions(
+      system, "engine", platform.engine, platform.engine.evidence.serving, platform.asked);
   if (platform.engine.weights_only) {
     lines.emplace_back(
         "weights-only is a bound: each GPU reads its weights once a token, and all else is free.");

@@ -65,7 +65,8 @@ Platform make_platform(const System& system, const EngineChoice& engine,
   const Device bare = bare_device(system, platform.engine, precision.kv_cache, precision.math);
   if (engine.as_of) platform.asked = parse_month(*engine.as_of, "--as-of");
   platform.device = in_service(
-      bare, bare.serving, engine_age(platform.engine.evidence.serving, platform.engine.base, platform.asked));
+      bare, bare.serving,
+      engine_age(platform.engine.evidence.serving, platform.engine.base, platform.asked));
   platform.familiarity = familiarity(platform.engine.evidence, "serving", system);
   return platform;
 }

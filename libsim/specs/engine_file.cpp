@@ -150,11 +150,10 @@ void require_purpose(const Engine& engine, Purpose purpose) {
   if (suits(engine)) return;
   std::vector<std::string> names = engine_names();
   std::erase_if(names, [&](const std::string& name) { return !suits(load_engine(name)); });
-  throw InputError(fmt::format("{}: {} is not for {}; allowed: {}",
-                               purpose == Purpose::serving ? "--engine" : "--framework",
-                               in_quotes(engine.name),
-                               purpose_names[static_cast<std::size_t>(purpose)],
-                               fmt::join(names, ", ")));
+  throw InputError(
+      fmt::format("{}: {} is not for {}; allowed: {}",
+                  purpose == Purpose::serving ? "--engine" : "--framework", in_quotes(engine.name),
+                  purpose_names[static_cast<std::size_t>(purpose)], fmt::join(names, ", ")));
 }
 
 }  // namespace llmsim

@@ -62,8 +62,8 @@ std::string coverage_text(std::string_view key, const Coverage& coverage) {
     versions.reserve(releases.versions.size());
     for (const auto& [version, month] : releases.versions)
       versions.push_back(fmt::format("\"{}\": {}", version, to_string(month)));
-    text += fmt::format("      {}: {{first: {}, last: {}, typical: {}, versions: {{{}}}}}\n", engine,
-                        to_string(releases.first), to_string(releases.last),
+    text += fmt::format("      {}: {{first: {}, last: {}, typical: {}, versions: {{{}}}}}\n",
+                        engine, to_string(releases.first), to_string(releases.last),
                         to_string(releases.typical), fmt::join(versions, ", "));
   }
   return text;

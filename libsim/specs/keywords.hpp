@@ -24,15 +24,19 @@ auto if_given(const Field& options, std::string_view key, const Read& read)
   return std::nullopt;
 }
 
-[[nodiscard]] inline std::optional<int> count_at(const Field& options, std::string_view key, int least = 1) {
-  return if_given(options, key, [&](const Field& field) { return field.integer(least, largest_count); });
+[[nodiscard]] inline std::optional<int> count_at(const Field& options, std::string_view key,
+                                                 int least = 1) {
+  return if_given(options, key,
+                  [&](const Field& field) { return field.integer(least, largest_count); });
 }
 
-[[nodiscard]] inline std::optional<double> number_at(const Field& options, std::string_view key, Range range) {
+[[nodiscard]] inline std::optional<double> number_at(const Field& options, std::string_view key,
+                                                     Range range) {
   return if_given(options, key, [&](const Field& field) { return field.number(range); });
 }
 
-[[nodiscard]] inline std::optional<std::string> text_at(const Field& options, std::string_view key) {
+[[nodiscard]] inline std::optional<std::string> text_at(const Field& options,
+                                                        std::string_view key) {
   return if_given(options, key, [](const Field& field) { return field.text(); });
 }
 

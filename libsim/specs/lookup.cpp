@@ -33,8 +33,8 @@ ShelfNames names_of(Shelf shelf) {
                                                   {"hardware/prices/", "price"},
                                                   {"hardware/engines/", "engine"},
                                                   {"models/", "model"},
- {"scenarios/", "scenario"},
- {"studies/", "study"}});
+                                                  {"scenarios/", "scenario"},
+                                                  {"studies/", "study"}});
   return all.at(static_cast<std::size_t>(shelf));
 }
 

@@ -35,7 +35,11 @@ void add_novelty(Novelty& novelty, const Coverage& coverage, double parameters,
                                               double unmeasured_spread);
 
 /// States the software, the measured month that stands for `asked`, and the price.
-[[nodiscard]] std::vector<std::string> engine_assumptions(const System& system, std::string_view noun, const Engine& engine, const Coverage& coverage, std::optional<Month> asked);
+[[nodiscard]] std::vector<std::string> engine_assumptions(const System& system,
+                                                          std::string_view noun,
+                                                          const Engine& engine,
+                                                          const Coverage& coverage,
+                                                          std::optional<Month> asked);
 
 template <typename Value>
 [[nodiscard]] Interval<Value> around(Value value, Spread spread) {

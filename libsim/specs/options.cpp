@@ -120,15 +120,16 @@ PrecisionChoice read_precision_choice(const Field& options) {
 }
 
 Job read_job(const Field& options, const Settings& settings) {
-  return {.model = load_model(options["model"].text(), settings),
-          .workload = {.isl = options["isl"].integer(1, largest_count),
-                       .osl = options["osl"].integer(1, largest_count),
-                       .prefix_hit_rate = number_at(options, "prefix_hit_rate", {0, 1}).value_or(0)},
-          .precision = read_precision_choice(options),
-          .engine = {.name = text_at(options, "engine"),
-                     .as_of = text_at(options, "as_of"),
-                     .settings = settings},
-          .speculation = read_speculation(options)};
+  return {
+      .model = load_model(options["model"].text(), settings),
+      .workload = {.isl = options["isl"].integer(1, largest_count),
+                   .osl = options["osl"].integer(1, largest_count),
+                   .prefix_hit_rate = number_at(options, "prefix_hit_rate", {0, 1}).value_or(0)},
+      .precision = read_precision_choice(options),
+      .engine = {.name = text_at(options, "engine"),
+                 .as_of = text_at(options, "as_of"),
+                 .settings = settings},
+      .speculation = read_speculation(options)};
 }
 
 Deployment read_deployment(const Field& options, const Settings& settings) {

@@ -16,16 +16,39 @@ using Keys = std::vector<std::string_view>;
 
 Keys scenario_keys(bool trains) {
   Keys keys{"model", "system", "gpus", "as_of", "tp", "pp", "ep", "dp"};
-  const Keys training{"task", "precision", "seq_len", "global_batch", "tokens", "lora_rank",
-                      "fp8_attention", "flash_attention", "sequence_parallel", "routing", "mtp",
-                      "framework", "gpu_mtbf", "checkpoint_time", "restart_time", "cp",
-                      "virtual_stages", "micro_batch", "sharding", "recompute"};
-  const Keys serving{"isl", "osl", "prefix_hit_rate", "weights", "dense_weights", "expert_weights",
-                     "kv_cache", "math", "engine", "draft_tokens", "acceptance_rate",
-                     "accepted_tokens", "draft_model", "max_ttft", "min_tok_s_per_user", "mode",
-                     "attention_dp", "redundant_experts", "overlap", "concurrency", "prefill_chunk",
-                     "prefill_system", "prefill_tp", "prefill_pp", "prefill_ep",
-                     "prefill_attention_dp", "prefill_dp", "prefill_redundant_experts",
+  const Keys training{
+      "task",      "precision",      "seq_len",         "global_batch",      "tokens",
+      "lora_rank", "fp8_attention",  "flash_attention", "sequence_parallel", "routing",
+      "mtp",       "framework",      "gpu_mtbf",        "checkpoint_time",   "restart_time",
+      "cp",        "virtual_stages", "micro_batch",     "sharding",          "recompute"};
+  const Keys serving{"isl",
+                     "osl",
+                     "prefix_hit_rate",
+                     "weights",
+                     "dense_weights",
+                     "expert_weights",
+                     "kv_cache",
+                     "math",
+                     "engine",
+                     "draft_tokens",
+                     "acceptance_rate",
+                     "accepted_tokens",
+                     "draft_model",
+                     "max_ttft",
+                     "min_tok_s_per_user",
+                     "mode",
+                     "attention_dp",
+                     "redundant_experts",
+                     "overlap",
+                     "concurrency",
+                     "prefill_chunk",
+                     "prefill_system",
+                     "prefill_tp",
+                     "prefill_pp",
+                     "prefill_ep",
+                     "prefill_attention_dp",
+                     "prefill_dp",
+                     "prefill_redundant_experts",
                      "prefill_overlap"};
   const Keys& own = trains ? training : serving;
   keys.insert(keys.end(), own.begin(), own.end());

@@ -91,12 +91,13 @@ std::optional<std::string> layout_fault(const TrainingJob& job, const TrainingLa
 }
 
 std::string as_flags(const TrainingLayout& layout) {
-  return fmt::format("--tp {} --cp {} --pp {} --dp {}{}{} --micro-batch {} --sharding {} --recompute {}",
-                     layout.tp, layout.cp, layout.pp, layout.dp,
-                     layout.ep > 1 ? fmt::format(" --ep {}", layout.ep) : "",
-                     layout.pp > 1 ? fmt::format(" --virtual-stages {}", layout.virtual_stages) : "",
-                     layout.micro_batch, sharding_names[static_cast<std::size_t>(layout.sharding)],
-                     recompute_names[static_cast<std::size_t>(layout.recompute)]);
+  return fmt::format(
+      "--tp {} --cp {} --pp {} --dp {}{}{} --micro-batch {} --sharding {} --recompute {}",
+      layout.tp, layout.cp, layout.pp, layout.dp,
+      layout.ep > 1 ? fmt::format(" --ep {}", layout.ep) : "",
+      layout.pp > 1 ? fmt::format(" --virtual-stages {}", layout.virtual_stages) : "",
+      layout.micro_batch, sharding_names[static_cast<std::size_t>(layout.sharding)],
+      recompute_names[static_cast<std::size_t>(layout.recompute)]);
 }
 
 }  // namespace llmsim

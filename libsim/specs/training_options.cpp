@@ -41,7 +41,8 @@ TrainingJob read_training_job(const Field& options, Model model, const Settings&
   return {
       .model = std::move(model),
       .task = choice_at<Task>(options, "task", task_names).value_or(usual.task),
-      .precision = if_given(options, "precision", read_training_precision).value_or(usual.precision),
+      .precision =
+          if_given(options, "precision", read_training_precision).value_or(usual.precision),
       .seq_len = options["seq_len"].integer(1, largest_count),
       .global_batch = options["global_batch"].integer(1, largest_count),
       .tokens = if_given(options, "tokens",

@@ -27,7 +27,8 @@ inline constexpr auto routing_names =
 [[nodiscard]] TrainingSearch read_training_search(const Field& options, System system);
 
 /// Both, with the model and the system that the keywords name.
-[[nodiscard]] TrainingScenario read_training_scenario(const Field& options, const Settings& settings);
+[[nodiscard]] TrainingScenario read_training_scenario(const Field& options,
+                                                      const Settings& settings);
 
 // The ranges alone. Each throws InputError.
 void check(const TrainingJob& job);

@@ -41,9 +41,11 @@ void complete(TrainingPoint& point, const Campaign& campaign) {
   const int gpus = point.layout.gpus();
   point.step = point.parts.total();
   point.tok_s_per_gpu = course.step_tokens() / gpus / point.step.in(second);
-  point.mfu = course.step_tokens() * course.flops_per_token / (gpus * peak_of(campaign) * point.step);
+  point.mfu =
+      course.step_tokens() * course.flops_per_token / (gpus * peak_of(campaign) * point.step);
   if (course.job.tokens)
-    point.cost = cost_of(*course.job.tokens / course.step_tokens() * point.step, campaign.system, gpus);
+    point.cost =
+        cost_of(*course.job.tokens / course.step_tokens() * point.step, campaign.system, gpus);
 
   const double unmeasured =
       constants_for<ServingConstants>(campaign.framework, campaign.system.gpu.architecture)
@@ -57,13 +59,16 @@ void complete(TrainingPoint& point, const Campaign& campaign) {
 void add_model_assumptions(std::vector<std::string>& lines, const Course& course) {
   const TrainingJob& job = course.job;
   if (!job.model.assumption.empty())
-    lines.push_back(fmt::format("The shape of {} is assumed: {}", job.model.name, job.model.assumption));
+    lines.push_back(
+        fmt::format("The shape of {} is assumed: {}", job.model.name, job.model.assumption));
   if (course.frozen()) {
     lines.push_back(fmt::format(
         "Adapters of rank {} learn on the attention projections; the rest is frozen in {}.",
         job.lora_rank, precision_name(course.precision)));
   }
-  if (job.task != Task::pretrain) lines.emplace_back("Examples are taken as packed into full sequences, as in the measured runs.");
+  if (job.task != Task::pretrain)
+    lines.emplace_back(
+        "Examples are taken as packed into full sequences, as in the measured runs.");
   if (course.heads > 1) lines.emplace_back("The multi-token prediction layers are trained too.");
   if (has_experts(job.model)) {
     lines.push_back(fmt::format("Routing is {}. Nearly all measured runs balanced or capped it.",
@@ -74,20 +79,23 @@ void add_model_assumptions(std::vector<std::string>& lines, const Course& course
 std::vector<std::string> training_assumptions(const Campaign& campaign) {
   const Course& course = campaign.course;
   const System& system = campaign.system;
-  std::vector<std::string> lines = engine_assumptions(
-      system, "framework", campaign.framework, campaign.framework.evidence.training, campaign.asked);
+  std::vector<std::string> lines =
+      engine_assumptions(system, "framework", campaign.framework,
+                         campaign.framework.evidence.training, campaign.asked);
   if (course.precision != course.job.precision) {
     lines.push_back(fmt::format("{} cannot multiply {}, and trains in {}.", system.name,
-                                precision_name(course.job.precision), precision_name(course.precision)));
+                                precision_name(course.job.precision),
+                                precision_name(course.precision)));
   }
   lines.push_back(fmt::format(
       "The layers' matmuls are {} and attention is {}; embeddings, head, routers and norms are "
       "16-bit, and Adam's state is FP32.",
       precision_name(course.precision), course.job.fp8_attention ? "fp8" : "bf16"));
-  lines.push_back(fmt::format(
-      "MFU counts {:.4g} GFLOP a token, with causal attention and no recomputation, against a dense "
-      "peak of {:.0f} TFLOP/s.",
-      course.flops_per_token.in(1e9 * flop), peak_of(campaign).in(teraflop / second)));
+  lines.push_back(
+      fmt::format("MFU counts {:.4g} GFLOP a token, with causal attention and no recomputation, "
+                  "against a dense "
+                  "peak of {:.0f} TFLOP/s.",
+                  course.flops_per_token.in(1e9 * flop), peak_of(campaign).in(teraflop / second)));
   add_model_assumptions(lines, course);
   if (course.job.tokens) lines.emplace_back("Energy is that of the GPUs alone, at their TDP.");
   const Reliability& reliability = course.job.reliability;
@@ -102,16 +110,18 @@ std::vector<std::string> training_assumptions(const Campaign& campaign) {
 
 Campaign make_campaign(const TrainingJob& job, const System& system) {
   const EngineChoice& choice = job.framework;
-  Campaign campaign{.course = settle(job, system.gpu),
-                    .system = system,
-                    .framework = load_engine(choice.name.value_or(default_framework), choice.settings)};
+  Campaign campaign{
+      .course = settle(job, system.gpu),
+      .system = system,
+      .framework = load_engine(choice.name.value_or(default_framework), choice.settings)};
   const Engine& framework = campaign.framework;
   require_purpose(framework, Purpose::training);
   if (choice.as_of) campaign.asked = parse_month(*choice.as_of, "--as-of");
   const Encoding precision = campaign.course.precision;
   campaign.trainer = in_training(
       bare_device(system, framework),
-      constants_for<TrainingConstants>(framework, system.gpu.architecture, training_variants(precision)),
+      constants_for<TrainingConstants>(framework, system.gpu.architecture,
+                                       training_variants(precision)),
       precision, framework_age(framework.evidence.training, framework.base, campaign.asked));
   return campaign;
 }

@@ -50,8 +50,8 @@ Kept kept_by(const Operator& op, const Course& course, const TrainingLayout& lay
     const double rows = experts->top_k * expert_group(job.model, layout) / layout.tp / layout.ep;
     const Bytes input = course.frozen() ? Bytes{} : experts->weight_size;
     return {.cheap = rows * experts->width * input,
-            .matmuls =
-                rows * (hidden * input + (experts->matrices - 1) * experts->width * activation_size)};
+            .matmuls = rows * (hidden * input +
+                               (experts->matrices - 1) * experts->width * activation_size)};
   }
   return {};
 }
@@ -74,10 +74,11 @@ Footprint segment_footprint(const Segment& segment, Recompute recompute, const C
   const double tokens = 1.0 * layout.micro_batch * job.seq_len / layout.cp;
   const Bytes input = job.model.hidden * activation_size / (job.sequence_parallel ? layout.tp : 1);
   footprint.working = c.activation_share * tokens * (kept.cheap + kept.matmuls);
-  footprint.saved = recompute == Recompute::none ? footprint.working
-                    : recompute == Recompute::full
-                        ? tokens * input
-                        : tokens * std::max(input, c.activation_share * (1 - c.selective_share) * kept.matmuls);
+  footprint.saved =
+      recompute == Recompute::none ? footprint.working
+      : recompute == Recompute::full
+          ? tokens * input
+          : tokens * std::max(input, c.activation_share * (1 - c.selective_share) * kept.matmuls);
   return footprint;
 }
 

@@ -33,8 +33,9 @@ class Tally {
     matmuls_ += matrix_time(matmul, tokens_, 1) + cast_time(matmul, tokens_);
     launches_ += forwards(c_.selective_share) + (course_.frozen() ? 1 : 2);
     if (adapter_parameters(op, course_) == 0) return;
-    const Elementwise adapter{.traffic = c_.adapter_passes * (matmul.inputs + matmul.outputs) * activation_size,
-                              .kernels = adapter_kernels};
+    const Elementwise adapter{
+        .traffic = c_.adapter_passes * (matmul.inputs + matmul.outputs) * activation_size,
+        .kernels = adapter_kernels};
     stream(adapter, tokens_, forwards(1) + 2);
   }
 
@@ -61,25 +62,29 @@ class Tally {
 
   void add(const Scan& scan, const Operator& /*op*/) {
     const Sequences prompts{.count = 1.0 * layout_.micro_batch, .queries = queries_};
-    attention_ += (forwards(0) + c_.attention_backward) * scan_cost(scan, {}, prompts, device_).time;
+    attention_ +=
+        (forwards(0) + c_.attention_backward) * scan_cost(scan, {}, prompts, device_).time;
     launches_ += forwards(0) + 1;
   }
 
   void add(RoutedExperts experts, const Operator& op) {
     experts.dealt_evenly = job_.routing != Routing::learned;
     const double group_tokens = tokens_ * expert_group(job_.model, layout_) / layout_.tp;
-    const double rows = expert_load(experts, group_tokens, routed_skew(experts, c_.expert_skew)).rows;
-    const Matmul up{experts.hidden, (experts.matrices - 1) * experts.width, experts.encoding, experts.weight_size};
+    const double rows =
+        expert_load(experts, group_tokens, routed_skew(experts, c_.expert_skew)).rows;
+    const Matmul up{experts.hidden, (experts.matrices - 1) * experts.width, experts.encoding,
+                    experts.weight_size};
     const Matmul down{experts.width, experts.hidden, experts.encoding, experts.weight_size};
     for (const Matmul& matrix : {up, down}) {
       matmuls_ += matrix_time(matrix, rows, experts.local) / c_.expert_speed +
                   c_.expert_streams * cast_time(matrix, rows);
     }
-    stream({.traffic = c_.expert_streams * experts.matrices * experts.width * activation_size}, rows,
-           forwards(1) + elementwise_backward);
+    stream({.traffic = c_.expert_streams * experts.matrices * experts.width * activation_size},
+           rows, forwards(1) + elementwise_backward);
     const double matrices = experts.local * experts.matrices * experts.hidden * experts.width;
     const double biases = (op.parameters - matrices) / experts.local;
-    const Bytes moved = rows * (experts.hidden * c_.expert_row_passes * byte + biases * c_.expert_bias_passes * activation_size);
+    const Bytes moved = rows * (experts.hidden * c_.expert_row_passes * byte +
+                                biases * c_.expert_bias_passes * activation_size);
     streams_ += (forwards(0) + 1) * stream_cost(moved, {}, device_).time;
     if (layout_.ep > 1) add_exchanges(experts, rows);
     routing_ += c_.expert_host_time * (job_.routing == Routing::capped ? c_.capped_host_share : 1) *
@@ -124,7 +129,9 @@ class Tally {
  private:
   /// How often an operator runs forward, if selective recomputation repeats this share of it.
   [[nodiscard]] double forwards(double selective) const {
-    return recompute_ == Recompute::full ? 2 : recompute_ == Recompute::selective ? 1 + selective : 1;
+    return recompute_ == Recompute::full        ? 2
+           : recompute_ == Recompute::selective ? 1 + selective
+                                                : 1;
   }
 
   [[nodiscard]] bool shares_experts() const {
@@ -187,8 +194,10 @@ class Tally {
     const Sequences prompts{.count = 1.0 * layout_.micro_batch,
                             .queries = queries_,
                             .cached = (job_.seq_len - queries_) / 2};
-    const double speed = trainer_.attention_speed * (job_.fp8_attention ? c_.fp8_attention_speed : 1);
-    return (job_.task == Task::pretrain ? 1 : c_.packed_share) * prefill_attention_cost(shape, prompts, device_).time / speed;
+    const double speed =
+        trainer_.attention_speed * (job_.fp8_attention ? c_.fp8_attention_speed : 1);
+    return (job_.task == Task::pretrain ? 1 : c_.packed_share) *
+           prefill_attention_cost(shape, prompts, device_).time / speed;
   }
 
   /// Every score is computed, masked ones too, and goes through HBM.

@@ -39,8 +39,9 @@ Time sync_time(const Copies& copies, double buckets, double rounds, Sharding sha
 Time update_time(const Copies& copies, Sharding sharding, const Trainer& trainer) {
   const double owners = sharding >= Sharding::zero1 ? copies.group.ranks : 1;
   const double holders = sharding >= Sharding::zero2 ? copies.group.ranks : 1;
-  const Bytes traffic = copies.parameters.trained *
-                        (adam_traffic / owners + 2 * trainer.constants.gradient_bytes * byte / holders);
+  const Bytes traffic =
+      copies.parameters.trained *
+      (adam_traffic / owners + 2 * trainer.constants.gradient_bytes * byte / holders);
   return stream_cost(trainer.constants.optimizer_passes * traffic, {}, trainer.device).time;
 }
 
@@ -49,7 +50,8 @@ Time stage_send(const Course& course, const CostGraph& graph, const TrainingLayo
                 const Device& device) {
   if (layout.pp == 1) return {};
   const double tokens = 1.0 * layout.micro_batch * course.job.seq_len / layout.cp / layout.tp;
-  return send_cost(tokens * graph.layers->hidden_state, layout.gpus() > device.scale_up.domain, device)
+  return send_cost(tokens * graph.layers->hidden_state, layout.gpus() > device.scale_up.domain,
+                   device)
       .time;
 }
 
@@ -69,7 +71,8 @@ StepParts step_parts(const Course& course, const CostGraph& graph, const LayerCo
   Footprint largest;
   for (const Stage& stage : graph.stages) {
     Passes passes;
-    for (std::size_t i = 0; i < stage.counts.size(); ++i) passes.add(costs.passes[i], stage.counts[i]);
+    for (std::size_t i = 0; i < stage.counts.size(); ++i)
+      passes.add(costs.passes[i], stage.counts[i]);
     if (layout.virtual_stages > 1) passes.ep *= c.interleaved_share;
     all_stages += stage.copies * passes.total();
     if (passes.total() > slowest.total()) slowest = passes;
@@ -109,8 +112,8 @@ StepParts step_parts(const Course& course, const CostGraph& graph, const LayerCo
                         : layout.virtual_stages > 1        ? layout.pp
                                                            : 1;
   parts.dp_communication = exposed(sync, c.dp_exposure, beside * slowest.total());
-  parts.overhead =
-      batches * slowest.host + c.step_overhead + c.jitter * std::log2(layout.gpus()) * parts.compute;
+  parts.overhead = batches * slowest.host + c.step_overhead +
+                   c.jitter * std::log2(layout.gpus()) * parts.compute;
   return parts;
 }
 

@@ -24,7 +24,8 @@ void age_constants(TrainingConstants& c, Time age) {
   const bool fused = age < c.fusion_months * year / 12;
   const double routing = 1 + c.expert_aging * years + (fused ? 0 : c.unfused_experts);
   c.expert_host_time *= routing;
-  for (double* factor : {&c.expert_streams, &c.expert_row_passes, &c.expert_bias_passes, &c.exchange_slowdown, &c.remote_slowdown})
+  for (double* factor : {&c.expert_streams, &c.expert_row_passes, &c.expert_bias_passes,
+                         &c.exchange_slowdown, &c.remote_slowdown})
     *factor *= routing;
 }
 
@@ -52,7 +53,7 @@ Trainer in_training(Device device, TrainingConstants constants, Encoding precisi
     matmul.input_passes = 0;
   }
   device.serving = {.small_kernel = constants.small_kernel,
- .scan_flops_share = device.serving.scan_flops_share};
+                    .scan_flops_share = device.serving.scan_flops_share};
   device.mean_batches = true;
   return {.device = device,
           .constants = constants,
