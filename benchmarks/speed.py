@@ -1,4 +1,4 @@
-"""Times llmsim beside aiconfigurator on one question, and prints Markdown tables.
+"""Times llmsim's serving and training searches beside aiconfigurator, as Markdown tables.
 
 Run it with `./dev bench`. docs/speed.md gives the method.
 """
@@ -29,9 +29,13 @@ PEER_QUESTION = shlex.split(
     "cli default --model Qwen/Qwen3-32B-FP8 --system h200_sxm --total-gpus 32 --isl 4000 --osl 500"
     " --ttft 600 --tpot 20 --serving-mode auto --no-color"
 )
+TRAINING_QUESTION = shlex.split(
+    "train --model gpt3-175b --system h100-sxm --gpus 4096 --seq-len 2048 --global-batch 4096"
+)
 
 # What each output must hold for its run to count.
 ANSWER = [r"h200-sxm"]
+TRAINING_ANSWER = [r"(?m)^Runners-up"]
 PEER_ANSWER = [
     r"Per-GPU Throughput: [1-9]",
     r"(?m)^agg Top Configurations",
@@ -124,23 +128,30 @@ def spread(values: list[float], digits: int) -> str:
     return f"{median(values):,.{digits}f} ({min(values):,.{digits}f} to {max(values):,.{digits}f})"
 
 
-def compare_commands(ours: list[str], peer: list[str], repeats: int) -> None:
-    """Alternates the two commands, so that a change in the machine's load reaches both."""
-    pairs = []
+def time_commands(commands: list[tuple[list[str], list[str]]], repeats: int) -> list[list[Run]]:
+    """Each command's runs. They take turns, so that a change in the machine's load reaches all."""
+    rounds = []
     for repeat in range(repeats + 1):
         say(f"Whole commands: {f'run {repeat} of {repeats}' if repeat else 'warm-up'}")
-        pairs.append((measure(ours, ANSWER), measure(peer, PEER_ANSWER)))
+        rounds.append([measure(command, answer) for command, answer in commands])
+    return [list(runs) for runs in zip(*rounds[1:], strict=True)]
+
+
+def compare_runs(title: str, ours: list[Run], peer: list[Run]) -> None:
+    """Prints llmsim's figures, with the peer's and the ratio if the peer ran."""
     rows = []
     for label, field, digits in [
         ("Wall time, s", "wall_s", 3),
         ("CPU time, s", "cpu_s", 3),
         ("Peak memory, MiB", "peak_mib", 0),
     ]:
-        mine = [getattr(run, field) for run, _ in pairs[1:]]
-        theirs = [getattr(run, field) for _, run in pairs[1:]]
-        ratio = median(theirs) / median(mine)
-        rows.append([label, spread(mine, digits), spread(theirs, digits), f"{ratio:.1f}x"])
-    print_table(["Whole command", "llmsim", f"aiconfigurator {PEER_VERSION}", "Ratio"], rows)
+        mine = [getattr(run, field) for run in ours]
+        row = [label, spread(mine, digits)]
+        if theirs := [getattr(run, field) for run in peer]:
+            row += [spread(theirs, digits), f"{median(theirs) / median(mine):.1f}x"]
+        rows.append(row)
+    against = [f"aiconfigurator {PEER_VERSION}, serving", "Ratio"] if peer else []
+    print_table([title, "llmsim", *against], rows)
 
 
 def compare_threads(ours: list[str], repeats: int) -> None:
@@ -173,7 +184,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--repeats", type=int, default=5, help="timed runs of each command (5)")
     peer = parser.add_mutually_exclusive_group()
     peer.add_argument("--peer-venv", type=Path, help="an environment that already holds the peer")
-    peer.add_argument("--no-peer", action="store_true", help="time only llmsim's search")
+    peer.add_argument("--no-peer", action="store_true", help="time only llmsim")
     arguments = parser.parse_args()
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
@@ -187,9 +198,13 @@ def main() -> None:
         sys.exit(f"llmsim is not installed beside {sys.executable}; use ./dev bench")
     offline = offline_prefix()
     ours = [*offline, str(program), *QUESTION]
+    commands = [(ours, ANSWER), ([*offline, str(program), *TRAINING_QUESTION], TRAINING_ANSWER)]
     if not arguments.no_peer:
-        peer = peer_command(arguments.peer_venv or install_peer(), offline)
-        compare_commands(ours, peer, arguments.repeats)
+        commands.append((peer_command(arguments.peer_venv or install_peer(), offline), PEER_ANSWER))
+    serving, training, *peer = time_commands(commands, arguments.repeats)
+    peer_runs = peer[0] if peer else []
+    compare_runs("Whole serving command", serving, peer_runs)
+    compare_runs("Whole training command", training, peer_runs)
     compare_threads(ours, arguments.repeats)
     print(f"Median (range) of {arguments.repeats} runs on {describe_machine()}.")
 

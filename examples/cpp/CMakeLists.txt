@@ -1,7 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(frontier_example LANGUAGES CXX)
+project(llmsim_examples LANGUAGES CXX)
 
 find_package(llmsim 0.1 REQUIRED)
 
 add_executable(frontier frontier.cpp)
 target_link_libraries(frontier PRIVATE llmsim::llmsim)
+
+add_executable(train train.cpp)
+target_link_libraries(train PRIVATE llmsim::llmsim)

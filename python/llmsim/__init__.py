@@ -7,13 +7,23 @@ Each command of the `llmsim` program is a function here, and each flag is a keyw
 """
 
 from llmsim._calibrate import Calibration, EngineFile, MovedConstant, calibrate
-from llmsim._core import __version__, engine_names, model_names, system_names
+from llmsim._core import (
+    __version__,
+    engine_names,
+    model_names,
+    scenario_names,
+    study_names,
+    system_names,
+)
 from llmsim._errors import Infeasible, InfeasibleError, InputError
 from llmsim._estimate import Estimate, Launch, MemoryAccount, OperatorTime, StepBreakdown, estimate
 from llmsim._frontier import Frontier, frontier
 from llmsim._model import ModelSummary, Precision, model
 from llmsim._point import Point
 from llmsim._predict import Forecast, Prediction, Predictions, predict
+from llmsim._study import Study, StudyRow, study
+from llmsim._train import Training, train
+from llmsim._training_point import Failures, StepParts, TrainingMemory, TrainingPoint
 from llmsim._validate import ErrorSummary, Validation, validate
 
 __all__ = [
@@ -21,6 +31,7 @@ __all__ = [
     "EngineFile",
     "ErrorSummary",
     "Estimate",
+    "Failures",
     "Forecast",
     "Frontier",
     "Infeasible",
@@ -36,6 +47,12 @@ __all__ = [
     "Prediction",
     "Predictions",
     "StepBreakdown",
+    "StepParts",
+    "Study",
+    "StudyRow",
+    "Training",
+    "TrainingMemory",
+    "TrainingPoint",
     "Validation",
     "__version__",
     "calibrate",
@@ -45,6 +62,10 @@ __all__ = [
     "model",
     "model_names",
     "predict",
+    "scenario_names",
+    "study",
+    "study_names",
     "system_names",
+    "train",
     "validate",
 ]

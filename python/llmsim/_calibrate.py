@@ -13,7 +13,7 @@ from llmsim._cases import Cases, as_list, read_cases
 from llmsim._errors import InputError
 from llmsim._files import check_destination, make_folder, write_file
 from llmsim._keywords import Count, PathLike, Settings, encode_keywords, encode_settings
-from llmsim._predict import warn_of_failures, wrap_predictions
+from llmsim._predict import warn_of_rows, wrap_predictions
 from llmsim._tables import read_text
 from llmsim._validate import ErrorSummary, require_comparison
 
@@ -111,7 +111,7 @@ def calibrate(
     answer = _core.calibrate(tables, keywords, encode_settings(set), bool(from_scratch), progress)
     predictions = wrap_predictions(answer["predictions"])
     require_comparison(predictions)
-    warn_of_failures(predictions)
+    warn_of_rows(predictions)
     names = _distinct(file["name"] for file in answer["files"])
     texts = {name: file["text"] for name, file in zip(names, answer["files"], strict=True)}
     paths = {} if output is None else _save(texts, output, sources)

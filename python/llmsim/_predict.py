@@ -1,6 +1,8 @@
 """The `predict` command."""
 
+import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     import pandas
 
 _PARTS = ("predicted", "low", "high")
+_UNMODELLED_FLAG = re.compile("the flag .* is not modelled", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,8 @@ class Forecast:
     """One predicted figure, in the unit that its metric ends with."""
 
     metric: str
-    """`us`, `ttft_ms`, `tpot_ms` or `output_tok_s_per_gpu`."""
+    """`us` for a kernel; `ttft_ms`, `tpot_ms` or `output_tok_s_per_gpu` for serving; `step_s`,
+    `tok_s_per_gpu` or `peak_memory_gib` for training."""
     predicted: float
     low: float
     """With `high`, the 80% interval."""
@@ -37,12 +41,12 @@ class Prediction:
     case_id: str
     """The row's own, or else its file and line."""
     table: str
-    """The kind of table: `serving`, `gemm`, `attention`, `moe`, `collective` or `copy`."""
+    """Its kind: `serving`, `training`, `gemm`, `attention`, `moe`, `collective` or `copy`."""
     system: str | None
     model: str | None
     engine: str | None
     mode: str | None
-    """The serving mode, or which kernel of its table it is."""
+    """The serving mode, dense or MoE training, or which kernel of its table it is."""
     forecasts: tuple[Forecast, ...]
     """Those that are defined for the row; none after an error."""
     caveats: tuple[str, ...]
@@ -107,7 +111,7 @@ def predict(
     threads: Count | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Predictions:
-    """Predict each row of a table of deployments or kernels, with its 80% interval.
+    """Predict each row of a table of deployments, training runs or kernels, with its interval.
 
     A row that fails gets its `error`, the rest go on, and one warning counts the failures. Each
     keyword is the flag of the same name, which `llmsim predict --help` describes.
@@ -132,7 +136,7 @@ def predict(
     # A setting can be checked only against a row's own system and model.
     if predictions and all((row.error or "").startswith("--set ") for row in predictions):
         raise InputError(predictions[0].error)
-    warn_of_failures(predictions)
+    warn_of_rows(predictions)
     return Predictions(tuple(dict.fromkeys(metrics)), predictions)
 
 
@@ -147,8 +151,12 @@ def wrap_predictions(rows: Iterable[dict[str, Any]]) -> tuple[Prediction, ...]:
     return tuple(map(wrap, rows))
 
 
-def warn_of_failures(predictions: Sequence[Prediction]) -> None:
-    """Tell the command's caller how many rows have no answer, and why the first has none."""
+def warn_of_rows(predictions: Sequence[Prediction]) -> None:
+    """Tell the command's caller of each flag that is not modelled, and of rows with no answer."""
+    caveats = Counter(caveat for row in predictions for caveat in dict.fromkeys(row.caveats))
+    for caveat, count in caveats.items():
+        if _UNMODELLED_FLAG.fullmatch(caveat):
+            warnings.warn(f"{caveat}, which affects {counted(count, 'row')}", stacklevel=3)
     if failed := [row for row in predictions if row.error]:
         warnings.warn(
             f"no answer for {len(failed):,} of {counted(len(predictions), 'row')}; "

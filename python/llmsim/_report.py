@@ -44,6 +44,8 @@ class Scatter:
     series: Mapping[str, Sequence[tuple[float, float]]]
     parity: bool = False
     """Gives both axes one log scale instead, and draws the line on which they are equal."""
+    doublings: bool = False
+    """Gives x a log scale instead, with a tick at each of its values."""
 
 
 Block: TypeAlias = str | Table | Bullets | Verbatim | Scatter

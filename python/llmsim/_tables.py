@@ -23,9 +23,11 @@ _MOST_TITLE_LINES = 20
 # Every kind of table has at least two of these.
 _HEADER_WORDS = frozenset(
     {"case_id", "system", "isl", "osl", "m", "n", "k", "op", "bytes"}
-    | {"phase", "kv_len", "experts", "top_k"}
+    | {"phase", "kv_len", "experts", "top_k", "seq_len", "global_batch"}
 )
-_TEXT_COLUMNS = frozenset({"case_id", "model", "system", "engine", "engine_version", "source"})
+_TEXT_COLUMNS = frozenset(
+    {"case_id", "model", "system", "engine", "engine_version", "framework_version", "source"}
+)
 
 _NOT_MEASURED = frozenset({"nan", "na", "n/a", "#n/a", "null", "-"})
 

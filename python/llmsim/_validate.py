@@ -13,7 +13,7 @@ from llmsim._charts import check_chart_file, render_svg, save_chart
 from llmsim._errors import InputError
 from llmsim._files import make_folder
 from llmsim._keywords import Count, PathLike, Settings, as_text, encode_keywords, encode_settings
-from llmsim._predict import Forecast, Prediction, failure, warn_of_failures, wrap_predictions
+from llmsim._predict import Forecast, Prediction, failure, warn_of_rows, wrap_predictions
 from llmsim._tables import CaseTable
 
 if TYPE_CHECKING:
@@ -152,7 +152,7 @@ def validate(
     answer = _core.validate(tables, keywords, settings, progress)
     predictions = wrap_predictions(answer["predictions"])
     require_comparison(predictions)
-    warn_of_failures(predictions)
+    warn_of_rows(predictions)
     answered = sum(row.error is None for row in predictions)
     errors = tuple(ErrorSummary(**each) for each in answer["errors"])
     result = Validation(len(predictions), answered, leave_out, device, errors, predictions)

@@ -4,12 +4,16 @@ import math
 from collections.abc import Callable
 
 from llmsim._point import Point
+from llmsim._training_point import TrainingPoint
 
 METRIC_LABELS = {
     "us": "time (us)",
     "ttft_ms": "TTFT (ms)",
     "tpot_ms": "TPOT (ms)",
     "output_tok_s_per_gpu": "tok/s/GPU",
+    "step_s": "step (s)",
+    "tok_s_per_gpu": "trained tok/s/GPU",
+    "peak_memory_gib": "memory (GiB)",
 }
 NO_INTERVAL = "There is no interval, since this engine was never calibrated."
 
@@ -30,6 +34,14 @@ def duration(ms: float | None) -> str:
     return f"{figure(ms / 1000)} s" if ms >= 999.5 else f"{figure(ms)} ms"
 
 
+def long_duration(seconds: float) -> str:
+    """A time of up to years, in the unit that suits it."""
+    for unit, scale in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= scale:
+            return f"{figure(seconds / scale)} {unit}"
+    return duration(seconds * 1000)
+
+
 def dollars(usd: float | None) -> str:
     """A price. Empty for None."""
     return "" if usd is None else f"${figure(usd)}"
@@ -43,6 +55,15 @@ def span(ends: tuple[float, float] | None, spell: Callable[[float], str] = figur
 def bracket(ends: tuple[float, float] | None, spell: Callable[[float], str] = figure) -> str:
     """An interval to put after its figure, as in ` [41.0 to 56.2]`. Empty for None."""
     return "" if ends is None else f" [{span(ends, spell)}]"
+
+
+def abridged(value: float) -> str:
+    """Three significant digits of a large count, as in 199k, 52.3M and 15.0T."""
+    value = float(f"{value:.3g}")
+    for suffix, scale in (("T", 1e12), ("B", 1e9), ("M", 1e6), ("k", 1e3)):
+        if value >= scale:
+            return figure(value / scale) + suffix
+    return figure(value)
 
 
 def size(count: int) -> str:
@@ -70,7 +91,7 @@ def lengths(isl: int, osl: int) -> str:
 
 def metric_label(table: str, metric: str) -> str:
     """As in `TPOT (ms)` and `gemm time (us)`."""
-    return METRIC_LABELS[metric] if table == "serving" else f"{table} {METRIC_LABELS[metric]}"
+    return f"{table} {METRIC_LABELS[metric]}" if metric == "us" else METRIC_LABELS[metric]
 
 
 def printable(text: str) -> str:
@@ -82,6 +103,12 @@ def layout(point: Point) -> str:
     """The degrees above 1, as in `TP2 ADP8 EP16`; if disaggregated, `prefill → decode`."""
     decode = _degrees(point, "")
     return decode if point.mode == "aggregated" else f"{_degrees(point, 'prefill_')} → {decode}"
+
+
+def training_layout(point: TrainingPoint) -> str:
+    """The degrees above 1, as in `TP8 CP2 PP8 DP4`."""
+    degrees = {key: getattr(point, key) for key in ("tp", "cp", "pp", "dp", "ep")}
+    return " ".join(f"{key.upper()}{n}" for key, n in degrees.items() if n > 1) or "TP1"
 
 
 def gpu_arithmetic(point: Point) -> str:

@@ -184,7 +184,8 @@ def test_one_infeasible_system_does_not_stop_the_others(cli):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "frontier", "estimate", "model", "predict", "validate", "calibrate"]
+    "command",
+    ["", "frontier", "estimate", "train", "model", "study", "predict", "validate", "calibrate"],
 )
 def test_help_has_examples_and_the_catalogue(cli, command):
     text = cli.output(f"{command} --help")

@@ -27,6 +27,11 @@ def test_python_example(tmp_path):
     assert (tmp_path / "frontier.svg").exists()
 
 
+def test_training_example(tmp_path):
+    assert "with failures" in run(sys.executable, EXAMPLES / "train.py", folder=tmp_path)
+    assert (tmp_path / "scaling.svg").exists()
+
+
 def test_shell_example(tmp_path):
     assert "Bottleneck" in run("sh", EXAMPLES / "frontier.sh", folder=tmp_path)
     assert (tmp_path / "frontier.html").exists()

@@ -15,6 +15,8 @@ from pathlib import Path
 
 import pytest
 
+import llmsim
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "dev"
 SYSTEMS = {"h200-sxm", "b200-sxm", "gb200-nvl72"}
@@ -72,7 +74,7 @@ def installed(wheel, tmp_path_factory):
 
 
 @needs_dev_build
-def test_a_cmake_consumer_runs_the_main_job_from_a_moved_prefix(tmp_path, expected_points):
+def test_a_cmake_consumer_runs_the_examples_from_a_moved_prefix(tmp_path, expected_points):
     run("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved prefix")
     source = shutil.copytree(ROOT / "examples" / "cpp", tmp_path / "example")
@@ -85,6 +87,13 @@ def test_a_cmake_consumer_runs_the_main_job_from_a_moved_prefix(tmp_path, expect
     for key in ("gpus", "tok_s_per_user", "output_tok_s_per_gpu", "usd_per_m_output_tokens"):
         expected = [point[key] for point in expected_points]
         assert [float(row[key]) for row in rows] == pytest.approx(expected, rel=1e-5)
+
+    rows = list(csv.DictReader(run(source / "out" / "train", cwd=tmp_path).splitlines()))
+    job = {"gpus": 2048, "precision": "fp8", "seq_len": 8192, "global_batch": 2048, "tokens": 15e12}
+    layouts = llmsim.train("llama-3.1-70b", "h100-sxm", **job).to_pandas()
+    for key in ("tp", "cp", "pp", "dp", "step_s", "mfu", "days", "usd"):
+        assert [float(row[key]) for row in rows] == pytest.approx(list(layouts[key]), rel=1e-5)
+
     for path in prefix.rglob("*.cmake"):
         assert str(ROOT) not in path.read_text()
 

@@ -76,7 +76,7 @@ CASE_FLAGS = {
         key: SHARED_FLAGS[key]._replace(group=CELLS)
         for key in ("model", "system", "weights", "kv_cache", "tp", "pp", "ep", "attention_dp")
     },
-    "dp": Flag(CELLS, "N", "copies of the model; the column `workers`"),
+    "dp": Flag(CELLS, "N", "copies of the model; a serving table's `workers`"),
     "engine": Flag(CASES, "ENGINE", "a catalogue name or a path, in place of each row's"),
     "as_of": Flag(CASES, "YYYY-MM", "the engine's date, in place of each row's"),
     "set": SHARED_FLAGS["set"]._replace(group=CASES),

@@ -162,6 +162,7 @@ def _catalogue() -> str:
         "models": llmsim.model_names(),
         "systems": llmsim.system_names(),
         "engines": llmsim.engine_names(),
+        "studies": llmsim.study_names(),
     }
     wrapper = textwrap.TextWrapper(_HELP_WIDTH, "  ", "  ", break_on_hyphens=False)
     return "\n".join(

@@ -86,7 +86,7 @@ def _table(table: Table) -> rich.table.Table:
 
 
 def _scatter(scatter: Scatter, width: int) -> Group:
-    places = {name: _places(pairs, scatter.parity) for name, pairs in scatter.series.items()}
+    places = {name: _places(pairs, scatter) for name, pairs in scatter.series.items()}
     series = [
         _Series(name, [x for x, _ in pairs], [y for _, y in pairs], marker, colour)
         for (name, pairs), marker, colour in zip(places.items(), cycle(_MARKERS), cycle(_COLOURS))
@@ -98,6 +98,8 @@ def _scatter(scatter: Scatter, width: int) -> Group:
         low, high = min(x_ticks), max(x_ticks)
         diagonal = [low + (high - low) * n / width for n in range(width + 1)]
         series.insert(0, _Series("equal", diagonal, diagonal, ".", "default"))
+    elif scatter.doublings:
+        x_ticks, y_ticks = _doubling_ticks(xs), _ticks(max(ys), most=5)
     else:
         x_ticks, y_ticks = _ticks(max(xs), most=10), _ticks(max(ys), most=5)
     canvas = Text.from_ansi(_plot(series, x_ticks, y_ticks, width).rstrip(), no_wrap=True)
@@ -107,9 +109,13 @@ def _scatter(scatter: Scatter, width: int) -> Group:
     return Group(Text.assemble(heading, *legend), canvas)
 
 
-def _places(pairs: Sequence[tuple[float, float]], log: bool) -> Sequence[tuple[float, float]]:
+def _places(
+    pairs: Sequence[tuple[float, float]], scatter: Scatter
+) -> Sequence[tuple[float, float]]:
     """Where pairs lie on the axes. On log axes, those within 2% of each other are drawn once."""
-    if not log:
+    if scatter.doublings:
+        return [(math.log2(x), y) for x, y in pairs]
+    if not scatter.parity:
         return pairs
     return sorted({(round(math.log10(x), 2), round(math.log10(y), 2)) for x, y in pairs})
 
@@ -118,6 +124,12 @@ def _log_ticks(lowest: float, highest: float) -> dict[float, str]:
     """Powers of ten around a range of exponents, by exponent, with their labels."""
     exponents = range(math.floor(lowest), math.floor(highest) + 2)
     return {n: f"{10.0**n:,.7g}" for n in exponents}
+
+
+def _doubling_ticks(exponents: Sequence[float]) -> dict[float, str]:
+    """A label for each exponent of two, and a margin on both sides."""
+    margins = {min(exponents) - 0.25: "", max(exponents) + 0.25: ""}
+    return {n: f"{2**n:,.0f}" for n in exponents} | margins
 
 
 def _ticks(highest: float, most: int) -> dict[float, str]:
@@ -138,6 +150,6 @@ def _plot(series: Sequence[_Series], x: dict[float, str], y: dict[float, str], w
         plotext.scatter(each.xs, each.ys, marker=each.marker, color=each.colour)
     plotext.xlim(min(x), max(x))
     plotext.ylim(min(y), max(y))
-    plotext.xticks(list(x), list(x.values()))
+    plotext.xticks([place for place, label in x.items() if label], list(filter(None, x.values())))
     plotext.yticks(list(y), list(y.values()))
     return str(plotext.build())

@@ -50,7 +50,9 @@ def _next_step(result: Calibration) -> str:
         return "Nothing was saved; --output FILE saves the engine file, and --output DIR several."
     if result.files[0].name == _CATALOGUE_FILE:
         return f"Saved {paths[0]}. As hardware/engines/{_CATALOGUE_FILE}, the next build uses it."
-    return f"Saved. Use it with {' or '.join(f'--engine {_as_path(path)}' for path in paths)}"
+    trains = any(each.table == "training" for each in result.after)
+    flags = " or ".join(f"--engine {_as_path(path)}" for path in paths)
+    return f"Saved. Use it with {flags}{' (in train, as --framework)' if trains else ''}"
 
 
 def _as_path(path: str) -> str:
