@@ -137,42 +137,42 @@ serving:
   - {engine: vllm, architecture: cdna3, launch_time: 26.44 us, source: fitted to 136 rows}
   - {engine: vllm, architecture: cdna4, launch_time: 22.07 us, source: fitted to 135 rows}
 training:
-  - {matmul_speed: 0.9427, matmul_tuning: 1.047, accumulation_exposure: 0.5307, attention_speed: 0.744, attention_tuning: 0.8267, fp8_attention_speed: 1.494, packed_share: 1, score_passes: 13.76, elementwise_passes: 1.491, adapter_passes: 0.6599, small_kernel: 4.361 us, launch_time: 24.66 us, expert_speed: 1.2, expert_streams: 0.8489, expert_row_passes: 10.88, expert_bias_passes: 9.513, expert_host_time: 3.509 ms, capped_host_share: 0.4218, exchange_slowdown: 0.4045, remote_slowdown: 0.5043, interleaved_share: 0.5197, tp_exposure: 0.3689, all_reduce_exposure: 0.9868, cp_exposure: 0.3914, pp_exposure: 0.5872, dp_exposure: 0.5133, optimizer_passes: 0.7378, step_overhead: 12.11 ms, jitter: 0.006578, kernel_aging: 0.009555, aging: 0.05196, expert_aging: 0.3467, unfused_experts: 0.9868, activation_share: 0.8789, source: fitted to 516 rows}
-  - {for: bf16, format_speed: 0.9314, source: fitted to 264 rows}
-  - {for: fp8, format_speed: 1.006, cast_passes: 4.514, source: fitted to 177 rows}
-  - {for: mxfp8, format_speed: 1.008, cast_passes: 1.786, source: fitted to 58 rows}
-  - {for: nvfp4, format_speed: 1.23, cast_passes: 2.702, source: fitted to 17 rows}
-  - {architecture: ampere, matmul_speed: 0.9786, attention_speed: 0.7481, kernel_aging: 0.01047, source: fitted to 114 rows}
-  - {architecture: ampere, for: bf16, format_speed: 0.9686, source: fitted to 114 rows}
-  - {architecture: hopper, matmul_speed: 0.8758, attention_speed: 0.7298, expert_speed: 1.139, kernel_aging: 0.009493, unfused_experts: 1.137, source: fitted to 239 rows}
+  - {matmul_speed: 0.9428, matmul_tuning: 1.048, accumulation_exposure: 0.5418, attention_speed: 0.7438, attention_tuning: 0.8264, fp8_attention_speed: 1.507, packed_share: 1, score_passes: 13.77, elementwise_passes: 1.491, adapter_passes: 0.66, small_kernel: 4.257 us, launch_time: 24.44 us, expert_speed: 1.2, expert_streams: 0.8148, expert_row_passes: 11.09, expert_bias_passes: 9.634, expert_host_time: 3.501 ms, capped_host_share: 0.4268, exchange_slowdown: 0.406, remote_slowdown: 0.494, interleaved_share: 0.4923, tp_exposure: 0.3713, all_reduce_exposure: 0.9916, cp_exposure: 0.3837, pp_exposure: 0.5834, dp_exposure: 0.5096, optimizer_passes: 0.746, step_overhead: 12.03 ms, jitter: 0.006492, kernel_aging: 0.008243, aging: 0.05649, expert_aging: 0.3625, unfused_experts: 0.9541, activation_share: 0.8789, source: fitted to 516 rows}
+  - {for: bf16, format_speed: 0.93, source: fitted to 264 rows}
+  - {for: fp8, format_speed: 1.003, cast_passes: 4.25, source: fitted to 177 rows}
+  - {for: mxfp8, format_speed: 1.009, cast_passes: 1.894, source: fitted to 58 rows}
+  - {for: nvfp4, format_speed: 1.226, cast_passes: 2.703, source: fitted to 17 rows}
+  - {architecture: ampere, matmul_speed: 0.9787, attention_speed: 0.748, kernel_aging: 0.009039, source: fitted to 114 rows}
+  - {architecture: ampere, for: bf16, format_speed: 0.9671, source: fitted to 114 rows}
+  - {architecture: hopper, matmul_speed: 0.8755, attention_speed: 0.7285, expert_speed: 1.117, kernel_aging: 0.008186, unfused_experts: 1.098, source: fitted to 239 rows}
   - {architecture: hopper, for: bf16, format_speed: 1.07, source: fitted to 127 rows}
-  - {architecture: hopper, for: fp8, format_speed: 1.089, source: fitted to 112 rows}
-  - {architecture: blackwell, matmul_speed: 0.8154, attention_speed: 0.806, fp8_attention_speed: 1.53, kernel_aging: 0.01022, unfused_experts: 1.038, source: fitted to 159 rows}
-  - {architecture: blackwell, for: bf16, format_speed: 1.041, source: fitted to 23 rows}
-  - {architecture: blackwell, for: fp8, format_speed: 1.072, source: fitted to 61 rows}
-  - {architecture: blackwell, for: mxfp8, format_speed: 0.9973, source: fitted to 58 rows}
+  - {architecture: hopper, for: fp8, format_speed: 1.085, source: fitted to 112 rows}
+  - {architecture: blackwell, matmul_speed: 0.8161, attention_speed: 0.8018, fp8_attention_speed: 1.542, kernel_aging: 0.008804, unfused_experts: 1.02, source: fitted to 159 rows}
+  - {architecture: blackwell, for: bf16, format_speed: 1.04, source: fitted to 23 rows}
+  - {architecture: blackwell, for: fp8, format_speed: 1.069, source: fitted to 61 rows}
+  - {architecture: blackwell, for: mxfp8, format_speed: 0.9987, source: fitted to 58 rows}
   - {architecture: blackwell, for: nvfp4, format_speed: 1.25, source: fitted to 17 rows}
-  - {architecture: blackwell-ultra, matmul_speed: 0.9136, attention_speed: 0.9011, source: fitted to 38 rows}
-  - {architecture: cdna3, matmul_speed: 0.7873, attention_speed: 0.6556, kernel_aging: 0.009544, source: fitted to 3 rows}
-  - {architecture: cdna3, for: fp8, format_speed: 0.8379, source: fitted to 3 rows}
-  - {architecture: cdna4, matmul_speed: 0.9353, attention_speed: 0.7397, source: fitted to 1 row}
-  - {architecture: cdna4, for: fp8, format_speed: 0.9976, source: fitted to 1 row}
-  - {engine: composer, matmul_tuning: 1.016, elementwise_passes: 1.458, launch_time: 24.67 us, dp_exposure: 0.7301, optimizer_passes: 0.7392, step_overhead: 12.57 ms, aging: 0.05029, source: fitted to 159 rows}
-  - {engine: composer, architecture: ampere, attention_tuning: 0.8313, source: fitted to 93 rows}
-  - {engine: composer, architecture: hopper, attention_tuning: 0.4683, source: fitted to 66 rows}
-  - {engine: megatron, matmul_tuning: 1.031, packed_share: 0.6827, elementwise_passes: 1.458, adapter_passes: 0.6231, launch_time: 23.99 us, cp_exposure: 0.385, dp_exposure: 0.4324, optimizer_passes: 0.7625, step_overhead: 11.79 ms, aging: 0.05787, source: fitted to 310 rows}
-  - {engine: megatron, architecture: ampere, tp_exposure: 0.3912, source: fitted to 18 rows}
-  - {engine: megatron, architecture: hopper, attention_tuning: 1.153, tp_exposure: 0.4199, source: fitted to 157 rows}
-  - {engine: megatron, architecture: blackwell, attention_tuning: 1.099, tp_exposure: 0.4072, source: fitted to 135 rows}
-  - {engine: mlperf, matmul_tuning: 1.07, elementwise_passes: 1.619, adapter_passes: 0.7213, launch_time: 20.3 us, cp_exposure: 0.3769, dp_exposure: 0.4571, optimizer_passes: 0.7061, step_overhead: 11.85 ms, aging: 0.05565, activation_share: 0.8158, source: fitted to 38 rows}
-  - {engine: mlperf, architecture: hopper, attention_tuning: 0.7518, tp_exposure: 0.3527, source: fitted to 10 rows}
-  - {engine: mlperf, architecture: blackwell, attention_tuning: 0.8055, tp_exposure: 0.3985, source: fitted to 24 rows}
-  - {engine: mlperf, architecture: cdna3, attention_tuning: 0.7284, source: fitted to 3 rows}
-  - {engine: mlperf, architecture: cdna4, attention_tuning: 0.8219, source: fitted to 1 row}
-  - {engine: other, matmul_tuning: 0.8011, elementwise_passes: 1.429, launch_time: 24.66 us, dp_exposure: 0.6195, optimizer_passes: 0.7378, step_overhead: 12.08 ms, aging: 0.05455, source: fitted to 7 rows}
-  - {engine: other, architecture: hopper, attention_tuning: 1.037, tp_exposure: 0.323, source: fitted to 4 rows}
-  - {engine: torchtitan, matmul_tuning: 0.9336, elementwise_passes: 1.52, launch_time: 24.66 us, dp_exposure: 0.5181, optimizer_passes: 0.7379, step_overhead: 12.14 ms, activation_share: 1.245, source: fitted to 2 rows}
-  - {engine: torchtitan, architecture: hopper, attention_tuning: 0.7528, source: fitted to 2 rows}
+  - {architecture: blackwell-ultra, matmul_speed: 0.915, attention_speed: 0.899, source: fitted to 38 rows}
+  - {architecture: cdna3, matmul_speed: 0.7869, attention_speed: 0.6554, kernel_aging: 0.008234, source: fitted to 3 rows}
+  - {architecture: cdna3, for: fp8, format_speed: 0.8348, source: fitted to 3 rows}
+  - {architecture: cdna4, matmul_speed: 0.9344, attention_speed: 0.739, source: fitted to 1 row}
+  - {architecture: cdna4, for: fp8, format_speed: 0.9937, source: fitted to 1 row}
+  - {engine: composer, matmul_tuning: 1.016, elementwise_passes: 1.458, launch_time: 24.45 us, dp_exposure: 0.7286, optimizer_passes: 0.7473, step_overhead: 12.48 ms, aging: 0.05468, source: fitted to 159 rows}
+  - {engine: composer, architecture: ampere, attention_tuning: 0.8311, source: fitted to 93 rows}
+  - {engine: composer, architecture: hopper, attention_tuning: 0.4687, source: fitted to 66 rows}
+  - {engine: megatron, matmul_tuning: 1.031, packed_share: 0.6699, elementwise_passes: 1.451, adapter_passes: 0.6216, launch_time: 23.6 us, cp_exposure: 0.378, dp_exposure: 0.4287, optimizer_passes: 0.7703, step_overhead: 11.68 ms, aging: 0.06267, source: fitted to 310 rows}
+  - {engine: megatron, architecture: ampere, tp_exposure: 0.3941, source: fitted to 18 rows}
+  - {engine: megatron, architecture: hopper, attention_tuning: 1.151, tp_exposure: 0.4213, source: fitted to 157 rows}
+  - {engine: megatron, architecture: blackwell, attention_tuning: 1.098, tp_exposure: 0.4106, source: fitted to 135 rows}
+  - {engine: mlperf, matmul_tuning: 1.072, elementwise_passes: 1.627, adapter_passes: 0.7229, launch_time: 20.14 us, cp_exposure: 0.3699, dp_exposure: 0.4547, optimizer_passes: 0.714, step_overhead: 11.79 ms, aging: 0.0606, activation_share: 0.8156, source: fitted to 38 rows}
+  - {engine: mlperf, architecture: hopper, attention_tuning: 0.7493, tp_exposure: 0.3559, source: fitted to 10 rows}
+  - {engine: mlperf, architecture: blackwell, attention_tuning: 0.8006, tp_exposure: 0.4002, source: fitted to 24 rows}
+  - {engine: mlperf, architecture: cdna3, attention_tuning: 0.7283, source: fitted to 3 rows}
+  - {engine: mlperf, architecture: cdna4, attention_tuning: 0.8211, source: fitted to 1 row}
+  - {engine: other, matmul_tuning: 0.7997, elementwise_passes: 1.428, launch_time: 24.43 us, dp_exposure: 0.6154, step_overhead: 12 ms, aging: 0.05936, source: fitted to 7 rows}
+  - {engine: other, architecture: hopper, attention_tuning: 1.038, tp_exposure: 0.3253, source: fitted to 4 rows}
+  - {engine: torchtitan, matmul_tuning: 0.9334, elementwise_passes: 1.52, launch_time: 24.44 us, dp_exposure: 0.5144, optimizer_passes: 0.7461, step_overhead: 12.05 ms, activation_share: 1.245, source: fitted to 2 rows}
+  - {engine: torchtitan, architecture: hopper, attention_tuning: 0.7526, source: fitted to 2 rows}
 evidence:
   systems:
     attention: [a100-sxm, b200-sxm, b300-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm]
@@ -199,16 +199,16 @@ evidence:
       other: {first: 2021-04, last: 2025-04, typical: 2024-07, versions: {}}
       torchtitan: {first: 2025-06, last: 2025-06, typical: 2025-06, versions: {}}
   spreads:
-    MoE training step_s: {known: [0.861, 1.29], new_model: [0.766, 1.34], new_gpu: [0.752, 1.33], new_architecture: [0.731, 1.37]}
-    MoE training tok_s_per_gpu: {known: [0.773, 1.16], new_model: [0.749, 1.3], new_gpu: [0.753, 1.33], new_architecture: [0.732, 1.37]}
+    MoE training step_s: {known: [0.86, 1.27], new_model: [0.738, 1.34], new_gpu: [0.781, 1.3], new_architecture: [0.762, 1.33]}
+    MoE training tok_s_per_gpu: {known: [0.79, 1.17], new_model: [0.747, 1.35], new_gpu: [0.771, 1.28], new_architecture: [0.751, 1.31]}
     aggregated output_tok_s_per_gpu: {known: [0.83, 1.15], new_model: [0.815, 1.19], new_gpu: [0.815, 1.17], new_architecture: [0.722, 1.41]}
     aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.816, 1.22], new_gpu: [0.824, 1.22], new_architecture: [0.724, 1.44]}
     aggregated ttft_ms: {known: [0.704, 2.56], new_model: [0.658, 2.81], new_gpu: [0.68, 3.26], new_architecture: [0.588, 3.66]}
     collective across domains us: {known: [0.658, 1.99], new_model: [0.631, 2.13], new_gpu: [0.609, 2.13], new_architecture: [0.58, 2.3]}
     collective in one domain us: {known: [0.843, 1.19], new_model: [0.829, 1.21], new_gpu: [0.829, 1.21], new_architecture: [0.814, 1.76]}
     decode attention us: {known: [0.857, 1.21], new_model: [0.844, 1.23], new_gpu: [0.828, 1.23], new_architecture: [0.813, 1.56]}
-    dense training step_s: {known: [0.914, 1.09], new_model: [0.906, 1.1], new_gpu: [0.861, 1.23], new_architecture: [0.814, 1.26]}
-    dense training tok_s_per_gpu: {known: [0.918, 1.09], new_model: [0.91, 1.1], new_gpu: [0.811, 1.16], new_architecture: [0.794, 1.23]}
+    dense training step_s: {known: [0.914, 1.09], new_model: [0.906, 1.1], new_gpu: [0.861, 1.23], new_architecture: [0.816, 1.26]}
+    dense training tok_s_per_gpu: {known: [0.918, 1.09], new_model: [0.91, 1.1], new_gpu: [0.81, 1.16], new_architecture: [0.793, 1.23]}
     disaggregated output_tok_s_per_gpu: {known: [0.623, 1.22], new_model: [0.547, 1.24], new_gpu: [0.557, 1.24], new_architecture: [0.525, 1.46]}
     disaggregated tpot_ms: {known: [0.801, 1.34], new_model: [0.783, 1.45], new_gpu: [0.783, 1.38], new_architecture: [0.639, 1.42]}
     disaggregated ttft_ms: {known: [0.587, 8.81], new_model: [0.556, 11], new_gpu: [0.542, 11], new_architecture: [0.51, 13.9]}

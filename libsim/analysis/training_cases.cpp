@@ -119,15 +119,17 @@ int usual_chunks(const Course& course, const TrainingLayout& layout) {
 /// Tables record what was asked for, which a framework may have bent. Says what is taken instead.
 void make_runnable(const TrainingJob& job, TrainingLayout& layout,
                    std::vector<std::string>& caveats) {
-  const auto lower = [&](int& value, std::string_view column, const auto& works) {
+  const auto lower = [&](int& value, int most, std::string_view column, const auto& works) {
     const int asked = value;
+    value = std::min(value, most);
     while (value > 1 && !works()) --value;
     if (value != asked) caveats.push_back(fmt::format("{} is taken as {}", column, value));
   };
-  layout.micro_batch = std::min(layout.micro_batch, job.global_batch);
-  lower(layout.micro_batch, "micro_batch",
-        [&] { return job.global_batch / layout.dp % layout.micro_batch == 0; });
-  lower(layout.virtual_stages, "virtual_stages", [&] { return runs(job, layout); });
+  const int sequences = std::max(1, job.global_batch / layout.dp);
+  lower(layout.micro_batch, sequences, "micro_batch",
+        [&] { return sequences % layout.micro_batch == 0; });
+  lower(layout.virtual_stages, layer_count(job.model), "virtual_stages",
+        [&] { return runs(job, layout); });
 }
 
 /// Memory is that of the first rank, which is the one that logs it.
@@ -167,7 +169,7 @@ void read_training(const Field& row, const Casebook& book, Case& into) {
   make_runnable(course.job, layout, caveats);
   if (const auto fault = layout_fault(course.job, layout)) row.refuse(*fault);
 
-  // Either figure gives the other.
+  // A row that measures only its rate gives the step time too.
   const double tokens_per_gpu = course.step_tokens() / layout.gpus();
   if (std::isnan(into.measured[0])) into.measured[0] = tokens_per_gpu / into.measured[1];
 

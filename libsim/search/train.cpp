@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <chrono>
 #include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "llmsim/training.hpp"
 #include "search/training_space.hpp"
@@ -14,22 +16,36 @@ namespace llmsim {
 namespace {
 
 constexpr std::size_t reported_layouts = 10;
-constexpr int most_training_gpus = 1 << 20;
 
-/// The layout that works with the least change to the pins, on more GPUs if it must be.
+/// The given count, then the powers of two, nearest first.
+std::vector<int> gpu_counts_near(int gpus) {
+  std::vector<int> counts{gpus};
+  for (int count = most_training_gpus; count > 0; count /= 2) {
+    if (count != gpus) counts.push_back(count);
+  }
+  std::ranges::stable_sort(
+      counts, {}, [&](int count) { return 1.0 * std::max(count, gpus) / std::min(count, gpus); });
+  return counts;
+}
+
+/// Flags that override every pin of `wish` that must change.
+std::string fix_for(const TrainingSearch& wish, const TrainingLayout& layout) {
+  return fmt::format("use {}{}{}{}",
+                     layout.gpus() == wish.gpus ? "" : fmt::format("--gpus {} ", layout.gpus()),
+                     as_flags(layout), layout.ep == 1 && wish.ep > 1 ? " --ep 1" : "",
+                     layout.pp == 1 && wish.virtual_stages > 1 ? " --virtual-stages 1" : "");
+}
+
+/// The layout that works with the least change to the pins, on other GPU counts if it must be.
 std::string nearest_working(const Campaign& campaign, const TrainingSearch& wish,
                             const Progress& progress) {
-  TrainingSearch open{.system = wish.system, .gpus = wish.gpus, .threads = wish.threads};
-  while (open.gpus <= most_training_gpus) {
+  TrainingSearch open{.system = wish.system, .threads = wish.threads};
+  for (const int gpus : gpu_counts_near(wish.gpus)) {
+    open.gpus = gpus;
     const Survey found = survey(campaign, open, wish, progress);
-    if (!found.fitting.empty()) {
-      return fmt::format("use {}{}",
-                         open.gpus == wish.gpus ? "" : fmt::format("--gpus {} ", open.gpus),
-                         as_flags(found.fitting.front().point.layout));
-    }
-    open.gpus = static_cast<int>(std::bit_ceil(static_cast<unsigned>(open.gpus) + 1));
+    if (!found.fitting.empty()) return fix_for(wish, found.fitting.front().point.layout);
   }
-  return "use shorter sequences, or a GPU with more memory";
+  return "use shorter sequences, a larger batch, or a GPU with more memory";
 }
 
 /// Why no layout keeps the pins. What is open takes 1, but for `dp`, which takes the rest.
@@ -49,9 +65,17 @@ std::string pin_fault(const TrainingJob& job, const TrainingSearch& pins) {
                        layout.pp, layout.dp);
   }
   if (!pins.dp) layout.dp = pins.gpus / layout.gpus();
-  return layout_fault(job, layout)
-      .value_or(fmt::format("--gpus: no layout of {} GPUs with these pins divides {}", pins.gpus,
-                            job.model.name));
+  // With the pipeline open, no one count of stages explains a count of chunks.
+  if (!pins.pp) layout.virtual_stages = 1;
+  if (const auto fault = layout_fault(job, layout)) return *fault;
+  if (!pins.pp && pins.virtual_stages > 1) {
+    return fmt::format(
+        "--virtual-stages: no pipeline on {} GPUs has {} layers on a stage and a micro-batch for "
+        "each stage",
+        pins.gpus, pins.virtual_stages.value_or(1));
+  }
+  return fmt::format("--gpus: no layout of {} GPUs with these pins divides {}", pins.gpus,
+                     job.model.name);
 }
 
 std::string memory_shortage(const TrainingPoint& leanest) {

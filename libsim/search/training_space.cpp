@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <memory>
 #include <tuple>
+#include <utility>
 
 #include "search/parallel.hpp"
 #include "specs/layout.hpp"
@@ -109,42 +111,47 @@ class FamilySurvey {
     std::optional<Contender> best;
     for (const int size : degrees_of(course_.job.global_batch / layout.dp, pins_.micro_batch)) {
       layout.micro_batch = size;
+      bool any_fits = false;
       for (const Recompute recompute : recomputations(pins_.recompute)) {
         layout.recompute = recompute;
-        const LayerCosts& costs = costs_for(layout);
         for (const int count : chunks) {
           layout.virtual_stages = count;
           if (!runs(course_.job, layout)) continue;
+          const LayerCosts& costs = costs_for(layout);
           for (const Sharding sharding : shardings) {
             layout.sharding = sharding;
-            weigh(layout, graph, costs, best, found);
+            if (weigh(layout, graph, costs, best, found)) any_fits = true;
           }
         }
       }
+      if (!any_fits) break;  // A larger micro-batch never takes less memory.
     }
     if (best) found.fitting.push_back(*best);
   }
 
  private:
   const LayerCosts& costs_for(const TrainingLayout& layout) {
-    const auto [entry, added] = costs_.try_emplace({layout.micro_batch, layout.recompute});
+    const auto [entry, added] =
+        costs_.try_emplace({layout.micro_batch, layout.recompute, layout.virtual_stages > 1});
     if (added) entry->second = layer_costs(course_, *layers_, layout, trainer_);
     return entry->second;
   }
 
-  void weigh(const TrainingLayout& layout, const CostGraph& graph, const LayerCosts& costs,
+  /// Returns whether the layout fits.
+  bool weigh(const TrainingLayout& layout, const CostGraph& graph, const LayerCosts& costs,
              std::optional<Contender>& best, Survey& found) const {
     ++found.evaluated;
     TrainingPoint point{.layout = layout,
                         .memory = fullest_rank(course_, graph, costs.footprints, layout, trainer_)};
     if (!fits(point.memory)) {
       keep_leaner(found.leanest, point);
-      return;
+      return false;
     }
     point.parts = step_parts(course_, graph, costs, layout, trainer_);
     point.step = point.parts.total();
     const Contender contender{point, distance_from(wish_, layout)};
     if (!best || comes_before(contender, *best)) best = contender;
+    return true;
   }
 
   const Course& course_;
@@ -152,7 +159,7 @@ class FamilySurvey {
   const TrainingSearch& pins_;
   const TrainingSearch& wish_;
   std::shared_ptr<const Layers> layers_;
-  std::map<std::pair<int, Recompute>, LayerCosts> costs_;
+  std::map<std::tuple<int, Recompute, bool>, LayerCosts> costs_;
 };
 
 }  // namespace

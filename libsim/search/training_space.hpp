@@ -25,7 +25,7 @@ struct Survey {
   std::int64_t evaluated = 0;
 };
 
-/// Evaluates every layout that keeps `pins`. Distances are from the pins of `wish`. Sharded
+/// Covers every layout that keeps `pins`. Distances are from the pins of `wish`. Sharded
 /// gradients inside a pipeline, which few frameworks run well, are tried only if they are pinned.
 [[nodiscard]] Survey survey(const Campaign& campaign, const TrainingSearch& pins,
                             const TrainingSearch& wish, const Progress& progress);

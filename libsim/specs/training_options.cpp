@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto training_formats =
     std::to_array({Encoding::bf16, Encoding::fp8, Encoding::mxfp8, Encoding::nvfp4});
-constexpr Range training_gpus{1, 1 << 20};
+constexpr Range training_gpus{1, most_training_gpus};
 constexpr Range training_batch{1, 1 << 24};
 constexpr Range token_budget{1, 1e20};
 
@@ -61,7 +61,7 @@ TrainingJob read_training_job(const Field& options, Model model, const Settings&
 
 TrainingSearch read_training_search(const Field& options, System system) {
   return {.system = std::move(system),
-          .gpus = options["gpus"].integer(1, static_cast<int>(training_gpus.high)),
+          .gpus = options["gpus"].integer(1, most_training_gpus),
           .tp = count_at(options, "tp"),
           .cp = count_at(options, "cp"),
           .pp = count_at(options, "pp"),

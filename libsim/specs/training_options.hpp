@@ -8,6 +8,8 @@
 
 namespace llmsim {
 
+inline constexpr int most_training_gpus = 1 << 20;
+
 inline constexpr auto task_names = std::to_array<std::string_view>({"pretrain", "sft", "lora"});
 inline constexpr auto sharding_names =
     std::to_array<std::string_view>({"none", "zero1", "zero2", "fsdp"});

@@ -93,14 +93,13 @@ std::vector<std::string> training_assumptions(const Campaign& campaign) {
       precision_name(course.precision), course.job.fp8_attention ? "fp8" : "bf16"));
   lines.push_back(
       fmt::format("MFU counts {:.4g} GFLOP a token, with causal attention and no recomputation, "
-                  "against a dense "
-                  "peak of {:.0f} TFLOP/s.",
+                  "against a dense peak of {:.0f} TFLOP/s.",
                   course.flops_per_token.in(1e9 * flop), peak_of(campaign).in(teraflop / second)));
   add_model_assumptions(lines, course);
   if (course.job.tokens) lines.emplace_back("Energy is that of the GPUs alone, at their TDP.");
   const Reliability& reliability = course.job.reliability;
   lines.push_back(fmt::format(
-      "A GPU fails every {:.0f} hours; a checkpoint takes {:.3g} s and a restart {:.3g} minutes.",
+      "A GPU fails every {:g} hours; a checkpoint takes {:g} s and a restart {:g} minutes.",
       reliability.gpu_mtbf.in(hour), reliability.checkpoint_time.in(second),
       reliability.restart_time.in(minute)));
   return lines;
@@ -138,7 +137,7 @@ std::set<std::string> features_of(const Course& course, const TrainingLayout& la
     if (used) features.insert(std::move(feature));
   };
   const int domain = system.scale_up.domain;
-  add_if(true, precision_name(course.precision) + " training");
+  features.insert(precision_name(course.precision) + " training");
   add_if(has_experts(job.model), "experts under " + framework);
   add_if(layout.pp > 1, "a pipeline under " + framework);
   add_if(layout.pp > 1 && layout.sharding >= Sharding::zero2,

@@ -1,6 +1,7 @@
 #include "training/course.hpp"
 
 #include <utility>
+#include <variant>
 
 #include "specs/training_layout.hpp"
 #include "specs/training_options.hpp"
@@ -47,6 +48,8 @@ Course settle(const TrainingJob& job, const Gpu& gpu) {
   Course course{.job = job,
                 .precision = multiplied_as(gpu, job.precision),
                 .parameters = static_cast<double>(summarize(job.model).total_params)};
+  if (!job.flash_attention || multiplied_as(gpu, Encoding::fp8) != Encoding::fp8)
+    course.job.fp8_attention = false;
   if (job.mtp && job.task != Task::lora) {
     course.job.model.blocks.back().count += job.model.mtp_layers;
     course.heads += job.model.mtp_layers;

@@ -1,6 +1,7 @@
 #include "training/footprint.hpp"
 
 #include <algorithm>
+#include <variant>
 
 #include "specs/layout.hpp"
 #include "specs/training_layout.hpp"
@@ -82,18 +83,18 @@ Footprint segment_footprint(const Segment& segment, Recompute recompute, const C
   return footprint;
 }
 
-/// How many micro-batches' worth of a stage's activations are alive at once. A rank runs forward
-/// until the first backward pass comes back to it (arXiv 2104.04473, section 2.2).
-double in_flight(int position, int batches, const TrainingLayout& layout) {
-  const int later_stages = layout.pp - 1 - position;
-  const int chunks = layout.virtual_stages;
-  if (chunks == 1) return std::min(batches, later_stages + 1);
-  return std::min<double>(batches, (2.0 * later_stages + (chunks - 1) * layout.pp + 1) / chunks);
+/// The chunks that a stage's layers fill, when each is as large as the largest.
+int filled_chunks(int depth, const TrainingLayout& layout) {
+  const int layers = stage_layers(depth, layout.pp);
+  return stage_layers(layers, stage_layers(layers, layout.virtual_stages));
 }
 
-/// The share of a stage's sharded tensors that is whole at once: the unit in use and the next.
-double gathered_share(int depth, const TrainingLayout& layout) {
-  return std::min(1.0, 2.0 / (layout.pp == 1 ? depth : layout.virtual_stages));
+/// How many micro-batches' worth of a stage's activations are alive at once. A rank runs forward
+/// until the first backward pass comes back to it (arXiv 2104.04473, section 2.2).
+double in_flight(int position, int batches, int pp, int chunks) {
+  const int later_stages = pp - 1 - position;
+  if (chunks == 1) return std::min(batches, later_stages + 1);
+  return std::min<double>(batches, (2.0 * later_stages + (chunks - 1) * pp + 1) / chunks);
 }
 
 }  // namespace
@@ -144,11 +145,14 @@ Replicas replicas_of(const Course& course, const TrainingLayout& layout) {
 TrainingMemory rank_memory(const Course& course, const Footprint& stage, int position,
                            const TrainingLayout& layout, const Trainer& trainer) {
   const int batches = micro_batches(course.job.global_batch, layout);
+  const int depth = layer_count(course.job.model);
+  const int chunks = filled_chunks(depth, layout);
   TrainingMemory memory{
-      .activations = in_flight(position, batches, layout) * stage.saved + stage.working,
+      .activations = in_flight(position, batches, layout.pp, chunks) * stage.saved + stage.working,
       .runtime = trainer.constants.runtime_reserve,
       .capacity = trainer.device.capacity};
-  const double gathered = gathered_share(layer_count(course.job.model), layout);
+  // Of sharded tensors, the layer or chunk in use and the next are whole.
+  const double gathered = 2.0 / (layout.pp == 1 ? depth : chunks);
   const auto hold = [&](const Parameters& parameters, double copies) {
     const auto share = [&](Sharding from, double whole) {
       return layout.sharding < from ? 1 : std::min(1.0, 1 / copies + whole);

@@ -22,7 +22,7 @@ struct Footprint {
   Bytes working;       ///< What it would keep without recomputation.
 };
 
-/// The footprint of each segment. Like its passes, it does not depend on the pipeline.
+/// The footprint of each segment. It does not depend on the pipeline.
 [[nodiscard]] std::vector<Footprint> footprints(const Course& course, const Layers& layers,
                                                 const TrainingLayout& layout,
                                                 const TrainingConstants& constants);

@@ -1,6 +1,7 @@
 #include "training/passes.hpp"
 
 #include <algorithm>
+#include <variant>
 
 #include "specs/training_layout.hpp"
 
@@ -120,7 +121,7 @@ class Tally {
     Passes passes{.compute = matmuls_ + attention_ + streams_,
                   .tp = exposed(tp_, tp_share, matmuls_),
                   .cp = exposed(cp_, c_.cp_exposure, attention_),
-                  .ep = ep_};
+                  .ep = (layout_.virtual_stages > 1 ? c_.interleaved_share : 1) * ep_};
     const Time busy = passes.total();
     passes.host = overlapped(busy, launches_ * c_.launch_time + routing_, host_unhidden) - busy;
     return passes;

@@ -27,8 +27,8 @@ struct Passes {
   }
 };
 
-/// The passes through each segment. Backward work derives from the forward operators. They do not
-/// depend on `pp`, `dp`, `virtual_stages` or `sharding`.
+/// The passes through each segment. Backward work derives from the forward operators. Of the
+/// pipeline, only whether it interleaves matters.
 [[nodiscard]] std::vector<Passes> time_passes(const Course& course, const Layers& layers,
                                               const TrainingLayout& layout, const Trainer& trainer);
 

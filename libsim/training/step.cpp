@@ -73,7 +73,6 @@ StepParts step_parts(const Course& course, const CostGraph& graph, const LayerCo
     Passes passes;
     for (std::size_t i = 0; i < stage.counts.size(); ++i)
       passes.add(costs.passes[i], stage.counts[i]);
-    if (layout.virtual_stages > 1) passes.ep *= c.interleaved_share;
     all_stages += stage.copies * passes.total();
     if (passes.total() > slowest.total()) slowest = passes;
     const Footprint held = stage_footprint(course, graph, stage, costs.footprints);

@@ -8,7 +8,7 @@
 
 namespace llmsim {
 
-/// What each kind of layer takes for one micro-batch, whatever the pipeline.
+/// What each kind of layer takes for one micro-batch, whatever the number of stages.
 struct LayerCosts {
   std::vector<Passes> passes;
   std::vector<Footprint> footprints;
