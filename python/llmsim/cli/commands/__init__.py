@@ -1,6 +1,15 @@
 """One module for each command, listed here in the order of `--help`."""
 
-from llmsim.cli.commands import calibrate, estimate, frontier, model, predict, study, train, validate
+from llmsim.cli.commands import (
+    calibrate,
+    estimate,
+    frontier,
+    model,
+    predict,
+    study,
+    train,
+    validate,
+)
 
 COMMANDS = (
     frontier.COMMAND,

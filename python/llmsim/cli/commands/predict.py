@@ -53,7 +53,9 @@ COMMAND = Command(
     columns=prediction_columns,
     report=_report,
     flags={
-        "cases": Flag(CASES, "CASES", "a table of deployments, training runs or kernels", positional=True),
+        "cases": Flag(
+            CASES, "CASES", "a table of deployments, training runs or kernels", positional=True
+        ),
         **CASE_FLAGS,
     },
     default_format="csv",

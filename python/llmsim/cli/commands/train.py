@@ -50,8 +50,8 @@ COMMAND = Command(
         "    --global-batch 2048 --tokens 15T",
         "llmsim train --model deepseek-r1 --system gb200-nvl72 --gpus 512 --precision mxfp8 \\\n"
         "    --seq-len 4k --global-batch 4096 --tp 1 --cp 1",
-        "llmsim train --model llama-3.1-70b --system h200-sxm --gpus 8 --task lora --seq-len 8k \\\n"
-        "    --global-batch 32 --tokens 1B --scaling --plot scaling.html",
+        "llmsim train --model llama-3.1-70b --system h200-sxm --gpus 8 --task lora \\\n"
+        "    --seq-len 8k --global-batch 32 --tokens 1B --scaling --plot scaling.html",
     ),
     rows=lambda training: map(training_row, training.scaling_points or training.points),
     report=training_report,
