@@ -111,7 +111,7 @@ def predict(
     threads: Count | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Predictions:
-    """Predict each row of a table of deployments, training runs or kernels, with its interval.
+    """Predict each row of a table of serving, training or kernels, with its 80% interval.
 
     A row that fails gets its `error`, the rest go on, and one warning counts the failures. Each
     keyword is the flag of the same name, which `llmsim predict --help` describes.

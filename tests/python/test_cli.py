@@ -113,7 +113,7 @@ def test_set_is_repeatable_and_applied_in_order(cli):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("", "frontier, estimate, model"),
+        ("", "frontier, estimate, train"),
         ("fronteir", "did you mean frontier?"),
         ("model", "needs MODEL"),
         ("model llama-3.1-8c", "llama-3.1-8b"),
