@@ -20,6 +20,7 @@ constexpr auto measure_names =
 using ScoredRuns = std::map<std::string, ScoredRun, std::less<>>;
 
 const ScoredRun& run_named(const Field& name, const ScoredRuns& runs) {
+  if (runs.empty()) name.refuse("names a run, but the file has no runs");
   std::vector<std::string_view> names;
   for (const auto& [key, run] : runs) names.emplace_back(key);
   return runs.find(names[name.choice(names)])->second;

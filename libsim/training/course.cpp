@@ -76,7 +76,7 @@ CostGraph build_graph(const Course& course, std::shared_ptr<const Layers> layers
 
 bool runs_in_training(const Operator& op) {
   // The loss is computed on each rank's own slice of the logits, so they are not gathered.
-  return op.tokens != Tokens::decoding && !(op.tokens == Tokens::sampled && op.on_network());
+  return op.tokens != Tokens::decoding && (op.tokens != Tokens::sampled || !op.on_network());
 }
 
 double adapter_parameters(const Operator& op, const Course& course) {

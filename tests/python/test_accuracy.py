@@ -1,18 +1,13 @@
 """The errors and their limits in docs/accuracy.md, and the physics that a fit must not bend."""
 
 import functools
-from pathlib import Path
 
 import pytest
+from accuracy_page import MEASUREMENTS, documented, needs_measurements
 
 import llmsim
 
-ROOT = Path(__file__).resolve().parents[2]
-MEASUREMENTS = ROOT.parent / "shared/measurements"
-needs_measurements = pytest.mark.skipif(
-    not MEASUREMENTS.is_dir(), reason="needs the measured tables in ../shared/measurements"
-)
-
+SECTIONS = ("Serving", "Kernels")
 FILES = {"kernels": ("gemm", "attention", "moe", "collectives"), "serving": ("serving",)}
 
 # The table, metric and mode (None for all) of each figure in docs/accuracy.md.
@@ -35,19 +30,6 @@ FIGURES = {
 METRICS = sorted({(table, metric) for table, metric, _ in FIGURES.values()})
 
 
-def documented(column):
-    """What is left out, the figure and its percentage, for each row that fills the column."""
-    found, header = [], []
-    for line in (ROOT / "docs/accuracy.md").read_text().splitlines():
-        cells = [cell.strip() for cell in line.split("|")[1:-1]]
-        if cells[:1] == ["Left out"]:
-            header = cells
-        elif cells[:1] in (["layout"], ["model"], ["system"]):
-            cell = cells[header.index(column)]
-            found += [(cells[0], cells[1], float(cell.rstrip("%")))] if cell else []
-    return found
-
-
 @functools.cache
 def validation(kind, leave_out):
     files = [MEASUREMENTS / f"{name}.csv" for name in FILES[kind]]
@@ -62,17 +44,17 @@ def errors(leave_out, table, metric, mode=None):
 
 
 def test_the_page_gives_every_figure():
-    assert {figure for _, figure, _ in documented("Median")} == set(FIGURES)
+    assert {figure for _, figure, _ in documented("Median", *SECTIONS)} == set(FIGURES)
 
 
 @needs_measurements
-@pytest.mark.parametrize(("leave_out", "figure", "percent"), documented("Median"))
+@pytest.mark.parametrize(("leave_out", "figure", "percent"), documented("Median", *SECTIONS))
 def test_the_median_error_is_the_documented_one(leave_out, figure, percent):
     assert 100 * errors(leave_out, *FIGURES[figure]).median == pytest.approx(percent, abs=0.5)
 
 
 @needs_measurements
-@pytest.mark.parametrize(("leave_out", "figure", "limit"), documented("Limit"))
+@pytest.mark.parametrize(("leave_out", "figure", "limit"), documented("Limit", *SECTIONS))
 def test_the_median_error_is_within_its_limit(leave_out, figure, limit):
     assert 100 * errors(leave_out, *FIGURES[figure]).median <= limit
     # Leaving rows out refits the constants, so only None puts the shipped ones to the test.
