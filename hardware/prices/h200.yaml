@@ -1,6 +1,7 @@
 version: 1
-usd_per_gpu_hour: 1.22
-date: "2026"
-source: >-
-  SemiAnalysis's estimate for a hyperscaler that owns the GPU
-  (github.com/SemiAnalysisAI/InferenceX-app, packages/constants/src/gpu-keys.ts at 0a56e6b)
+list_usd: 277898
+date: 2026-01
+rental_usd_per_gpu_hour: 2.90
+sources:
+  list_usd: Lenovo Press, "On-Premise vs Cloud", 2026 edition
+  rental_usd_per_gpu_hour: Retail; SemiAnalysis, github.com/SemiAnalysisAI/InferenceX-app, 2026

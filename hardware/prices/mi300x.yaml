@@ -1,6 +1,10 @@
 version: 1
-usd_per_gpu_hour: 0.95
-date: "2026"
-source: >-
-  SemiAnalysis's estimate for a hyperscaler that owns the GPU
-  (github.com/SemiAnalysisAI/InferenceX-app, packages/constants/src/gpu-keys.ts at 0a56e6b)
+list_usd: 205870
+date: 2025-02
+host_power: 640 W
+rental_usd_per_gpu_hour: 1.30
+sources:
+  list_usd: A reseller; Epoch AI, github.com/epoch-research/training-cost-trends
+  host_power: >-
+    Its all-in power less its TDP; SemiAnalysis, github.com/SemiAnalysisAI/InferenceX-app, 2026
+  rental_usd_per_gpu_hour: Retail; SemiAnalysis, github.com/SemiAnalysisAI/InferenceX-app, 2026

@@ -1,6 +1,11 @@
 version: 1
-usd_per_gpu_hour: 1.50
+list_usd: 325100
 date: "2026"
-source: >-
-  SemiAnalysis's estimate for a hyperscaler that owns the GPU
-  (github.com/SemiAnalysisAI/InferenceX-app, packages/constants/src/gpu-keys.ts at 0a56e6b)
+estimate: >-
+  MI300X's price, times the 1.58 by which SemiAnalysis puts MI355X's cost of ownership above it
+host_power: 690 W
+rental_usd_per_gpu_hour: 2.90
+sources:
+  host_power: >-
+    Its all-in power less its TDP; SemiAnalysis, github.com/SemiAnalysisAI/InferenceX-app, 2026
+  rental_usd_per_gpu_hour: Retail; SemiAnalysis, github.com/SemiAnalysisAI/InferenceX-app, 2026

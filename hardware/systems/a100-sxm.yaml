@@ -1,5 +1,6 @@
 version: 1
 gpu: a100
+costs: a100
 engine: trtllm
 gpus_per_node: 8
 scale_up:

@@ -1,5 +1,6 @@
 version: 1
 gpu: gaudi2
+costs: gaudi2
 engine: other
 gpus_per_node: 8
 scale_up:

@@ -1,5 +1,6 @@
 version: 1
 gpu: tpu-v5e
+costs: tpu-v5e
 engine: other
 gpus_per_node: 8
 scale_up:

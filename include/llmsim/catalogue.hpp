@@ -25,6 +25,9 @@ using Settings = std::vector<Setting>;
 /// The names of the serving engines and training frameworks built into the library, sorted.
 [[nodiscard]] std::vector<std::string> engine_names();
 
+/// The names of the owners, whose defaults costs start from, sorted.
+[[nodiscard]] std::vector<std::string> owner_names();
+
 /// The names of the scenarios built into the library, sorted.
 [[nodiscard]] std::vector<std::string> scenario_names();
 

@@ -16,7 +16,7 @@ class InputError : public std::runtime_error {
 /// Why a well-formed question has no answer.
 struct Infeasible {
   std::string system;  ///< The system on which nothing worked.
-  std::string limit;   ///< What binds: `memory`, `gpus`, `max_ttft` or `min_tok_s_per_user`.
+  std::string limit;   ///< What binds: `memory`, or a keyword such as `gpus` or `max_ttft`.
   std::string reason;  ///< The figures that show it.
   std::string fix;     ///< The nearest change that gives an answer.
 };

@@ -26,8 +26,11 @@ struct Frontier {
 [[nodiscard]] Frontier frontier(const Job& job, const Search& search,
                                 const Progress& progress = {});
 
-/// The point with the most throughput per GPU among those at least this interactive.
-[[nodiscard]] std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user = 0);
+/// Output tokens for a GPU-second, a dollar or a megawatt-second. Empty without a price or a TDP.
+[[nodiscard]] std::optional<double> throughput(const Point& point, Per per);
+
+/// The point with the most throughput among those at least this interactive.
+[[nodiscard]] std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user = 0, Per per = Per::gpu);
 
 /// The deployment with which `estimate` reproduces a point that `search` found.
 [[nodiscard]] Deployment deployment_of(const Point& point, const Search& search);

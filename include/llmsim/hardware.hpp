@@ -6,6 +6,7 @@
 #include <string>
 
 #include "llmsim/catalogue.hpp"
+#include "llmsim/costs.hpp"
 #include "llmsim/precision.hpp"
 #include "llmsim/units.hpp"
 
@@ -59,13 +60,6 @@ struct ScaleOut {
   Time rank_latency;    ///< For each further rank inside a domain.
 };
 
-/// What one GPU of a system costs to own and run.
-struct Price {
-  MoneyRate per_gpu;
-  std::string date;    ///< When the figure held. Empty for a user's own figure.
-  std::string source;  ///< Where it comes from.
-};
-
 /// GPUs and the fabric that joins them.
 struct System {
   std::string name;
@@ -74,7 +68,7 @@ struct System {
   ScaleUp scale_up;
   ScaleOut scale_out;
   std::string engine;          ///< The serving engine to use when none is named.
-  std::optional<Price> price;  ///< Empty when none is known.
+  Costs costs;
 };
 
 /// Reads a catalogue name or the path of a YAML file, and applies the `gpu.`, `system.` and

@@ -4,6 +4,10 @@
 
 #include "llmsim/calibration.hpp"
 #include "llmsim/catalogue.hpp"
+#include "llmsim/costs.hpp"
+#include "llmsim/economics.hpp"
+#include "llmsim/plan.hpp"
+#include "llmsim/sensitivity.hpp"
 #include "llmsim/error.hpp"
 #include "llmsim/frontier.hpp"
 #include "llmsim/hardware.hpp"

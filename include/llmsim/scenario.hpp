@@ -65,6 +65,7 @@ struct Job {
   PrecisionChoice precision;
   EngineChoice engine;
   Speculation speculation;
+  std::optional<ApiPrices> api_prices;  ///< For revenue and profit, or as the cost of not serving.
 };
 
 /// Workers that only read prompts, and hand the KV cache on.
@@ -73,7 +74,7 @@ struct PrefillPool {
   std::optional<System> system;  ///< Empty takes the decode pool's.
 };
 
-/// One way to serve a job, under a closed loop of users.
+/// One way to serve a job, under a closed loop of users or a rate of requests.
 struct Deployment {
   System system;
   Layout layout;        ///< The decode pool's, when there is a prefill pool.
@@ -81,6 +82,9 @@ struct Deployment {
   /// The most prompt tokens that one attention rank takes in a step. Empty takes the engine's.
   std::optional<int> prefill_chunk;
   std::optional<PrefillPool> prefill;  ///< Makes the deployment disaggregated.
+  /// Random arrivals at this rate, in place of `concurrency`. That becomes the requests in flight,
+  /// rounded up.
+  std::optional<double> requests_per_s;
 };
 
 /// Whether prefill and decode share their GPUs.
@@ -110,6 +114,12 @@ struct Search {
   std::optional<int> concurrency;
   std::optional<int> prefill_chunk;
   std::optional<int> threads;  ///< Empty uses every core. The answer does not depend on it.
+};
+
+/// A whole question about serving.
+struct ServingScenario {
+  Job job;
+  Search search;
 };
 
 }  // namespace llmsim

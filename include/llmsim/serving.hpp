@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "llmsim/economics.hpp"
 #include "llmsim/error.hpp"
 #include "llmsim/interval.hpp"
 #include "llmsim/operator_time.hpp"
@@ -46,6 +47,7 @@ struct Point {
   double queued_users = 0;  ///< Users who wait because the KV cache or the batch is full.
   /// The whole deployment's cost over its output. Empty when a system has no price.
   std::optional<Money> cost_per_m_output_tokens;
+  TokenEconomics economics;
   std::optional<Uncertainty> uncertainty;  ///< Empty for an engine that was never calibrated.
 };
 

@@ -48,7 +48,7 @@ struct TrainingMemory {
 /// What a token budget takes.
 struct TrainingCost {
   Time time;
-  std::optional<Energy> energy;  ///< The GPUs alone, at their TDP. Empty if that is unknown.
+  std::optional<Energy> energy;  ///< At the facility's meter. Empty when the GPU has no TDP.
   std::optional<Money> money;    ///< Empty when the system has no price.
 };
 
@@ -80,6 +80,7 @@ struct Training {
   std::vector<TrainingPoint> points;
   Failures failures;  ///< Of the first point.
   std::string framework;
+  bool price_estimated = false;  ///< No purchase price is public.
   Flops flops_per_token;  ///< The count behind `mfu`.
   std::vector<std::string> assumptions;
   std::vector<std::string> caveats;  ///< Why the intervals are wider than for a measured case.

@@ -69,6 +69,7 @@ inline constexpr Time minute{60};
 inline constexpr Time hour{3600};
 inline constexpr Time day = 24 * hour;
 inline constexpr Time year = 365 * day;
+inline constexpr Time month = year / 12;
 
 inline constexpr Bytes byte{1};
 inline constexpr Bytes megabyte{1e6};
@@ -83,6 +84,8 @@ inline constexpr Flops petaflop{1e15};
 
 inline constexpr Energy joule{1};
 inline constexpr Power watt{1};
+inline constexpr Power kilowatt{1e3};
+inline constexpr Power megawatt{1e6};
 inline constexpr Money dollar{1};
 
 }  // namespace llmsim

@@ -40,13 +40,6 @@ std::string groups_text(const std::vector<FittedValue>& values, const Engine& en
   return text;
 }
 
-/// A user's text as a YAML string.
-std::string yaml_string(std::string_view text) {
-  std::string result = "'";
-  for (const char letter : one_line(text)) result.append(letter == '\'' ? 2 : 1, letter);
-  return result + "'";
-}
-
 void list_moves(Calibration& result, const std::vector<FittedValue>& values, const Engine& engine,
                 const std::string& name) {
   for (const FittedValue& value : values) {

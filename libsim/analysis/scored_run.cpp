@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "economics/token_cost.hpp"
+#include "economics/ownership.hpp"
 #include "llmsim/training.hpp"
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"

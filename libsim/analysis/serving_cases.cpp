@@ -6,6 +6,7 @@
 #include "analysis/case.hpp"
 #include "serving/cluster.hpp"
 #include "serving/layouts.hpp"
+#include "serving/open_loop.hpp"
 #include "serving/trust.hpp"
 #include "specs/checks.hpp"
 #include "specs/layout.hpp"
@@ -56,27 +57,12 @@ Node as_keywords(const Field& row, const Casebook& book, const Case& into) {
   return node;
 }
 
-/// The least concurrency at which a closed loop serves a request rate, or else the most it seats.
-int users_at_rate(const Run& run, Drive drive, const Device& device, int seats) {
-  int low = 1;
-  int high = seats;
-  while (low < high) {
-    drive.users = low + (high - low) / 2;
-    if (solve(run.cluster, drive, device, device).loop.requests_per_s >= run.requests_per_s) {
-      high = drive.users;
-    } else {
-      low = drive.users + 1;
-    }
-  }
-  return low;
-}
-
 Solution solve_run(const Run& run, Drive drive, const Device& device) {
   const Solution first = solve(run.cluster, drive, device, device);
   if (run.load == Load::closed || !first.fits()) return first;
   const int seats = static_cast<int>(std::min<double>(
       max_users, 1.0 * first.memory.max_sequences * run.cluster.worker.layout().dp));
-  drive.users = run.load == Load::open ? users_at_rate(run, drive, device, seats)
+  drive.users = run.load == Load::open ? users_at_rate(run.cluster, drive, run.requests_per_s.value_or(0), seats, device, device)
                                        : run.requests.value_or(seats);
   return solve(run.cluster, drive, device, device);
 }

@@ -2,14 +2,34 @@
 
 #include <optional>
 
-#include "llmsim/hardware.hpp"
+#include "llmsim/economics.hpp"
+#include "llmsim/scenario.hpp"
 
 namespace llmsim {
 
-/// What `gpus` GPUs of a system cost to run; empty when it has no price.
-[[nodiscard]] std::optional<MoneyRate> fleet_cost(const System& system, int gpus);
+/// Some GPUs of one system.
+struct GpuPool {
+  const System* system = nullptr;
+  int gpus = 0;
+};
 
-/// A fleet's whole cost, charged to the tokens that it emits when it is always busy.
+/// A deployment at work.
+struct Operation {
+  GpuPool decode;
+  GpuPool prefill;  ///< Has no GPUs when the workers read their own prompts.
+  Workload workload;
+  double requests_per_s = 0;
+  double prompt_share = 0;  ///< Of the decode workers' time.
+};
+
+/// A fleet's whole cost, charged to the tokens that it emits.
 [[nodiscard]] Money cost_per_million(MoneyRate fleet, double tokens_per_s);
+
+/// What requests at this rate sell for.
+[[nodiscard]] MoneyRate revenue_of(const ApiPrices& prices, const Workload& workload,
+                                   double requests_per_s);
+
+[[nodiscard]] TokenEconomics token_economics(const Operation& operation,
+                                             const std::optional<ApiPrices>& prices);
 
 }  // namespace llmsim

@@ -7,48 +7,12 @@
 
 #include "search/diagnosis.hpp"
 #include "search/parallel.hpp"
+#include "search/question.hpp"
 #include "serving/cluster.hpp"
 #include "serving/explain.hpp"
-#include "serving/layouts.hpp"
-#include "specs/checks.hpp"
-#include "specs/layout.hpp"
 
 namespace llmsim {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-constexpr auto poll_interval = std::chrono::milliseconds(20);
-
-/// Pinned degrees that no layout of any size can keep are bad input, not a tight limit.
-void check_pins(const Model& model, const LayoutPins& pins, const std::string& flags) {
-  Layout layout{.tp = pins.tp.value_or(1),
-                .pp = pins.pp.value_or(1),
-                .ep = pins.ep.value_or(1),
-                .attention_dp = pins.attention_dp.value_or(1),
-                .overlap = pins.overlap.value_or(false)};
-  const int widest = 2 * layout.worker_gpus() * layout.ep;
-  if (!runnable_layouts(model, pins, widest).empty()) return;
-  if (!pins.attention_dp && has_experts(model)) layout.attention_dp = layout.ep;
-  throw InputError(layout_fault(model, layout, flags)
-                       .value_or(fmt::format("{}tp: no layout of {} has the pinned degrees", flags,
-                                             model.name)));
-}
-
-void check_question(const Service& service, const Search& search) {
-  check(search);
-  check_pins(service.model, search.layout, "--");
-  check_pins(service.model, search.prefill_layout, "--prefill-");
-  if (service.demand.osl > 1) return;
-  if (search.min_tok_s_per_user) {
-    throw InputError(
-        "--min-tok-s-per-user: one output token has no speed; limit --max-ttft instead, or raise "
-        "--osl");
-  }
-  if (search.mode == Mode::disaggregated) {
-    throw InputError(
-        "--osl: 1 leaves a decode pool nothing to do; give 2 or more, or --mode aggregated");
-  }
-}
 
 /// Goes the way that `estimate` does, so that it reproduces the point.
 Point point_of(const Candidate& candidate, const Space& space) {
@@ -84,45 +48,24 @@ void add_system(Frontier& result, const Space& space) {
 }  // namespace
 
 Frontier frontier(const Job& job, const Search& search, const Progress& progress) {
-  const Clock::time_point start = Clock::now();
+  const auto start = std::chrono::steady_clock::now();
   const Service service = settle(job);
-  check_question(service, search);
-
-  std::vector<Platform> platforms;
-  platforms.reserve(search.systems.size());
-  for (const System& system : search.systems)
-    platforms.push_back(make_platform(system, job.engine, service.precision));
-  std::optional<Platform> prefill;
-  if (search.prefill_system)
-    prefill = make_platform(*search.prefill_system, job.engine, service.precision);
-
   Frontier result{.assumptions = job_assumptions(service)};
-  Clock::time_point last_poll;
-  double furthest = 0;
-  for (std::size_t i = 0; i < platforms.size(); ++i) {
-    const auto poll = [&](double done) {
-      if (!progress || Clock::now() - last_poll < poll_interval) return;
-      last_poll = Clock::now();
-      furthest = std::max(furthest,
-                          (static_cast<double>(i) + done) / static_cast<double>(platforms.size()));
-      progress(furthest);
-    };
-    add_system(result, {.service = &service,
-                        .search = &search,
-                        .platform = &platforms[i],
-                        .prefill_platform = prefill ? &*prefill : &platforms[i],
-                        .threads = search.threads.value_or(available_threads()),
-                        .poll = poll});
-  }
-  result.search_time = std::chrono::duration<double>(Clock::now() - start).count() * second;
+  for_each_space(job, service, search, progress, [&](const Space& space) { add_system(result, space); });
+  result.search_time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * second;
   return result;
 }
 
-std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user) {
+std::optional<double> throughput(const Point& point, Per per) {
+  if (per == Per::gpu) return point.output_tok_s_per_gpu;
+  return per == Per::dollar ? point.economics.output_tokens_per_dollar : point.economics.output_tok_s_per_mw;
+}
+
+std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user, Per per) {
   std::optional<Point> found;
   for (const Point& point : frontier.points) {
     if (point.tok_s_per_user.value_or(0) < min_tok_s_per_user) continue;
-    if (!found || point.output_tok_s_per_gpu > found->output_tok_s_per_gpu) found = point;
+    if (throughput(point, per) > (found ? throughput(*found, per) : std::nullopt)) found = point;
   }
   return found;
 }

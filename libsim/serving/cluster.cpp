@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "economics/ownership.hpp"
 #include "economics/token_cost.hpp"
 #include "serving/aggregated.hpp"
 #include "serving/disaggregated.hpp"
@@ -17,6 +18,14 @@ Worker checked_worker(const Service& service, const Layout& layout, const System
                       const char* flags) {
   if (const auto fault = layout_fault(service.model, layout, flags)) throw InputError(*fault);
   return make_worker(service, layout, system.scale_up.domain);
+}
+
+/// The share of a request's time in its worker that it would not need if prompts were free.
+double prompt_share(const Cluster& cluster, const Loop& loop) {
+  if (cluster.prefill) return 0;
+  const Time decoding = (cluster.demand.osl - 1) * loop.tpot;
+  const Time seated = loop.ttft - loop.queued / loop.requests_per_s * second + decoding;
+  return std::clamp(1 - (1 - loop.prefill_share) * (decoding / seated), 0.0, 1.0);
 }
 
 }  // namespace
@@ -116,6 +125,12 @@ Point make_point(const Service& service, const Cluster& cluster, const Solution&
   const auto prefill_cost = fleet_cost(prefill.system, prefill_gpus);
   if (decode_cost && prefill_cost)
     point.cost_per_m_output_tokens = cost_per_million(*decode_cost + *prefill_cost, tokens_per_s);
+  point.economics = token_economics({.decode = {&platform.system, layout.gpus()},
+                                     .prefill = {&prefill.system, prefill_gpus},
+                                     .workload = service.workload,
+                                     .requests_per_s = loop.requests_per_s,
+                                     .prompt_share = prompt_share(cluster, loop)},
+                                    service.api_prices);
   point.uncertainty =
       uncertainty_of(point, novelty_of(service, cluster, platform, prefill), platform);
   return point;

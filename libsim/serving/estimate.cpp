@@ -5,26 +5,43 @@
 #include "serving/cluster.hpp"
 #include "serving/explain.hpp"
 #include "serving/layouts.hpp"
+#include "serving/open_loop.hpp"
+#include "specs/checks.hpp"
 #include "specs/layout.hpp"
 
 namespace llmsim {
 namespace {
 
 /// A deployment, solved, with all that explains it.
-struct Study {
+struct Solved {
   Service service;
   Cluster cluster;
   Platform platform;
   Platform prefill_platform;
   Solution solution;
+  std::optional<Infeasible> overload;  ///< Set if it fits, but cannot keep up with a rate.
 
   [[nodiscard]] const Worker& reader() const {
     return cluster.prefill ? *cluster.prefill : cluster.worker;
   }
 };
 
-Study study(const Job& job, const Deployment& deployment) {
-  Study result{.service = settle(job)};
+void drive_at_rate(Solved& solved, std::optional<int> chunk, double requests_per_s) {
+  const Device& device = solved.platform.device;
+  const Device& prefill = solved.prefill_platform.device;
+  if (const auto open = solve_open(solved.cluster, chunk, requests_per_s, device, prefill)) {
+    solved.solution = *open;
+    return;
+  }
+  const double most = solve(solved.cluster, {max_users, chunk}, device, prefill).loop.requests_per_s;
+  solved.overload = {.system = solved.platform.system.name,
+                     .limit = "requests_per_s",
+                     .reason = fmt::format("the queue grows without bound at {:g} requests a second, since the deployment serves at most {:.3g}", requests_per_s, most),
+                     .fix = "add workers, or let `llmsim plan` size them"};
+}
+
+Solved solved_for(const Job& job, const Deployment& deployment) {
+  Solved result{.service = settle(job)};
   result.cluster = make_cluster(result.service, deployment);
   result.platform = make_platform(deployment.system, job.engine, result.service.precision);
   result.prefill_platform =
@@ -33,21 +50,23 @@ Study study(const Job& job, const Deployment& deployment) {
           : result.platform;
   result.solution = solve(result.cluster, {deployment.concurrency, deployment.prefill_chunk},
                           result.platform.device, result.prefill_platform.device);
+  if (deployment.requests_per_s && result.solution.fits())
+    drive_at_rate(result, deployment.prefill_chunk, *deployment.requests_per_s);
   return result;
 }
 
-Infeasible out_of_memory(const Study& study) {
-  const Solution& solution = study.solution;
-  const Demand& demand = study.service.demand;
+Infeasible out_of_memory(const Solved& solved) {
+  const Solution& solution = solved.solution;
+  const Demand& demand = solved.service.demand;
   const bool in_prefill = solution.memory.max_sequences > 0;
-  const Platform& platform = in_prefill ? study.prefill_platform : study.platform;
-  const Layout& layout = (in_prefill ? study.reader() : study.cluster.worker).layout();
+  const Platform& platform = in_prefill ? solved.prefill_platform : solved.platform;
+  const Layout& layout = (in_prefill ? solved.reader() : solved.cluster.worker).layout();
   const double context = in_prefill ? demand.isl : reserved_context(demand, platform.device);
-  const double chunk = in_prefill || !study.cluster.prefill ? solution.prefill_chunk : 0;
+  const double chunk = in_prefill || !solved.cluster.prefill ? solution.prefill_chunk : 0;
 
   // A worker without a pipeline is the more usual remedy, so it is offered first.
-  auto fit = smallest_fit(study.service, {.pp = 1}, context, chunk, platform.device);
-  if (!fit) fit = smallest_fit(study.service, {}, context, chunk, platform.device);
+  auto fit = smallest_fit(solved.service, {.pp = 1}, context, chunk, platform.device);
+  if (!fit) fit = smallest_fit(solved.service, {}, context, chunk, platform.device);
   return {
       .system = platform.system.name,
       .limit = "memory",
@@ -83,9 +102,10 @@ StepBreakdown breakdown(const Worker& worker, const Batch& batch, const Demand& 
 }  // namespace
 
 Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
-  const Study solved = study(job, deployment);
-  const auto& [service, cluster, platform, prefill, solution] = solved;
+  const Solved solved = solved_for(job, deployment);
+  const auto& [service, cluster, platform, prefill, solution, overload] = solved;
   if (!solution.fits()) return out_of_memory(solved);
+  if (overload) return *overload;
 
   Estimate result{
       .point = make_point(service, cluster, solution, platform, prefill),
@@ -109,8 +129,9 @@ Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
 }
 
 Outcome<std::string> cost_graph_dot(const Job& job, const Deployment& deployment) {
-  const Study solved = study(job, deployment);
+  const Solved solved = solved_for(job, deployment);
   if (!solved.solution.fits()) return out_of_memory(solved);
+  if (solved.overload) return *solved.overload;
   const bool decodes = solved.service.demand.osl > 1;
   const Loop& loop = solved.solution.loop;
   return to_dot(solved.cluster.worker.graph, decodes ? loop.decode_batch : loop.prefill_batch,

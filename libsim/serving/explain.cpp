@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "economics/ownership.hpp"
 #include "specs/layout.hpp"
 #include "specs/novelty.hpp"
 
@@ -72,6 +73,7 @@ std::vector<std::string> platform_assumptions(const Service& service, const Plat
   const System& system = platform.system;
   std::vector<std::string> lines = engine_assumptions(
       system, "engine", platform.engine, platform.engine.evidence.serving, platform.asked);
+  lines.push_back(price_assumption(system));
   if (platform.engine.weights_only) {
     lines.emplace_back(
         "weights-only is a bound: each GPU reads its weights once a token, and all else is free.");

@@ -29,6 +29,8 @@ struct Service {
   std::optional<Model> drafter;
   double parameters = 0;
   bool drafter_is_mtp = false;  ///< It shares the model's layout, embedding and output head.
+  Workload workload;
+  std::optional<ApiPrices> api_prices;
 };
 
 /// Checks the job. Throws InputError.

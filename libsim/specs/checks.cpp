@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "specs/checker.hpp"
+#include "specs/costs_file.hpp"
 #include "specs/quantities.hpp"
 
 namespace llmsim {
@@ -181,9 +182,7 @@ void check(const System& system) {
   fields.within("scale_out.latency", system.scale_out.latency, latency);
   fields.within("scale_out.base_latency", system.scale_out.base_latency, latency);
   fields.within("scale_out.rank_latency", system.scale_out.rank_latency, latency);
-  if (system.price) {
-    Checker("costs").within("usd_per_gpu_hour", system.price->per_gpu.in(dollar / hour), {0, 1e6});
-  }
+  check(system.costs);
 }
 
 void check(const Model& model) {
@@ -233,6 +232,12 @@ void check(const Job& job) {
   check_format(fields, "expert_weights", job.precision.expert_weights);
   check_format(fields, "kv_cache", job.precision.kv_cache);
   check_speculation(job.speculation);
+  if (const std::optional<ApiPrices>& prices = job.api_prices) {
+    constexpr Range price{0, 1e6};
+    fields.within("input_price", prices->input.in(dollar), price);
+    fields.within("output_price", prices->output.in(dollar), price);
+    fields.within("cached_price", prices->cached_input.value_or(Money{}).in(dollar), price);
+  }
 }
 
 void check(const Deployment& deployment) {
@@ -240,6 +245,7 @@ void check(const Deployment& deployment) {
   const Checker fields;
   check_degrees(fields, deployment.layout);
   fields.within("concurrency", deployment.concurrency, user_count);
+  fields.within("requests_per_s", deployment.requests_per_s, {1e-6, 1e9});
   fields.within("prefill_chunk", deployment.prefill_chunk, token_count);
   if (const auto& prefill = deployment.prefill) {
     check_degrees(fields.at("prefill"), prefill->layout);

@@ -108,6 +108,19 @@ double Field::number(Range range) const {
   return reading.value;
 }
 
+double Field::share(Range range) const {
+  const Reading reading = read_number(*this);
+  if (!reading.suffix.empty() && reading.suffix != "%") {
+    refuse(fmt::format("must be a share, as in 0.13 or 13%, not {}", in_quotes(text())));
+  }
+  const double value = reading.suffix.empty() ? reading.value : reading.value / 100;
+  if (const auto problem = range_problem(value, range)) {
+    const bool as_percent = reading.suffix.empty() && !range_problem(value / 100, range);
+    refuse(*problem + (as_percent ? fmt::format("; for {0:g} percent, write {0:g}% or {1:g}", value, value / 100) : ""));
+  }
+  return value;
+}
+
 double Field::large_number(Range range) const {
   const Reading reading = read_number(*this);
   constexpr auto suffixes = std::to_array<std::string_view>({"", "k", "m", "b", "t"});

@@ -37,6 +37,8 @@ class Field {
   [[nodiscard]] int integer(int low, int high) const;
   /// A whole number whose range is checked after reading.
   [[nodiscard]] int integer() const;
+  /// A fraction, as in `0.13` or `13%`.
+  [[nodiscard]] double share(Range range) const;
   /// A number that may end in k, M, B or T, each a thousand times the last.
   [[nodiscard]] double large_number(Range range) const;
   /// A number with its unit, within a range in base units. Defined for Time, Bytes, Bandwidth,

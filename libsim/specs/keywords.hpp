@@ -40,6 +40,10 @@ auto if_given(const Field& options, std::string_view key, const Read& read)
   return if_given(options, key, [](const Field& field) { return field.text(); });
 }
 
+[[nodiscard]] inline std::optional<double> share_at(const Field& options, std::string_view key) {
+  return if_given(options, key, [](const Field& field) { return field.share({0, 1}); });
+}
+
 [[nodiscard]] inline std::optional<bool> flag_at(const Field& options, std::string_view key) {
   return if_given(options, key, [](const Field& field) { return field.flag(); });
 }

@@ -31,7 +31,8 @@ ShelfNames names_of(Shelf shelf) {
   constexpr auto all = std::to_array<ShelfNames>({{"hardware/gpus/", "GPU"},
                                                   {"hardware/systems/", "system"},
                                                   {"hardware/prices/", "price"},
-                                                  {"hardware/engines/", "engine"},
+                                                  {"hardware/owners/", "owner"},
+{"hardware/engines/", "engine"},
                                                   {"models/", "model"},
                                                   {"scenarios/", "scenario"},
                                                   {"studies/", "study"}});
@@ -223,6 +224,7 @@ Node flatten(const std::vector<Layer>& layers) {
 std::vector<std::string> model_names() { return listed_strings(Shelf::models); }
 std::vector<std::string> system_names() { return listed_strings(Shelf::systems); }
 std::vector<std::string> engine_names() { return listed_strings(Shelf::engines); }
+std::vector<std::string> owner_names() { return listed_strings(Shelf::owners); }
 std::vector<std::string> scenario_names() { return listed_strings(Shelf::scenarios); }
 std::vector<std::string> study_names() { return listed_strings(Shelf::studies); }
 

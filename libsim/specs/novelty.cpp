@@ -87,13 +87,9 @@ std::vector<std::string> engine_assumptions(const System& system, std::string_vi
                                             const Engine& engine, const Coverage& coverage,
                                             std::optional<Month> asked) {
   std::vector<std::string> lines;
-  const std::string price =
-      !system.price ? "no known price (--set costs.usd_per_gpu_hour=N gives one)"
-                    : fmt::format("${:.2f} a GPU-hour{}", system.price->per_gpu.in(dollar / hour),
-                                  system.price->date.empty() ? "" : " in " + system.price->date);
   const Releases* releases = coverage.releases_of(engine.base);
-  const std::string month = releases ? " as of " + to_string(releases->nearest(asked)) : "";
-  lines.push_back(fmt::format("{}: {} {}{}, {}.", system.name, noun, engine.name, month, price));
+  const std::string as_of = releases ? " as of " + to_string(releases->nearest(asked)) : "";
+  lines.push_back(fmt::format("{}: {} {}{}.", system.name, noun, engine.name, as_of));
   if (asked && (!releases || releases->nearest(asked) != asked)) {
     lines.push_back(
         fmt::format("No measurement of {} dates from {}, and nothing is extrapolated to it.",

@@ -34,7 +34,7 @@ void add_novelty(Novelty& novelty, const Coverage& coverage, double parameters,
                                               const std::string& metric, const Novelty& novelty,
                                               double unmeasured_spread);
 
-/// States the software, the measured month that stands for `asked`, and the price.
+/// States the software, and the measured month that stands for `asked`.
 [[nodiscard]] std::vector<std::string> engine_assumptions(const System& system,
                                                           std::string_view noun,
                                                           const Engine& engine,

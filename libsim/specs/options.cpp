@@ -35,10 +35,19 @@ std::optional<Format> number_format(const Field& options, std::string_view key) 
 
 Speculation read_speculation(const Field& options) {
   return {.draft_tokens = count_at(options, "draft_tokens", 0).value_or(0),
-          .acceptance_rate = number_at(options, "acceptance_rate", {0, 1}),
+          .acceptance_rate = share_at(options, "acceptance_rate"),
           .accepted_tokens = number_at(options, "accepted_tokens", {1, largest_count}),
           .draft_model = if_given(options, "draft_model",
                                   [](const Field& field) { return load_model(field.text()); })};
+}
+
+std::optional<ApiPrices> read_api_prices(const Field& options) {
+  if (!options.find("input_price") && !options.find("output_price") && !options.find("cached_price"))
+    return std::nullopt;
+  const auto price = [](const Field& field) { return field.number({0, 1e6}) * dollar; };
+  return ApiPrices{.input = price(options["input_price"]),
+                   .output = price(options["output_price"]),
+                   .cached_input = if_given(options, "cached_price", price)};
 }
 
 LayoutPins read_pins(const Field& options, const std::string& prefix) {
@@ -64,7 +73,7 @@ Layout pinned_or(const LayoutPins& pins, const Layout& fallback) {
 
 std::optional<System> read_prefill_system(const Field& options, const Settings& settings) {
   return if_given(options, "prefill_system",
-                  [&](const Field& field) { return load_system(field.text(), settings); });
+                  [&](const Field& field) { return read_system(field, options, settings); });
 }
 
 /// Whether any keyword describes a prefill pool. Refuses one that `mode` rules out.
@@ -90,11 +99,20 @@ std::optional<Mode> read_search_mode(const Field& options) {
   return static_cast<Mode>(*index);
 }
 
-std::vector<System> read_systems(const Field& field, const Settings& settings) {
+}  // namespace
+
+System read_system(const Field& name, const Field& options, Settings settings) {
+  if (const auto owner = text_at(options, "owner"))
+    settings.insert(settings.begin(), {"costs.owner", yaml_string(*owner)});
+  return load_system(name.text(), settings);
+}
+
+std::vector<System> read_systems(const Field& options, const Settings& settings) {
+  const Field field = options["system"];
   const bool several = field.node().kind == Node::Kind::list;
   std::vector<System> systems;
   for (const Field& item : several ? field.items() : std::vector{field}) {
-    System system = load_system(item.text(), settings);
+    System system = read_system(item, options, settings);
     if (std::ranges::find(systems, system.name, &System::name) != systems.end()) {
       field.refuse("two systems are named " + in_quotes(system.name) +
                    "; leave one out, or give its file another name");
@@ -106,8 +124,6 @@ std::vector<System> read_systems(const Field& field, const Settings& settings) {
   }
   return systems;
 }
-
-}  // namespace
 
 PrecisionChoice read_precision_choice(const Field& options) {
   return {.weights = number_format(options, "weights"),
@@ -124,20 +140,22 @@ Job read_job(const Field& options, const Settings& settings) {
       .model = load_model(options["model"].text(), settings),
       .workload = {.isl = options["isl"].integer(1, largest_count),
                    .osl = options["osl"].integer(1, largest_count),
-                   .prefix_hit_rate = number_at(options, "prefix_hit_rate", {0, 1}).value_or(0)},
+                   .prefix_hit_rate = share_at(options, "prefix_hit_rate").value_or(0)},
       .precision = read_precision_choice(options),
       .engine = {.name = text_at(options, "engine"),
                  .as_of = text_at(options, "as_of"),
                  .settings = settings},
-      .speculation = read_speculation(options)};
+      .speculation = read_speculation(options),
+ .api_prices = read_api_prices(options)};
 }
 
 Deployment read_deployment(const Field& options, const Settings& settings) {
-  Deployment deployment{.system = load_system(options["system"].text(), settings),
+  Deployment deployment{.system = read_system(options["system"], options, settings),
                         .layout = pinned_or(read_pins(options, ""), Layout{}),
                         .concurrency = count_at(options, "concurrency").value_or(1),
                         .prefill_chunk = count_at(options, "prefill_chunk"),
-                        .prefill = std::nullopt};
+                        .prefill = std::nullopt,
+ .requests_per_s = number_at(options, "requests_per_s", any_finite)};
   const std::optional<Mode> mode = if_given(options, "mode", [](const Field& field) {
     return static_cast<Mode>(field.choice(mode_names));
   });
@@ -153,7 +171,7 @@ Deployment read_deployment(const Field& options, const Settings& settings) {
 
 Search read_search(const Field& options, const Settings& settings) {
   Search search;
-  search.systems = read_systems(options["system"], settings);
+  search.systems = read_systems(options, settings);
   search.gpus = count_at(options, "gpus").value_or(search.gpus);
   search.max_ttft = if_given(options, "max_ttft", [](const Field& field) {
     return field.quantity<Time>({microsecond.base_units(), year.base_units()});
@@ -169,6 +187,10 @@ Search read_search(const Field& options, const Settings& settings) {
   search.prefill_chunk = count_at(options, "prefill_chunk");
   search.threads = count_at(options, "threads");
   return search;
+}
+
+ServingScenario read_serving_scenario(const Field& options, const Settings& settings) {
+  return {read_job(options, settings), read_search(options, settings)};
 }
 
 }  // namespace llmsim

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "llmsim/catalogue.hpp"
 #include "llmsim/precision.hpp"
 #include "llmsim/scenario.hpp"
@@ -10,6 +12,12 @@ namespace llmsim {
 // A question is a map from keywords, such as `attention_dp`, to text. Flags and Python keywords
 // both take this form, so they share one parser and its errors. Each reader takes the keywords
 // that are its own, leaves the rest alone, and throws InputError.
+
+/// The system of this name, with the costs of the keyword `owner`.
+[[nodiscard]] System read_system(const Field& name, const Field& options, Settings settings);
+
+/// The one or more that the keyword `system` names.
+[[nodiscard]] std::vector<System> read_systems(const Field& options, const Settings& settings);
 
 /// The five format keywords, such as `weights` and `kv_cache`.
 [[nodiscard]] PrecisionChoice read_precision_choice(const Field& options);
@@ -23,5 +31,8 @@ namespace llmsim {
 
 /// One or more systems, the limits, and whichever degrees are pinned.
 [[nodiscard]] Search read_search(const Field& options, const Settings& settings);
+
+/// The job and the search.
+[[nodiscard]] ServingScenario read_serving_scenario(const Field& options, const Settings& settings);
 
 }  // namespace llmsim

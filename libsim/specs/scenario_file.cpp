@@ -15,7 +15,7 @@ namespace {
 using Keys = std::vector<std::string_view>;
 
 Keys scenario_keys(bool trains) {
-  Keys keys{"model", "system", "gpus", "as_of", "tp", "pp", "ep", "dp"};
+  Keys keys{"model", "system", "owner", "gpus", "as_of", "tp", "pp", "ep", "dp"};
   const Keys training{
       "task",      "precision",      "seq_len",         "global_batch",      "tokens",
       "lora_rank", "fp8_attention",  "flash_attention", "sequence_parallel", "routing",

@@ -3,6 +3,7 @@
 
 #include "llmsim/hardware.hpp"
 #include "specs/checks.hpp"
+#include "specs/costs_file.hpp"
 #include "specs/fields.hpp"
 #include "specs/lookup.hpp"
 #include "specs/names.hpp"
@@ -69,14 +70,7 @@ ScaleOut read_scale_out(const Field& field) {
           .rank_latency = field["rank_latency"].quantity<Time>(any_finite)};
 }
 
-Price read_price(const Field& field) {
-  field.expect_keys({"usd_per_gpu_hour", "date", "source"});
-  return {.per_gpu = field["usd_per_gpu_hour"].number(any_finite) * dollar / hour,
-          .date = field.find("date") ? field["date"].text() : "",
-          .source = field.find("source") ? field["source"].text() : ""};
-}
-
-System read_system(const Node& document) {
+System system_from(const Node& document) {
   const Field field(document, "system");
   field.expect_keys(
       {"name", "gpu", "gpus_per_node", "scale_up", "scale_out", "engine", "costs", "sources"});
@@ -89,9 +83,7 @@ System read_system(const Node& document) {
   system.scale_up = read_scale_up(field["scale_up"]);
   system.scale_out = read_scale_out(field["scale_out"]);
   system.engine = field["engine"].text();
-  if (const auto costs = field.find("costs")) {
-    system.price = read_price(Field(costs->node(), "costs"));
-  }
+  system.costs = read_costs(Field(field["costs"].node(), "costs"), system.gpus_per_node);
   try {
     check(system);
   } catch (const FieldError& error) {
@@ -114,15 +106,6 @@ Node own_keys(const Field& part) {
   own.kind = Node::Kind::map;
   own.erase("extends");
   return own;
-}
-
-/// A date and a source describe one figure, so they go when it changes.
-void overlay_costs(Node& costs, const Node& top) {
-  if (top.find("usd_per_gpu_hour") != nullptr) {
-    costs.erase("date");
-    costs.erase("source");
-  }
-  overlay(costs, top);
 }
 
 /// The `gpu` and `costs` of a system, with their references followed.
@@ -149,7 +132,10 @@ void add_layer(Parts& parts, const Layer& layer) {
         overlay_costs(parts.costs, price.document);
       }
     }
-    overlay_costs(parts.costs, own_keys(*costs));
+    Node own = own_keys(*costs);
+    if (const auto owner = Field(own, "costs").find("owner"); owner && looks_like_path(owner->text()))
+      own.child("owner").text = (layer.folder / owner->text()).string();
+    overlay_costs(parts.costs, own);
   } else if (layer.document.find("costs") != nullptr) {
     parts.costs = {};
   }
@@ -193,20 +179,13 @@ System load_system(const std::string& name_or_path, const Settings& settings) {
   for (const Setting& setting : settings_under("gpu", settings)) {
     apply_setting(parts.gpu, setting);
   }
-  Node own_costs;
-  for (const Setting& setting : settings_under("costs", settings)) {
-    apply_setting(own_costs, setting);
-  }
-  if (own_costs.kind == Node::Kind::map) {
-    overlay_costs(parts.costs, own_costs);
-  }
   document.erase("gpu");
   document.erase("costs");
   if (parts.gpu.kind != Node::Kind::null) {
     overlay(document.child("gpu"), parts.gpu);
   }
-  overlay(document.child("costs"), parts.costs);
-  return read_system(document);
+  overlay(document.child("costs"), settled_costs(parts.costs, settings));
+  return system_from(document);
 }
 
 }  // namespace llmsim

@@ -93,6 +93,12 @@ std::string one_line(std::string_view text) {
   return result;
 }
 
+std::string yaml_string(std::string_view text) {
+  std::string result = "'";
+  for (const char letter : one_line(text)) result.append(letter == '\'' ? 2 : 1, letter);
+  return result + "'";
+}
+
 std::string in_quotes(std::string_view text) {
   std::size_t end = 60;
   if (text.size() <= end) {

@@ -21,6 +21,9 @@ namespace llmsim {
 /// A user's text for a message: on one line, cut if long, between single quotes.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
+/// A user's text as a YAML string.
+[[nodiscard]] std::string yaml_string(std::string_view text);
+
 /// What to tell someone who wrote `unknown`: the nearest names, or else all of them.
 [[nodiscard]] std::string suggestion(std::string_view unknown,
                                      std::span<const std::string_view> names);

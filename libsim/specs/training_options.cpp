@@ -5,6 +5,7 @@
 
 #include "specs/checker.hpp"
 #include "specs/keywords.hpp"
+#include "specs/options.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -76,7 +77,7 @@ TrainingSearch read_training_search(const Field& options, System system) {
 
 TrainingScenario read_training_scenario(const Field& options, const Settings& settings) {
   return {read_training_job(options, load_model(options["model"].text(), settings), settings),
-          read_training_search(options, load_system(options["system"].text(), settings))};
+          read_training_search(options, read_system(options["system"], options, settings))};
 }
 
 void check(const TrainingJob& job) {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "economics/token_cost.hpp"
+#include "economics/ownership.hpp"
 #include "specs/layout.hpp"
 #include "specs/names.hpp"
 #include "specs/novelty.hpp"
@@ -23,7 +23,7 @@ FlopRate peak_of(const Campaign& campaign) {
 
 TrainingCost cost_of(Time time, const System& system, int gpus) {
   TrainingCost cost{.time = time};
-  if (system.gpu.tdp) cost.energy = gpus * *system.gpu.tdp * time;
+  if (const auto power = metered_power(system, gpus)) cost.energy = *power * time;
   if (const auto rate = fleet_cost(system, gpus)) cost.money = *rate * time;
   return cost;
 }
@@ -96,7 +96,10 @@ std::vector<std::string> training_assumptions(const Campaign& campaign) {
                   "against a dense peak of {:.0f} TFLOP/s.",
                   course.flops_per_token.in(1e9 * flop), peak_of(campaign).in(teraflop / second)));
   add_model_assumptions(lines, course);
-  if (course.job.tokens) lines.emplace_back("Energy is that of the GPUs alone, at their TDP.");
+  if (course.job.tokens) {
+    lines.push_back(price_assumption(system));
+    lines.push_back(fmt::format("Energy is at the meter: servers at {:.3g}% of their rated power, and a PUE of {:.3g}.", 100 * system.costs.load, system.costs.pue));
+  }
   const Reliability& reliability = course.job.reliability;
   lines.push_back(fmt::format(
       "A GPU fails every {:g} hours; a checkpoint takes {:g} s and a restart {:g} minutes.",
@@ -157,6 +160,7 @@ Training account_for(const Campaign& campaign, std::vector<TrainingPoint> points
   const int gpus = best.layout.gpus();
   Training training{.failures = failures_of(campaign.course.job.reliability, gpus),
                     .framework = campaign.framework.name,
+ .price_estimated = price_is_estimated(campaign.system),
                     .flops_per_token = campaign.course.flops_per_token,
                     .assumptions = training_assumptions(campaign),
                     .caveats = training_novelty(campaign, best.layout).reasons};

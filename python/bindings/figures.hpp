@@ -19,6 +19,8 @@ inline py::object seconds(Time time) { return py::float_(time.in(second)); }
 
 inline py::object days(Time time) { return py::float_(time.in(day)); }
 
+inline py::object hourly(MoneyRate rate) { return py::float_(rate.in(dollar / hour)); }
+
 inline py::object kwh(Energy energy) { return py::float_(energy.in(1000 * watt * hour)); }
 
 inline py::object ms(Time time) { return py::float_(time.in(millisecond)); }

@@ -14,6 +14,7 @@
 #include "arguments.hpp"
 #include "cases.hpp"
 #include "llmsim/llmsim.hpp"
+#include "money.hpp"
 #include "results.hpp"
 #include "specs/checks.hpp"
 #include "specs/document.hpp"
@@ -27,19 +28,6 @@ namespace {
 
 namespace py = pybind11;
 using py::literals::operator""_a;
-
-/// An answer with the question that it answers, and the warnings of the models it read.
-py::dict with_job(py::dict answer, const Job& job) {
-  answer["model"] = to_python(job.model.name);
-  answer["isl"] = job.workload.isl;
-  answer["osl"] = job.workload.osl;
-  py::list warnings = list_of(job.model.warnings);
-  if (job.speculation.draft_model) {
-    warnings += list_of(job.speculation.draft_model->warnings);
-  }
-  answer["warnings"] = warnings;
-  return answer;
-}
 
 py::dict run_model(const py::dict& keywords, const py::list& pairs) {
   const Node node = read_keywords(keywords);
@@ -68,6 +56,8 @@ py::dict run_estimate(const py::dict& keywords, const py::list& pairs, bool grap
   const Settings settings = read_settings(pairs);
   const Job job = read_job(as_flags(node), settings);
   const Deployment deployment = read_deployment(as_flags(node), settings);
+  if (deployment.requests_per_s && as_flags(node).find("concurrency"))
+    throw InputError("--requests-per-s: give this or --concurrency, but not both");
 
   std::optional<Outcome<Launch>> started;
   if (const std::optional<Field> engine = as_flags(node).find("launch")) {
@@ -140,6 +130,7 @@ PYBIND11_MODULE(_core, module) {
   define_case_functions(module);
   define_training_functions(module);
   define_study_functions(module);
+  define_money_functions(module);
   module.def("model_names", [] { return list_of(model_names()); });
   module.def("system_names", [] { return list_of(system_names()); });
   module.def("scenario_names", [] { return list_of(scenario_names()); });

@@ -60,25 +60,19 @@ void add_uncertainty(py::dict& dict, const std::optional<Uncertainty>& trust) {
   dict["caveats"] = py::tuple(trust ? list_of(trust->reasons) : py::list());
 }
 
-py::dict point_dict(const Point& point) {
-  py::dict dict;
-  dict["system"] = to_python(point.system);
-  dict["mode"] = to_python(mode_names.at(static_cast<std::size_t>(point.mode)));
-  dict["gpus"] = point.gpus;
-  add_degrees(dict, point.layout, "");
-  dict["concurrency"] = point.concurrency;
-  dict["tok_s_per_user"] = or_none(point.tok_s_per_user, number);
-  dict["output_tok_s_per_gpu"] = point.output_tok_s_per_gpu;
-  dict["ttft_ms"] = ms(point.ttft);
-  dict["tpot_ms"] = or_none(point.tpot, ms);
-  dict["usd_per_m_output_tokens"] = or_none(point.cost_per_m_output_tokens, usd);
-  dict["burst_ttft_ms"] = ms(point.burst_ttft);
-  dict["requests_per_s"] = point.requests_per_s;
-  dict["decode_batch"] = point.decode_batch;
-  dict["queued_users"] = point.queued_users;
-  dict["choices"] = choices_dict(point);
-  add_uncertainty(dict, point.uncertainty);
-  return dict;
+void add_economics(py::dict& dict, const TokenEconomics& economics) {
+  dict["split_usd_per_m_input_tokens"] = or_none(economics.split_per_m_input_tokens, usd);
+  dict["split_usd_per_m_output_tokens"] = or_none(economics.split_per_m_output_tokens, usd);
+  dict["output_tokens_per_usd"] = or_none(economics.output_tokens_per_dollar, number);
+  dict["joules_per_output_token"] = or_none(economics.energy_per_output_token, [](Energy energy) { return number(energy.in(joule)); });
+  dict["output_tok_s_per_mw"] = or_none(economics.output_tok_s_per_mw, number);
+  dict["kg_co2_per_m_output_tokens"] = or_none(economics.kg_co2_per_m_output_tokens, number);
+  const std::optional<Profit>& profit = economics.profit;
+  dict["revenue_usd_per_gpu_hour"] = profit ? hourly(profit->revenue) : py::none();
+  dict["cost_usd_per_gpu_hour"] = profit ? hourly(profit->cost) : py::none();
+  dict["profit_usd_per_gpu_hour"] = profit ? hourly(profit->profit) : py::none();
+  dict["payback_days"] = profit ? or_none(profit->payback, days) : py::none();
+  dict["price_estimated"] = economics.price_estimated;
 }
 
 py::dict precision_dict(const Precision& precision) {
@@ -124,13 +118,47 @@ py::str to_python(std::string_view text) {
   return py::bytes(text.data(), text.size()).attr("decode")("utf-8", "backslashreplace");
 }
 
+py::dict with_job(py::dict answer, const Job& job) {
+  answer["model"] = to_python(job.model.name);
+  answer["isl"] = job.workload.isl;
+  answer["osl"] = job.workload.osl;
+  py::list warnings = list_of(job.model.warnings);
+  if (job.speculation.draft_model) {
+    warnings += list_of(job.speculation.draft_model->warnings);
+  }
+  answer["warnings"] = warnings;
+  return answer;
+}
+
 py::dict to_python(const Infeasible& infeasible) {
   return py::dict("system"_a = to_python(infeasible.system), "limit"_a = infeasible.limit,
                   "reason"_a = to_python(infeasible.reason), "fix"_a = to_python(infeasible.fix));
 }
 
+py::dict to_python(const Point& point) {
+  py::dict dict;
+  dict["system"] = to_python(point.system);
+  dict["mode"] = to_python(mode_names.at(static_cast<std::size_t>(point.mode)));
+  dict["gpus"] = point.gpus;
+  add_degrees(dict, point.layout, "");
+  dict["concurrency"] = point.concurrency;
+  dict["tok_s_per_user"] = or_none(point.tok_s_per_user, number);
+  dict["output_tok_s_per_gpu"] = point.output_tok_s_per_gpu;
+  dict["ttft_ms"] = ms(point.ttft);
+  dict["tpot_ms"] = or_none(point.tpot, ms);
+  dict["usd_per_m_output_tokens"] = or_none(point.cost_per_m_output_tokens, usd);
+  dict["burst_ttft_ms"] = ms(point.burst_ttft);
+  dict["requests_per_s"] = point.requests_per_s;
+  dict["decode_batch"] = point.decode_batch;
+  dict["queued_users"] = point.queued_users;
+  add_economics(dict, point.economics);
+  dict["choices"] = choices_dict(point);
+  add_uncertainty(dict, point.uncertainty);
+  return dict;
+}
+
 py::dict to_python(const Estimate& estimate) {
-  py::dict dict = point_dict(estimate.point);
+  py::dict dict = to_python(estimate.point);
   dict["engine"] = to_python(estimate.engine);
   dict["precision"] = precision_dict(estimate.precision);
   dict["bottleneck"] = to_python(estimate.bottleneck);
@@ -153,7 +181,7 @@ py::dict to_python(const Launch& launch) {
 py::dict to_python(const Frontier& frontier) {
   py::list points;
   for (const Point& point : frontier.points) {
-    points.append(point_dict(point));
+    points.append(to_python(point));
   }
   return py::dict("points"_a = points, "infeasible"_a = list_of(frontier.infeasible),
                   "assumptions"_a = list_of(frontier.assumptions),

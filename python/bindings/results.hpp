@@ -15,10 +15,14 @@ namespace llmsim::bindings {
 [[nodiscard]] pybind11::str to_python(std::string_view text);
 
 [[nodiscard]] pybind11::dict to_python(const Infeasible& infeasible);
+[[nodiscard]] pybind11::dict to_python(const Point& point);
 [[nodiscard]] pybind11::dict to_python(const Estimate& estimate);
 [[nodiscard]] pybind11::dict to_python(const Launch& launch);
 [[nodiscard]] pybind11::dict to_python(const Frontier& frontier);
 [[nodiscard]] pybind11::dict to_python(const ModelSummary& summary);
+
+/// An answer with the question that it answers, and the warnings of the models it read.
+[[nodiscard]] pybind11::dict with_job(pybind11::dict answer, const Job& job);
 
 /// A list of whatever `to_python` makes of each item.
 template <typename Items>

@@ -96,6 +96,7 @@ py::dict run_train(const py::dict& keywords, const py::list& pairs, const py::ob
   answer["seq_len"] = job.seq_len;
   answer["global_batch"] = job.global_batch;
   answer["tokens"] = or_none(job.tokens, number);
+  answer["price_estimated"] = training.price_estimated;
   answer["flops_per_token"] = training.flops_per_token.in(flop);
   answer["points"] = points;
   answer["failures"] = failures_dict(training.failures);

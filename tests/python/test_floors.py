@@ -27,6 +27,9 @@ PUBLIC_FLOORS = {
     "launch.hpp": "serving",
     "training.hpp": "training",
     "study.hpp": "analysis",
+    "economics.hpp": "economics",
+    "plan.hpp": "analysis",
+    "sensitivity.hpp": "analysis",
     "calibration.hpp": "analysis",
     "llmsim.hpp": "analysis",
 }

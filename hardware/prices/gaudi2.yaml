@@ -1,0 +1,5 @@
+version: 1
+list_usd: 65000
+date: 2024-06
+sources:
+  list_usd: Intel's list price; Epoch AI, github.com/epoch-research/training-cost-trends

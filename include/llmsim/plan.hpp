@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "llmsim/error.hpp"
+#include "llmsim/progress.hpp"
+#include "llmsim/scenario.hpp"
+#include "llmsim/serving.hpp"
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+/// What a fleet is sized for: a load, or else a budget, a power cap or both.
+struct Need {
+  std::vector<double> requests_per_s;  ///< One rate, or one for each hour of a cycle.
+  std::optional<MoneyRate> budget;
+  std::optional<Power> power_cap;  ///< On the facility's rated power.
+  double headroom = 0;             ///< The fleet meets its limits at this share above the peak.
+};
+
+/// Another way to serve the same load.
+struct Alternative {
+  MoneyRate cost;
+  /// The use of the owned fleet, as a share of its peak, above which owning costs less.
+  std::optional<double> break_even_utilisation;
+};
+
+/// The smallest fleet of one system that meets the limits.
+struct Fleet {
+  Point point;                ///< All its workers, at the peak rate with headroom.
+  int servers = 0;            ///< Or racks, where a system is sold so.
+  int gpus = 0;               ///< In those. The workers may leave some idle.
+  double requests_per_s = 0;  ///< The peak, without headroom.
+  std::optional<Power> power;     ///< The facility's rated power.
+  std::optional<Money> capital;   ///< Empty unless it is bought.
+  std::optional<MoneyRate> cost;  ///< Paid in all hours, busy or not.
+  std::optional<Money> cost_per_m_output_tokens;  ///< At the mean load, idle GPUs included.
+  std::optional<Alternative> renting;  ///< In each hour, only the servers that it needs.
+  std::optional<Alternative> api;      ///< Needs `Job::api_prices`.
+};
+
+/// A fleet for each system that can meet the limits.
+struct Plan {
+  /// Best first: the cheapest, or the one that serves most under a budget or a cap.
+  std::vector<Fleet> fleets;
+  std::vector<Infeasible> infeasible;
+  std::vector<std::string> assumptions;
+};
+
+/// Requests arrive at random. `Search::gpus` limits one worker, not the fleet; `dp`, `concurrency`
+/// and `prefill_system` must be empty. Throws InputError.
+[[nodiscard]] Plan plan(const Job& job, const Search& search, const Need& need,
+                        const Progress& progress = {});
+
+}  // namespace llmsim

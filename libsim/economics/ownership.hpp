@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "llmsim/economics.hpp"
+
+namespace llmsim {
+
+/// What one GPU costs in every hour, busy or not.
+struct Outlay {
+  MoneyRate total;
+  MoneyRate running;             ///< The part that does not pay for capital.
+  std::optional<Money> capital;  ///< Empty unless it is bought.
+};
+
+/// Empty when the system has no price.
+[[nodiscard]] std::optional<Outlay> outlay_of(const System& system);
+
+/// What GPUs cost for each hour of useful work; empty when the system has no price.
+[[nodiscard]] std::optional<MoneyRate> fleet_cost(const System& system, int gpus);
+
+/// The facility's rated power for some GPUs; empty when they have no TDP.
+[[nodiscard]] std::optional<Power> rated_power(const System& system, int gpus);
+
+/// What they draw at the facility's meter.
+[[nodiscard]] std::optional<Power> metered_power(const System& system, int gpus);
+
+/// Whether the price rests on an estimate, since none is public.
+[[nodiscard]] bool price_is_estimated(const System& system);
+
+/// One sentence on the price and where it comes from.
+[[nodiscard]] std::string price_assumption(const System& system);
+
+/// The price of a server at which a GPU would cost `per_gpu` for each hour of useful work.
+[[nodiscard]] std::optional<Money> server_price_for(System system, MoneyRate per_gpu);
+
+}  // namespace llmsim

@@ -1,0 +1,83 @@
+#include "search/question.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "search/parallel.hpp"
+#include "serving/layouts.hpp"
+#include "specs/checks.hpp"
+#include "specs/layout.hpp"
+
+namespace llmsim {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr auto poll_interval = std::chrono::milliseconds(20);
+
+/// Pinned degrees that no layout of any size can keep are bad input, not a tight limit.
+void check_pins(const Model& model, const LayoutPins& pins, const std::string& flags) {
+  Layout layout{.tp = pins.tp.value_or(1),
+                .pp = pins.pp.value_or(1),
+                .ep = pins.ep.value_or(1),
+                .attention_dp = pins.attention_dp.value_or(1),
+                .overlap = pins.overlap.value_or(false)};
+  const int widest = 2 * layout.worker_gpus() * layout.ep;
+  if (!runnable_layouts(model, pins, widest).empty()) return;
+  if (!pins.attention_dp && has_experts(model)) layout.attention_dp = layout.ep;
+  throw InputError(layout_fault(model, layout, flags)
+                       .value_or(fmt::format("{}tp: no layout of {} has the pinned degrees", flags,
+                                             model.name)));
+}
+
+void check_question(const Service& service, const Search& search) {
+  check(search);
+  check_pins(service.model, search.layout, "--");
+  check_pins(service.model, search.prefill_layout, "--prefill-");
+  if (service.demand.osl > 1) return;
+  if (search.min_tok_s_per_user) {
+    throw InputError(
+        "--min-tok-s-per-user: one output token has no speed; limit --max-ttft instead, or raise "
+        "--osl");
+  }
+  if (search.mode == Mode::disaggregated) {
+    throw InputError(
+        "--osl: 1 leaves a decode pool nothing to do; give 2 or more, or --mode aggregated");
+  }
+}
+
+}  // namespace
+
+void for_each_space(const Job& job, const Service& service, const Search& search,
+                    const Progress& progress, const std::function<void(const Space&)>& visit) {
+  check_question(service, search);
+
+  std::vector<Platform> platforms;
+  platforms.reserve(search.systems.size());
+  for (const System& system : search.systems)
+    platforms.push_back(make_platform(system, job.engine, service.precision));
+  std::optional<Platform> prefill;
+  if (search.prefill_system)
+    prefill = make_platform(*search.prefill_system, job.engine, service.precision);
+
+  Clock::time_point last_poll;
+  double furthest = 0;
+  for (std::size_t i = 0; i < platforms.size(); ++i) {
+    const auto poll = [&](double done) {
+      if (!progress || Clock::now() - last_poll < poll_interval) return;
+      last_poll = Clock::now();
+      furthest = std::max(furthest,
+                          (static_cast<double>(i) + done) / static_cast<double>(platforms.size()));
+      progress(furthest);
+    };
+    visit({.service = &service,
+                        .search = &search,
+                        .platform = &platforms[i],
+                        .prefill_platform = prefill ? &*prefill : &platforms[i],
+                        .threads = search.threads.value_or(available_threads()),
+                        .poll = poll});
+  }
+}
+
+}  // namespace llmsim
