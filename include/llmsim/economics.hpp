@@ -45,7 +45,8 @@ struct Profit {
   MoneyRate revenue;
   MoneyRate cost;
   MoneyRate profit;
-  /// Until revenue less running costs has repaid the capital. Empty if never, or if nothing is bought.
+  /// Until revenue less running costs has repaid the capital. Empty if never, or if nothing is
+  /// bought.
   std::optional<Time> payback;
 };
 
@@ -80,7 +81,8 @@ struct HardwareRow {
   bool price_estimated = false;
 };
 
-/// Systems side by side. The figures per watt, area and dollar are for `precision`. Throws InputError.
+/// Systems side by side. The figures per watt, area and dollar are for `precision`. Throws
+/// InputError.
 [[nodiscard]] std::vector<HardwareRow> hardware(const std::vector<System>& systems,
                                                 const System& baseline,
                                                 Arithmetic precision = Arithmetic::bf16);

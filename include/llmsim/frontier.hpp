@@ -30,7 +30,8 @@ struct Frontier {
 [[nodiscard]] std::optional<double> throughput(const Point& point, Per per);
 
 /// The point with the most throughput among those at least this interactive.
-[[nodiscard]] std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user = 0, Per per = Per::gpu);
+[[nodiscard]] std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user = 0,
+                                        Per per = Per::gpu);
 
 /// The deployment with which `estimate` reproduces a point that `search` found.
 [[nodiscard]] Deployment deployment_of(const Point& point, const Search& search);

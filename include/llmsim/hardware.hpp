@@ -67,7 +67,7 @@ struct System {
   int gpus_per_node = 8;
   ScaleUp scale_up;
   ScaleOut scale_out;
-  std::string engine;          ///< The serving engine to use when none is named.
+  std::string engine;  ///< The serving engine to use when none is named.
   Costs costs;
 };
 

@@ -29,16 +29,16 @@ struct Alternative {
 
 /// The smallest fleet of one system that meets the limits.
 struct Fleet {
-  Point point;                ///< All its workers, at the peak rate with headroom.
-  int servers = 0;            ///< Or racks, where a system is sold so.
-  int gpus = 0;               ///< In those. The workers may leave some idle.
-  double requests_per_s = 0;  ///< The peak, without headroom.
+  Point point;                    ///< All its workers, at the peak rate with headroom.
+  int servers = 0;                ///< Or racks, where a system is sold so.
+  int gpus = 0;                   ///< In those. The workers may leave some idle.
+  double requests_per_s = 0;      ///< The peak, without headroom.
   std::optional<Power> power;     ///< The facility's rated power.
   std::optional<Money> capital;   ///< Empty unless it is bought.
   std::optional<MoneyRate> cost;  ///< Paid in all hours, busy or not.
   std::optional<Money> cost_per_m_output_tokens;  ///< At the mean load, idle GPUs included.
-  std::optional<Alternative> renting;  ///< In each hour, only the servers that it needs.
-  std::optional<Alternative> api;      ///< Needs `Job::api_prices`.
+  std::optional<Alternative> renting;             ///< In each hour, only the servers that it needs.
+  std::optional<Alternative> api;                 ///< Needs `Job::api_prices`.
 };
 
 /// A fleet for each system that can meet the limits.

@@ -42,6 +42,7 @@ inline constexpr double usual_change = 0.2;
 /// Moves each input by the share `change` either way, as far as it may go, and searches again.
 /// Throws InputError, also if the first system has no price.
 [[nodiscard]] Outcome<Sensitivity> sensitivity(const Job& job, const Search& search,
-                                               double change = usual_change, const Progress& progress = {});
+                                               double change = usual_change,
+                                               const Progress& progress = {});
 
 }  // namespace llmsim

@@ -81,7 +81,7 @@ struct Training {
   Failures failures;  ///< Of the first point.
   std::string framework;
   bool price_estimated = false;  ///< No purchase price is public.
-  Flops flops_per_token;  ///< The count behind `mfu`.
+  Flops flops_per_token;         ///< The count behind `mfu`.
   std::vector<std::string> assumptions;
   std::vector<std::string> caveats;  ///< Why the intervals are wider than for a measured case.
   std::int64_t evaluated = 0;

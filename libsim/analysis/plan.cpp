@@ -28,13 +28,15 @@ void check_need(const Need& need, const Search& search) {
   const std::vector<double>& rates = need.requests_per_s;
   if (rates.empty() == !(need.budget || need.power_cap)) {
     throw InputError(
-        "give a load (--requests-per-s or --profile), or else --budget or --power-cap, but not both");
+        "give a load (--requests-per-s or --profile), or else --budget or --power-cap, but not "
+        "both");
   }
   fields.within("headroom", need.headroom, {0, 1});
   if (need.budget) fields.within("budget", need.budget->in(dollar / month), {1e-3, 1e12});
   fields.within("power_cap", need.power_cap, {1, 1e12});
   if (search.layout.dp || search.prefill_layout.dp || search.concurrency || search.prefill_system)
-    throw InputError("a plan chooses dp, prefill_dp and concurrency itself, and takes no prefill_system");
+    throw InputError(
+        "a plan chooses dp, prefill_dp and concurrency itself, and takes no prefill_system");
   if (rates.empty()) return;
   fields.within("the hours of a profile", static_cast<double>(rates.size()), {1, most_hours});
   for (const double rate : rates) fields.within("requests_per_s", rate, {0, greatest_rate});
@@ -53,7 +55,8 @@ double servers_allowed(const Need& need, const System& system) {
   if (need.power_cap) {
     const std::optional<Power> each = rated_power(system, gpus);
     if (!each)
-      throw InputError(fmt::format("--power-cap: {} has no known TDP; give one with --set gpu.tdp=700W", system.name));
+      throw InputError(fmt::format(
+          "--power-cap: {} has no known TDP; give one with --set gpu.tdp=700W", system.name));
     servers = std::min(servers, *need.power_cap / *each);
   }
   return std::floor(rounding * servers);
@@ -73,13 +76,15 @@ double greatest_rate_on(const FleetSearch& search, double servers) {
 
 /// The mean servers over a cycle, if each hour has only those that it needs. Long profiles are
 /// sized at 48 levels of load, each rounded up.
-double mean_servers(const FleetSearch& search, const std::vector<double>& rates, double headroom, int at_peak) {
+double mean_servers(const FleetSearch& search, const std::vector<double>& rates, double headroom,
+                    int at_peak) {
   constexpr double levels = 48;
   const double peak = std::ranges::max(rates);
   std::map<double, int> servers{{0, 0}, {peak, at_peak}};
   double sum = 0;
   for (double rate : rates) {
-    if (static_cast<double>(rates.size()) > levels) rate = std::ceil(levels * rate / peak) / levels * peak;
+    if (static_cast<double>(rates.size()) > levels)
+      rate = std::ceil(levels * rate / peak) / levels * peak;
     const auto [entry, added] = servers.try_emplace(rate, at_peak);
     if (added) {
       if (const auto fleet = search.smallest(std::max(least_rate, rate * (1 + headroom))))
@@ -90,36 +95,41 @@ double mean_servers(const FleetSearch& search, const std::vector<double>& rates,
   return sum / static_cast<double>(rates.size());
 }
 
-Alternative beside_owning(MoneyRate cost, MoneyRate at_peak, const std::optional<MoneyRate>& owned) {
+Alternative beside_owning(MoneyRate cost, MoneyRate at_peak,
+                          const std::optional<MoneyRate>& owned) {
   Alternative alternative{.cost = cost};
   if (owned && at_peak > MoneyRate{}) alternative.break_even_utilisation = *owned / at_peak;
   return alternative;
 }
 
-Fleet priced_fleet(const SizedFleet& sized, const FleetSearch& search, const std::vector<double>& rates,
-                   double headroom, const Space& space) {
+Fleet priced_fleet(const SizedFleet& sized, const FleetSearch& search,
+                   const std::vector<double>& rates, double headroom, const Space& space) {
   const Service& service = *space.service;
   const System& system = space.platform->system;
   const int server_gpus = system.costs.server_gpus;
   const int gpus = sized.servers * server_gpus;
   const double mean = std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
-  Fleet fleet{.point = make_point(service, sized.cluster, sized.solution, *space.platform, *space.platform),
-              .servers = sized.servers,
-              .gpus = gpus,
-              .requests_per_s = std::ranges::max(rates),
-              .power = rated_power(system, gpus)};
+  Fleet fleet{
+      .point = make_point(service, sized.cluster, sized.solution, *space.platform, *space.platform),
+      .servers = sized.servers,
+      .gpus = gpus,
+      .requests_per_s = std::ranges::max(rates),
+      .power = rated_power(system, gpus)};
   if (const std::optional<Outlay> outlay = outlay_of(system)) {
     fleet.cost = gpus * outlay->total;
-    fleet.cost_per_m_output_tokens = cost_per_million(gpus * outlay->total, mean * service.demand.osl);
+    fleet.cost_per_m_output_tokens =
+        cost_per_million(gpus * outlay->total, mean * service.demand.osl);
     if (outlay->capital) fleet.capital = gpus * *outlay->capital;
   }
   if (const std::optional<MoneyRate>& rental = system.costs.rental) {
-    fleet.renting = beside_owning(mean_servers(search, rates, headroom, sized.servers) * server_gpus * *rental,
-                                  gpus * *rental, fleet.cost);
+    fleet.renting =
+        beside_owning(mean_servers(search, rates, headroom, sized.servers) * server_gpus * *rental,
+                      gpus * *rental, fleet.cost);
   }
   if (const std::optional<ApiPrices>& prices = service.api_prices) {
-    fleet.api = beside_owning(revenue_of(*prices, service.workload, mean),
-                              revenue_of(*prices, service.workload, fleet.requests_per_s), fleet.cost);
+    fleet.api =
+        beside_owning(revenue_of(*prices, service.workload, mean),
+                      revenue_of(*prices, service.workload, fleet.requests_per_s), fleet.cost);
   }
   return fleet;
 }
@@ -132,8 +142,9 @@ Infeasible unaffordable(const System& system, const Need& need, int servers) {
           .limit = money ? "budget" : "power_cap",
           .reason = fmt::format("the smallest fleet that meets the limits has {} GPUs", gpus),
           .fix = money ? fmt::format("use --budget {:.0f}", std::ceil(cost.in(dollar / month)))
-                       : fmt::format("use --power-cap {:.0f}kW",
-                                     std::ceil(rated_power(system, gpus).value_or(Power{}).in(kilowatt)))};
+                       : fmt::format(
+                             "use --power-cap {:.0f}kW",
+                             std::ceil(rated_power(system, gpus).value_or(Power{}).in(kilowatt)))};
 }
 
 Outcome<Fleet> plan_system(const Space& space, const Need& need) {
@@ -154,10 +165,12 @@ Outcome<Fleet> plan_system(const Space& space, const Need& need) {
   }
   const std::optional<SizedFleet> sized = search.smallest(design);
   if (sized) return priced_fleet(*sized, search, rates, need.headroom, space);
-  return Infeasible{.system = system.name,
-                    .limit = "requests_per_s",
-                    .reason = fmt::format("no pool of half a million GPUs serves {:g} requests a second within the limits", design),
-                    .fix = "plan for a part of the load, or loosen the limits"};
+  return Infeasible{
+      .system = system.name,
+      .limit = "requests_per_s",
+      .reason = fmt::format(
+          "no pool of half a million GPUs serves {:g} requests a second within the limits", design),
+      .fix = "plan for a part of the load, or loosen the limits"};
 }
 
 }  // namespace
@@ -166,10 +179,11 @@ Plan plan(const Job& job, const Search& search, const Need& need, const Progress
   const Service service = settle(job);
   check_need(need, search);
   Plan result{.assumptions = job_assumptions(service)};
-  result.assumptions.push_back(fmt::format(
-      "Requests arrive at random and share one queue. The limits are on means, at the peak rate plus {:.3g}% "
-      "headroom. A month has 730 hours, all of them paid for.",
-      100 * need.headroom));
+  result.assumptions.push_back(
+      fmt::format("Requests arrive at random and share one queue. The limits are on means, at the "
+                  "peak rate plus {:.3g}% "
+                  "headroom. A month has 730 hours, all of them paid for.",
+                  100 * need.headroom));
   for_each_space(job, service, search, progress, [&](const Space& space) {
     Outcome<Fleet> outcome = plan_system(space, need);
     if (auto* fleet = std::get_if<Fleet>(&outcome)) {
@@ -180,7 +194,8 @@ Plan plan(const Job& job, const Search& search, const Need& need, const Progress
     merge(result.assumptions, platform_assumptions(service, *space.platform));
   });
   std::ranges::stable_sort(result.fleets, {}, [](const Fleet& fleet) {
-    return std::tuple(-fleet.requests_per_s, !fleet.cost, fleet.cost.value_or(MoneyRate{}), fleet.gpus);
+    return std::tuple(-fleet.requests_per_s, !fleet.cost, fleet.cost.value_or(MoneyRate{}),
+                      fleet.gpus);
   });
   return result;
 }

@@ -31,8 +31,12 @@ ScoredRun score_run(const Field& run, const std::filesystem::path& folder,
                    .working = fmt::format(
                        "{}: ({:.0f} steps x {:.4g} s + {:.0f} s) x {:.4g} = {:.1f} min", file.title,
                        steps, step.in(second), evaluation.in(second), factor, score.in(minute))};
-  if (const auto sample = number_at(run, "tflop_per_sample", {1e-9, 1e12}))
+  if (const auto sample = number_at(run, "tflop_per_sample", {1e-9, 1e12})) {
     scored.rate = *sample * teraflop * job.global_batch / search.gpus / step;
+    scored.rate_working =
+        fmt::format("{}: {:g} TFLOP x {} samples / {} GPUs / {:.4g} s", file.title, *sample,
+                    job.global_batch, search.gpus, step.in(second));
+  }
   if (const auto fleet = fleet_cost(search.system, search.gpus)) scored.cost = *fleet * score;
   return scored;
 }

@@ -17,6 +17,7 @@ struct ScoredRun {
   std::optional<FlopRate> rate;  ///< For one GPU, by the file's count of FLOPs if it has one.
   std::optional<Money> cost;     ///< Of the scored time.
   std::string working;
+  std::string rate_working;
 };
 
 /// `run` is an entry of `runs` in a file in `folder`. Throws InputError.

@@ -62,8 +62,10 @@ Solution solve_run(const Run& run, Drive drive, const Device& device) {
   if (run.load == Load::closed || !first.fits()) return first;
   const int seats = static_cast<int>(std::min<double>(
       max_users, 1.0 * first.memory.max_sequences * run.cluster.worker.layout().dp));
-  drive.users = run.load == Load::open ? users_at_rate(run.cluster, drive, run.requests_per_s.value_or(0), seats, device, device)
-                                       : run.requests.value_or(seats);
+  drive.users =
+      run.load == Load::open
+          ? users_at_rate(run.cluster, drive, run.requests_per_s.value_or(0), seats, device, device)
+          : run.requests.value_or(seats);
   return solve(run.cluster, drive, device, device);
 }
 

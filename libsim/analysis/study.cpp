@@ -38,7 +38,9 @@ void measure_run(StudyRow& row, const Field& field, const ScoredRuns& runs) {
   if (measure == Measure::tflops) {
     row.unit = "TFLOP/s";
     if (run.score && !run.rate) field["of"].refuse("this run has no tflop_per_sample");
-    if (run.rate) row.simulated = run.rate->in(teraflop / second);
+    if (!run.rate) return;
+    row.simulated = run.rate->in(teraflop / second);
+    row.working = run.rate_working;
     return;
   }
   const ScoredRun& baseline = run_named(field["over"], runs);

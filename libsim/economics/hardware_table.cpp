@@ -35,7 +35,8 @@ DatasheetFigures datasheet_figures(const System& system, Arithmetic precision) {
     const double peak = gpu.peak.at(arithmetic_for(gpu, type.encoding)).in(teraflop / second);
     const std::string name = to_string(type.arithmetic);
     figures[name + "_tflops"] = peak;
-    figures[name + "_flop_bits_per_byte"] = peak * type.bits / gpu.hbm_bandwidth.in(terabyte / second);
+    figures[name + "_flop_bits_per_byte"] =
+        peak * type.bits / gpu.hbm_bandwidth.in(terabyte / second);
     if (type.arithmetic == precision) tflops = peak;
   }
 
@@ -65,8 +66,9 @@ std::vector<HardwareRow> hardware(const std::vector<System>& systems, const Syst
     HardwareRow row{.system = system.name, .price_estimated = price_is_estimated(system)};
     for (const auto& [name, value] : datasheet_figures(system, precision)) {
       const double divisor = reference.at(name).value_or(0);
-      row.figures[name] = {.value = value,
-                           .ratio = value && divisor > 0 ? std::optional(*value / divisor) : std::nullopt};
+      row.figures[name] = {
+          .value = value,
+          .ratio = value && divisor > 0 ? std::optional(*value / divisor) : std::nullopt};
     }
     rows.push_back(std::move(row));
   }

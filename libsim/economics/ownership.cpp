@@ -57,38 +57,47 @@ void each_line(const System& system, const auto& line) {
   const double kw = held.rated.in(kilowatt);
   const auto written_off = [&](const char* name, Money price) {
     line(name, price * held.equipment_share / year, true, [&] {
-      return fmt::format("${:.0f} x {:.4g}% a year / 8760 h", price.in(dollar), 100 * held.equipment_share);
+      return fmt::format("${:.0f} x {:.4g}% a year / 8760 h", price.in(dollar),
+                         100 * held.equipment_share);
     });
   };
   written_off("servers", held.server);
   written_off("network", costs.network);
   written_off("storage", costs.storage);
-  line("facility", (held.building * held.building_share + held.land * costs.cost_of_capital) / year, true, [&] {
-    return fmt::format("(${:.0f} x {:.4g}% + ${:.0f} of land x {:.4g}%) a year / 8760 h", held.building.in(dollar),
-                       100 * held.building_share, held.land.in(dollar), 100 * costs.cost_of_capital);
-  });
+  line("facility", (held.building * held.building_share + held.land * costs.cost_of_capital) / year,
+       true, [&] {
+         return fmt::format("(${:.0f} x {:.4g}% + ${:.0f} of land x {:.4g}%) a year / 8760 h",
+                            held.building.in(dollar), 100 * held.building_share,
+                            held.land.in(dollar), 100 * costs.cost_of_capital);
+       });
   line("colocation", costs.colocation * held.rated, false, [&] {
-    return fmt::format("{:.4g} kW x ${:.4g} a kW-month / 730 h", kw, (costs.colocation * kilowatt * month).in(dollar));
+    return fmt::format("{:.4g} kW x ${:.4g} a kW-month / 730 h", kw,
+                       (costs.colocation * kilowatt * month).in(dollar));
   });
   line("electricity", costs.electricity * held.rated * costs.load * costs.pue, false, [&] {
-    return fmt::format("{:.4g} kW x {:.4g}% load x PUE {:.4g} x ${:.4g} a kWh", kw, 100 * costs.load, costs.pue,
+    return fmt::format("{:.4g} kW x {:.4g}% load x PUE {:.4g} x ${:.4g} a kWh", kw,
+                       100 * costs.load, costs.pue,
                        (costs.electricity * kilowatt * hour).in(dollar));
   });
   line("maintenance", held.equipment * costs.maintenance / year, false, [&] {
-    return fmt::format("${:.0f} x {:.4g}% a year / 8760 h", held.equipment.in(dollar), 100 * costs.maintenance);
+    return fmt::format("${:.0f} x {:.4g}% a year / 8760 h", held.equipment.in(dollar),
+                       100 * costs.maintenance);
   });
   line("staff", costs.staff * held.rated, false, [&] {
-    return fmt::format("{:.4g} kW x ${:.4g} a kW-year / 8760 h", kw, (costs.staff * kilowatt * year).in(dollar));
+    return fmt::format("{:.4g} kW x ${:.4g} a kW-year / 8760 h", kw,
+                       (costs.staff * kilowatt * year).in(dollar));
   });
 }
 
 /// What to set so that a system has a price.
 std::string missing_price(const System& system) {
   const Costs& costs = system.costs;
-  if (costs.rents) return "no known rental price; give one with --set costs.rental_usd_per_gpu_hour=N";
+  if (costs.rents)
+    return "no known rental price; give one with --set costs.rental_usd_per_gpu_hour=N";
   if (costs.server) return "no known TDP, and so no price; give one with --set gpu.tdp=700W";
   return fmt::format(
-      "no public purchase price; give that of {} GPUs with --set costs.server_usd=N, or a whole price "
+      "no public purchase price; give that of {} GPUs with --set costs.server_usd=N, or a whole "
+      "price "
       "with --set costs.usd_per_gpu_hour=N",
       costs.server_gpus);
 }
@@ -98,24 +107,29 @@ std::vector<std::string> ownership_assumptions(const System& system) {
   std::vector<std::string> lines{price_assumption(system)};
   if (!is_bought(system)) return lines;
   const Holding held = holding_of(system);
-  lines.push_back(fmt::format(
-      "{} GPUs cost ${:.0f}. Paying that off over {:.4g} years at {:.4g}%, in {} payments a year, down to {:.4g}% of "
-      "the price, takes {:.4g}% of it a year.",
-      costs.server_gpus, (held.server * costs.server_gpus).in(dollar), costs.life.in(year), 100 * costs.cost_of_capital,
-      costs.payments_per_year, 100 * costs.residual_value, 100 * held.equipment_share));
+  lines.push_back(
+      fmt::format("{} GPUs cost ${:.0f}. Paying that off over {:.4g} years at {:.4g}%, in {} "
+                  "payments a year, down to {:.4g}% of "
+                  "the price, takes {:.4g}% of it a year.",
+                  costs.server_gpus, (held.server * costs.server_gpus).in(dollar),
+                  costs.life.in(year), 100 * costs.cost_of_capital, costs.payments_per_year,
+                  100 * costs.residual_value, 100 * held.equipment_share));
   lines.push_back(fmt::format("Rated power is the GPU's {:.0f} W and {:.0f} W of its host.",
                               (held.rated - costs.host_power).in(watt), costs.host_power.in(watt)));
   if (held.building > Money{}) {
-    lines.push_back(fmt::format("The facility costs ${:.4g} a rated watt, paid off over {:.4g} years.",
-                                (costs.facility * watt).in(dollar), costs.facility_life.in(year)));
+    lines.push_back(
+        fmt::format("The facility costs ${:.4g} a rated watt, paid off over {:.4g} years.",
+                    (costs.facility * watt).in(dollar), costs.facility_life.in(year)));
   }
   return lines;
 }
 
 std::optional<RentalComparison> against_renting(const Outlay& outlay, const Costs& costs) {
   if (!outlay.capital || !costs.rental || *costs.rental <= MoneyRate{}) return std::nullopt;
-  RentalComparison comparison{.rental = *costs.rental, .break_even_utilisation = outlay.total / *costs.rental};
-  if (*costs.rental > outlay.running) comparison.payback = *outlay.capital / (*costs.rental - outlay.running);
+  RentalComparison comparison{.rental = *costs.rental,
+                              .break_even_utilisation = outlay.total / *costs.rental};
+  if (*costs.rental > outlay.running)
+    comparison.payback = *outlay.capital / (*costs.rental - outlay.running);
   return comparison;
 }
 
@@ -124,15 +138,17 @@ std::optional<RentalComparison> against_renting(const Outlay& outlay, const Cost
 std::optional<Outlay> outlay_of(const System& system) {
   const Costs& costs = system.costs;
   if (!is_bought(system)) {
-    const std::optional<MoneyRate> rate = costs.per_gpu || !costs.rents ? costs.per_gpu : costs.rental;
+    const std::optional<MoneyRate> rate =
+        costs.per_gpu || !costs.rents ? costs.per_gpu : costs.rental;
     return rate ? std::optional(Outlay{.total = *rate, .running = *rate}) : std::nullopt;
   }
   const Holding held = holding_of(system);
   Outlay outlay{.capital = held.equipment + held.building + held.land};
-  each_line(system, [&](const char* /*name*/, MoneyRate rate, bool for_capital, const auto& /*working*/) {
-    outlay.total += rate;
-    if (!for_capital) outlay.running += rate;
-  });
+  each_line(system,
+            [&](const char* /*name*/, MoneyRate rate, bool for_capital, const auto& /*working*/) {
+              outlay.total += rate;
+              if (!for_capital) outlay.running += rate;
+            });
   return outlay;
 }
 
@@ -152,18 +168,23 @@ std::optional<Power> metered_power(const System& system, int gpus) {
   return rated ? std::optional(system.costs.load * *rated) : std::nullopt;
 }
 
-bool price_is_estimated(const System& system) { return is_bought(system) && !system.costs.estimate.empty(); }
+bool price_is_estimated(const System& system) {
+  return is_bought(system) && !system.costs.estimate.empty();
+}
 
 std::string price_assumption(const System& system) {
   const Costs& costs = system.costs;
   const std::optional<MoneyRate> rate = fleet_cost(system, 1);
   if (!rate) return fmt::format("{} has {}.", system.name, missing_price(system));
-  std::string text = fmt::format("{} costs ${:.2f} a GPU-hour, ", system.name, rate->in(dollar / hour));
+  std::string text =
+      fmt::format("{} costs ${:.2f} a GPU-hour, ", system.name, rate->in(dollar / hour));
   text += costs.per_gpu ? "as given"
-          : costs.rents ? "rented"
-                        : fmt::format("owned ({}{}{})", costs.owner.empty() ? "own figures" : costs.owner,
-                                      costs.date.empty() ? "" : ", prices of ", costs.date);
-  if (costs.utilisation < 1) text += fmt::format(", in use {:.3g}% of the time", 100 * costs.utilisation);
+          : costs.rents
+              ? "rented"
+              : fmt::format("owned ({}{}{})", costs.owner.empty() ? "own figures" : costs.owner,
+                            costs.date.empty() ? "" : ", prices of ", costs.date);
+  if (costs.utilisation < 1)
+    text += fmt::format(", in use {:.3g}% of the time", 100 * costs.utilisation);
   if (price_is_estimated(system)) text += ". Its purchase price is an ESTIMATE: " + costs.estimate;
   return text + ".";
 }
@@ -189,11 +210,14 @@ Tco tco(const System& system) {
   if (!outlay) throw InputError(fmt::format("{} has {}", system.name, missing_price(system)));
   Tco result{.capital = outlay->capital,
              .renting = against_renting(*outlay, costs),
-.price_estimated = price_is_estimated(system),
+             .price_estimated = price_is_estimated(system),
              .assumptions = ownership_assumptions(system)};
-  const std::string in_use = costs.utilisation < 1 ? fmt::format(" / {:.4g}% in use", 100 * costs.utilisation) : "";
-  const auto add = [&](const char* name, MoneyRate rate, bool /*for_capital*/, const auto& working) {
-    result.lines.push_back({.name = name, .per_gpu = rate / costs.utilisation, .working = working() + in_use});
+  const std::string in_use =
+      costs.utilisation < 1 ? fmt::format(" / {:.4g}% in use", 100 * costs.utilisation) : "";
+  const auto add = [&](const char* name, MoneyRate rate, bool /*for_capital*/,
+                       const auto& working) {
+    result.lines.push_back(
+        {.name = name, .per_gpu = rate / costs.utilisation, .working = working() + in_use});
     result.per_gpu += result.lines.back().per_gpu;
   };
   if (is_bought(system)) {

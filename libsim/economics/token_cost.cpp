@@ -15,11 +15,12 @@ void add_energy(TokenEconomics& result, const Operation& operation, double token
     if (!most || !drawn) return;
     rated += *most;
     metered += *drawn;
-    grams_per_hour += drawn->in(kilowatt) * system->costs.grid_g_per_kwh;
+    grams_per_hour += drawn->in(kilowatt)*system->costs.grid_g_per_kwh;
   }
   result.energy_per_output_token = metered * second / tokens_per_s;
   result.output_tok_s_per_mw = tokens_per_s / rated.in(megawatt);
-  result.kg_co2_per_m_output_tokens = grams_per_hour / 1000 * 1e6 / (tokens_per_s * hour.in(second));
+  result.kg_co2_per_m_output_tokens =
+      grams_per_hour / 1000 * 1e6 / (tokens_per_s * hour.in(second));
 }
 
 /// Capital comes back from the hours in use, while running costs go on in all hours.
@@ -44,14 +45,16 @@ Money cost_per_million(MoneyRate fleet, double tokens_per_s) {
 MoneyRate revenue_of(const ApiPrices& prices, const Workload& workload, double requests_per_s) {
   const double cached = workload.isl * workload.prefix_hit_rate;
   const Money per_m_requests = (workload.isl - cached) * prices.input +
-                               cached * prices.cached_input.value_or(prices.input) + workload.osl * prices.output;
+                               cached * prices.cached_input.value_or(prices.input) +
+                               workload.osl * prices.output;
   return per_m_requests * (requests_per_s / 1e6) / second;
 }
 
 TokenEconomics token_economics(const Operation& operation, const std::optional<ApiPrices>& prices) {
   const auto& [decode, prefill, workload, rate, prompt_share] = operation;
   const double tokens_per_s = rate * workload.osl;
-  TokenEconomics result{.price_estimated = price_is_estimated(*decode.system) || price_is_estimated(*prefill.system)};
+  TokenEconomics result{.price_estimated = price_is_estimated(*decode.system) ||
+                                           price_is_estimated(*prefill.system)};
   add_energy(result, operation, tokens_per_s);
 
   const std::optional<MoneyRate> decode_cost = fleet_cost(*decode.system, decode.gpus);

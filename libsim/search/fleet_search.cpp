@@ -41,7 +41,8 @@ std::optional<int> least_passing(int from, int most, const auto& passes) {
 int most_workers(const Layout& layout) { return most_fleet_gpus / 2 / layout.worker_gpus(); }
 
 int workers_for(double requests_per_s, const Capacity& capacity) {
-  return static_cast<int>(std::clamp<double>(std::ceil(requests_per_s / capacity.requests_per_s), 1, most_fleet_gpus));
+  return static_cast<int>(
+      std::clamp<double>(std::ceil(requests_per_s / capacity.requests_per_s), 1, most_fleet_gpus));
 }
 
 Layout copies_of(Layout layout, int workers) {
@@ -53,20 +54,27 @@ Layout copies_of(Layout layout, int workers) {
 std::optional<Capacity> aggregated_capacity(const Space& space, const Worker& worker, int chunk) {
   const Demand& demand = space.service->demand;
   const Device& device = space.platform->device;
-  const int seats = memory_account(worker, reserved_context(demand, device), chunk, device).max_sequences;
+  const int seats =
+      memory_account(worker, reserved_context(demand, device), chunk, device).max_sequences;
   const auto loop_at = [&](int users) {
     return aggregated_loop(worker, 1, demand, {1.0 * users, 1.0 * seats, 1.0 * chunk}, device);
   };
-  const auto too_slow = [&](int users) { return !space.within_limits(landed({}, loop_at(users), demand.osl)); };
+  const auto too_slow = [&](int users) {
+    return !space.within_limits(landed({}, loop_at(users), demand.osl));
+  };
   if (seats == 0 || too_slow(1)) return std::nullopt;
   const Loop fullest = loop_at(least_passing(1, seats, too_slow).value_or(seats));
-  return Capacity{.worker = &worker, .prefill_chunk = chunk, .seats = seats, .requests_per_s = fullest.requests_per_s};
+  return Capacity{.worker = &worker,
+                  .prefill_chunk = chunk,
+                  .seats = seats,
+                  .requests_per_s = fullest.requests_per_s};
 }
 
 std::optional<Capacity> decode_capacity(const Space& space, const Worker& worker) {
   const Demand& demand = space.service->demand;
   const Device& device = space.platform->device;
-  const int seats = memory_account(worker, reserved_context(demand, device), 0, device).max_sequences;
+  const int seats =
+      memory_account(worker, reserved_context(demand, device), 0, device).max_sequences;
   const auto too_slow = [&](int batch) {
     return (demand.osl - 1) / decode_time(worker, demand, batch, device).in(second) <
            space.search->min_tok_s_per_user.value_or(0);
@@ -74,7 +82,10 @@ std::optional<Capacity> decode_capacity(const Space& space, const Worker& worker
   const int batch = least_passing(1, seats, too_slow).value_or(seats + 1) - 1;
   if (batch == 0) return std::nullopt;
   const Time holding = decode_time(worker, demand, batch, device);
-  return Capacity{.worker = &worker, .seats = seats, .requests_per_s = batch / holding.in(second), .holding = holding};
+  return Capacity{.worker = &worker,
+                  .seats = seats,
+                  .requests_per_s = batch / holding.in(second),
+                  .holding = holding};
 }
 
 /// A pool's size, before it is checked.
@@ -99,7 +110,8 @@ class Sizing {
     for (std::size_t i = 0; i < capacities.size(); ++i) {
       const int workers = workers_for(rate_, capacities[i]);
       const Layout& layout = capacities[i].worker->layout();
-      if (workers <= most_workers(layout)) sizes.push_back({i, workers, workers * layout.worker_gpus()});
+      if (workers <= most_workers(layout))
+        sizes.push_back({i, workers, workers * layout.worker_gpus()});
     }
     std::ranges::stable_sort(sizes, {}, &PoolSize::gpus);
     for (const PoolSize& size : sizes) {
@@ -119,14 +131,16 @@ class Sizing {
     }
   }
 
-  void try_disaggregated(const std::vector<Capacity>& decoders, const std::vector<Reader>& readers) {
+  void try_disaggregated(const std::vector<Capacity>& decoders,
+                         const std::vector<Reader>& readers) {
     const std::vector<PoolSize> prefill_sizes = sizes_of(readers);
     if (prefill_sizes.empty()) return;
     for (const PoolSize& decode : sizes_of(decoders)) {
       if (!could_improve(decode.gpus + prefill_sizes.front().gpus)) break;
       space_->poll(0);
       const Worker& decoder = *decoders[decode.index].worker;
-      const TransferEnd to = transfer_end(decoder, space_->service->demand, space_->platform->device);
+      const TransferEnd to =
+          transfer_end(decoder, space_->service->demand, space_->platform->device);
       for (const PoolSize& prefill : prefill_sizes) {
         if (!could_improve(decode.gpus + prefill.gpus)) break;
         try_pair(decoder, to, decode, readers[prefill.index], prefill.workers);
@@ -152,7 +166,8 @@ class Sizing {
   using Size = std::pair<int, int>;  ///< Servers, then GPUs at work.
 
   [[nodiscard]] Size size_of(const Layout& decode, const std::optional<Layout>& prefill) const {
-    return {servers_for(*system_, decode, prefill), decode.gpus() + (prefill ? prefill->gpus() : 0)};
+    return {servers_for(*system_, decode, prefill),
+            decode.gpus() + (prefill ? prefill->gpus() : 0)};
   }
   [[nodiscard]] bool improves(const Layout& decode, const std::optional<Layout>& prefill) const {
     return size_of(decode, prefill) < least_;
@@ -164,7 +179,8 @@ class Sizing {
   [[nodiscard]] std::optional<Solution> meeting(const Cluster& cluster, int chunk) const {
     const Device& device = space_->platform->device;
     std::optional<Solution> solution = solve_open(cluster, chunk, rate_, device, device);
-    if (solution && !space_->within_limits(landed({}, solution->loop, cluster.demand.osl))) solution.reset();
+    if (solution && !space_->within_limits(landed({}, solution->loop, cluster.demand.osl)))
+      solution.reset();
     return solution;
   }
 
@@ -186,8 +202,8 @@ class Sizing {
       const Capacity& decoder = decoders[i];
       const Layout& layout = decoder.worker->layout();
       int waitless = 0;
-      for (int workers = workers_for(rate_, decoder); workers <= most_workers(layout) && waitless < 2;
-           workers += 1 + workers / 256) {
+      for (int workers = workers_for(rate_, decoder);
+           workers <= most_workers(layout) && waitless < 2; workers += 1 + workers / 256) {
         const Time wait = seat_wait(rate_, decoder.holding, 1.0 * workers * decoder.seats);
         if (wait < max_ttft_) sizes.push_back({i, workers, workers * layout.worker_gpus(), wait});
         if (wait < negligible * max_ttft_) ++waitless;
@@ -203,7 +219,10 @@ class Sizing {
     for (std::size_t i = 0; i < readers.size(); ++i) {
       const Reader& reader = readers[i];
       const auto workers = least_passing(1, most_workers(reader.layout), [&](int count) {
-        return in_time({.rates = reader.rates, .workers = 1.0 * count, .interval = reader.rates.interval / count}, {});
+        return in_time({.rates = reader.rates,
+                        .workers = 1.0 * count,
+                        .interval = reader.rates.interval / count},
+                       {});
       });
       if (workers) sizes.push_back({i, *workers, *workers * reader.layout.worker_gpus()});
     }
@@ -215,14 +234,16 @@ class Sizing {
     return intake_time(intake, rate_) + wait <= max_ttft_;
   }
 
-  void try_pair(const Worker& decoder, const TransferEnd& to, const PoolSize& decode, const Reader& reader,
-                int fewest) {
+  void try_pair(const Worker& decoder, const TransferEnd& to, const PoolSize& decode,
+                const Reader& reader, int fewest) {
     const Layout decoding = copies_of(decoder.layout(), decode.workers);
     const auto settles = [&](int count) {
       const Layout reading = copies_of(reader.layout, count);
-      const bool nearby = share_a_domain(true, decode.gpus + reading.gpus(), space_->platform->device);
+      const bool nearby =
+          share_a_domain(true, decode.gpus + reading.gpus(), space_->platform->device);
       return !improves(decoding, reading) ||
-             in_time(make_intake(reader.rates, count, reader.transfer, decode.workers, to, nearby), decode.wait);
+             in_time(make_intake(reader.rates, count, reader.transfer, decode.workers, to, nearby),
+                     decode.wait);
     };
     const std::optional<int> workers = least_passing(fewest, most_workers(reader.layout), settles);
     if (!workers) return;
@@ -263,7 +284,8 @@ std::pair<Vacancy, Vacancy> fill_domains(const Layout& layout, int workers, int 
   }
   // A larger worker starts in a domain of its own, and its stages are packed whole.
   const int stage = width / layout.pp;
-  const int span = stage <= domain ? (layout.pp - 1) / (domain / stage) + 1 : layout.pp * ((stage - 1) / domain + 1);
+  const int span = stage <= domain ? (layout.pp - 1) / (domain / stage) + 1
+                                   : layout.pp * ((stage - 1) / domain + 1);
   return {{workers * span, 0}, {}};
 }
 
@@ -284,7 +306,8 @@ int servers_for(const System& system, const Layout& decode, const std::optional<
     }
   }
   // Where a domain has many servers, those that the last one leaves empty are not bought.
-  return static_cast<int>(std::ceil((1.0 * domains * domain - last.free) / system.costs.server_gpus));
+  return static_cast<int>(
+      std::ceil((1.0 * domains * domain - last.free) / system.costs.server_gpus));
 }
 
 FleetSearch::FleetSearch(const Space& space) : space_(&space) {
@@ -292,13 +315,15 @@ FleetSearch::FleetSearch(const Space& space) : space_(&space) {
   const Demand& demand = space.service->demand;
   const Platform& platform = *space.platform;
   const bool two_pools = search.mode != Mode::aggregated && demand.osl > 1;
-  workers_ = fitting_workers(space, platform, search.layout, reserved_context(demand, platform.device));
+  workers_ =
+      fitting_workers(space, platform, search.layout, reserved_context(demand, platform.device));
   const std::vector<int> chunks =
       search.mode == Mode::disaggregated ? std::vector<int>{} : chunk_grid(search, platform.device);
 
   std::vector<std::vector<std::optional<Capacity>>> found(workers_.size());
   const auto measure = [&](std::size_t i) {
-    for (const int chunk : chunks) found[i].push_back(aggregated_capacity(space, workers_[i], chunk));
+    for (const int chunk : chunks)
+      found[i].push_back(aggregated_capacity(space, workers_[i], chunk));
     if (two_pools) found[i].push_back(decode_capacity(space, workers_[i]));
   };
   parallel_for(workers_.size(), space.threads, measure, space.stretch(0, 0.6));
@@ -308,7 +333,9 @@ FleetSearch::FleetSearch(const Space& space) : space_(&space) {
     }
   }
   if (!decoders_.empty())
-    readers_ = prefill_pools(space, fitting_workers(space, platform, search.prefill_layout, demand.isl)).readers;
+    readers_ =
+        prefill_pools(space, fitting_workers(space, platform, search.prefill_layout, demand.isl))
+            .readers;
 }
 
 std::optional<SizedFleet> FleetSearch::smallest(double requests_per_s) const {

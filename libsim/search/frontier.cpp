@@ -51,14 +51,17 @@ Frontier frontier(const Job& job, const Search& search, const Progress& progress
   const auto start = std::chrono::steady_clock::now();
   const Service service = settle(job);
   Frontier result{.assumptions = job_assumptions(service)};
-  for_each_space(job, service, search, progress, [&](const Space& space) { add_system(result, space); });
-  result.search_time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * second;
+  for_each_space(job, service, search, progress,
+                 [&](const Space& space) { add_system(result, space); });
+  result.search_time =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * second;
   return result;
 }
 
 std::optional<double> throughput(const Point& point, Per per) {
   if (per == Per::gpu) return point.output_tok_s_per_gpu;
-  return per == Per::dollar ? point.economics.output_tokens_per_dollar : point.economics.output_tok_s_per_mw;
+  return per == Per::dollar ? point.economics.output_tokens_per_dollar
+                            : point.economics.output_tok_s_per_mw;
 }
 
 std::optional<Point> best(const Frontier& frontier, double min_tok_s_per_user, Per per) {

@@ -72,11 +72,11 @@ void for_each_space(const Job& job, const Service& service, const Search& search
       progress(furthest);
     };
     visit({.service = &service,
-                        .search = &search,
-                        .platform = &platforms[i],
-                        .prefill_platform = prefill ? &*prefill : &platforms[i],
-                        .threads = search.threads.value_or(available_threads()),
-                        .poll = poll});
+           .search = &search,
+           .platform = &platforms[i],
+           .prefill_platform = prefill ? &*prefill : &platforms[i],
+           .threads = search.threads.value_or(available_threads()),
+           .poll = poll});
   }
 }
 

@@ -33,10 +33,13 @@ void drive_at_rate(Solved& solved, std::optional<int> chunk, double requests_per
     solved.solution = *open;
     return;
   }
-  const double most = solve(solved.cluster, {max_users, chunk}, device, prefill).loop.requests_per_s;
+  const double most =
+      solve(solved.cluster, {max_users, chunk}, device, prefill).loop.requests_per_s;
   solved.overload = {.system = solved.platform.system.name,
                      .limit = "requests_per_s",
-                     .reason = fmt::format("the queue grows without bound at {:g} requests a second, since the deployment serves at most {:.3g}", requests_per_s, most),
+                     .reason = fmt::format("the queue grows without bound at {:g} requests a "
+                                           "second, since the deployment serves at most {:.3g}",
+                                           requests_per_s, most),
                      .fix = "add workers, or let `llmsim plan` size them"};
 }
 

@@ -77,7 +77,9 @@ bool Server::on_amd() const {
 
 Server plan_server(const Job& job, const Deployment& deployment, const Estimate& estimate) {
   const Layout& layout = deployment.layout;
-  const int users = divide_up(deployment.concurrency, layout.dp);
+  // Random arrivals come in bunches, so they get every seat.
+  const int users = deployment.requests_per_s ? estimate.memory.max_sequences
+                                              : divide_up(deployment.concurrency, layout.dp);
   Server server{
       .layout = layout,
       .architecture = deployment.system.gpu.architecture,

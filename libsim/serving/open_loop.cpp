@@ -31,19 +31,22 @@ int users_at_rate(const Cluster& cluster, Drive drive, double requests_per_s, in
 }
 
 std::optional<Solution> solve_open(const Cluster& cluster, std::optional<int> prefill_chunk,
-                                   double requests_per_s, const Device& device, const Device& prefill_device) {
+                                   double requests_per_s, const Device& device,
+                                   const Device& prefill_device) {
   Drive drive{.prefill_chunk = prefill_chunk};
-  const double seats =
-      1.0 * solve(cluster, drive, device, prefill_device).memory.max_sequences * cluster.worker.layout().dp;
+  const double seats = 1.0 * solve(cluster, drive, device, prefill_device).memory.max_sequences *
+                       cluster.worker.layout().dp;
   // In a prefill pool, requests wait and are read without a seat.
-  const int most = cluster.prefill ? max_users : static_cast<int>(std::min<double>(seats, max_users));
+  const int most =
+      cluster.prefill ? max_users : static_cast<int>(std::min<double>(seats, max_users));
   drive.users = users_at_rate(cluster, drive, requests_per_s, most, device, prefill_device);
   Solution solution = solve(cluster, drive, device, prefill_device);
   Loop& loop = solution.loop;
   if (loop.requests_per_s < requests_per_s) return std::nullopt;
 
   const Time decoding = (cluster.demand.osl - 1) * loop.tpot;
-  const Time wait = seat_wait(requests_per_s, cluster.prefill ? decoding : loop.ttft + decoding, seats);
+  const Time wait =
+      seat_wait(requests_per_s, cluster.prefill ? decoding : loop.ttft + decoding, seats);
   if (!std::isfinite(wait.in(second))) return std::nullopt;
   loop.ttft += wait;
   loop.queued += requests_per_s * wait.in(second);

@@ -11,13 +11,14 @@ namespace llmsim {
 [[nodiscard]] Time seat_wait(double requests_per_s, Time holding, double seats);
 
 /// The fewest users at which a closed loop serves a rate; `most` if no fewer do.
-[[nodiscard]] int users_at_rate(const Cluster& cluster, Drive drive, double requests_per_s, int most,
-                                const Device& device, const Device& prefill_device);
+[[nodiscard]] int users_at_rate(const Cluster& cluster, Drive drive, double requests_per_s,
+                                int most, const Device& device, const Device& prefill_device);
 
 /// Requests that arrive at random: the closed loop that just serves their rate, and the wait when
 /// chance fills every seat. Empty if the cluster cannot keep up. It must fit.
 [[nodiscard]] std::optional<Solution> solve_open(const Cluster& cluster,
-                                                 std::optional<int> prefill_chunk, double requests_per_s,
-                                                 const Device& device, const Device& prefill_device);
+                                                 std::optional<int> prefill_chunk,
+                                                 double requests_per_s, const Device& device,
+                                                 const Device& prefill_device);
 
 }  // namespace llmsim

@@ -48,8 +48,8 @@ Service settle(const Job& job) {
                  .prompt = std::max(1.0, workload.isl * (1 - workload.prefix_hit_rate)),
                  .draft_tokens = static_cast<double>(job.speculation.draft_tokens),
                  .accepted = accepted_tokens(job.speculation)},
- .workload = workload,
- .api_prices = job.api_prices,
+      .workload = workload,
+      .api_prices = job.api_prices,
   };
   service.parameters = static_cast<double>(summarize(job.model).total_params);
   if (job.speculation.draft_tokens == 0) return service;

@@ -87,16 +87,42 @@ Node settled_costs(const Node& own, const Settings& settings) {
 }
 
 Costs read_costs(const Field& field, int gpus_per_node) {
-  field.expect_keys({"owner", "usd_per_gpu_hour", "rental_usd_per_gpu_hour", "rents", "server_gpus",
-                     "server_usd", "list_usd", "discount", "network_usd_per_gpu", "storage_usd_per_gpu",
-                     "life", "residual_value", "cost_of_capital", "payments_per_year", "host_power", "load",
-                     "pue", "electricity_usd_per_kwh", "grid_g_per_kwh", "colocation_usd_per_kw_month",
-                     "facility_usd_per_w", "land_usd_per_w", "facility_life", "maintenance",
-                     "staff_usd_per_kw_year", "utilisation", "date", "estimate", "sources"});
+  field.expect_keys({"owner",
+                     "usd_per_gpu_hour",
+                     "rental_usd_per_gpu_hour",
+                     "rents",
+                     "server_gpus",
+                     "server_usd",
+                     "list_usd",
+                     "discount",
+                     "network_usd_per_gpu",
+                     "storage_usd_per_gpu",
+                     "life",
+                     "residual_value",
+                     "cost_of_capital",
+                     "payments_per_year",
+                     "host_power",
+                     "load",
+                     "pue",
+                     "electricity_usd_per_kwh",
+                     "grid_g_per_kwh",
+                     "colocation_usd_per_kw_month",
+                     "facility_usd_per_w",
+                     "land_usd_per_w",
+                     "facility_life",
+                     "maintenance",
+                     "staff_usd_per_kw_year",
+                     "utilisation",
+                     "date",
+                     "estimate",
+                     "sources"});
   const auto required = [&](std::string_view key) { return field[key].number(any_finite); };
-  const auto or_zero = [&](std::string_view key) { return number_at(field, key, any_finite).value_or(0); };
+  const auto or_zero = [&](std::string_view key) {
+    return number_at(field, key, any_finite).value_or(0);
+  };
   const auto hourly = [&](std::string_view key) {
-    return if_given(field, key, [](const Field& rate) { return rate.number(any_finite) * dollar / hour; });
+    return if_given(field, key,
+                    [](const Field& rate) { return rate.number(any_finite) * dollar / hour; });
   };
   Costs costs{.owner = field["owner"].text(),
               .per_gpu = hourly("usd_per_gpu_hour"),
@@ -125,17 +151,20 @@ Costs read_costs(const Field& field, int gpus_per_node) {
               .date = text_at(field, "date").value_or(""),
               .estimate = text_at(field, "estimate").value_or("")};
   if (const auto sources = field.find("sources")) {
-    for (const Node& note : sources->node().children) costs.sources[note.key] = (*sources)[note.key].text();
+    for (const Node& note : sources->node().children)
+      costs.sources[note.key] = (*sources)[note.key].text();
   }
   return costs;
 }
 
 void check(const Costs& costs) {
   const Checker fields("costs");
-  const auto priced = [&]<typename Amount>(std::string_view key, std::optional<Amount> amount, Amount unit, double most) {
+  const auto priced = [&]<typename Amount>(std::string_view key, std::optional<Amount> amount,
+                                           Amount unit, double most) {
     if (amount) fields.within(key, amount->in(unit), {0, most});
   };
-  const auto always = [&]<typename Amount>(std::string_view key, Amount amount, Amount unit, double most) {
+  const auto always = [&]<typename Amount>(std::string_view key, Amount amount, Amount unit,
+                                           double most) {
     priced(key, std::optional(amount), unit, most);
   };
   priced("usd_per_gpu_hour", costs.per_gpu, dollar / hour, 1e6);

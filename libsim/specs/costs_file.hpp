@@ -10,8 +10,8 @@ namespace llmsim {
 /// list price for a price paid, and the source and date that described them.
 void overlay_costs(Node& costs, const Node& top);
 
-/// A system's own keys with an owner's defaults and the `costs.` settings, as one document. An owner
-/// that a setting names overrides the system's keys; any other lies beneath them.
+/// A system's own keys with an owner's defaults and the `costs.` settings, as one document. An
+/// owner that a setting names overrides the system's keys; any other lies beneath them.
 [[nodiscard]] Node settled_costs(const Node& own, const Settings& settings);
 
 /// A server is a node unless the keys say otherwise. check(Costs) holds the ranges.

@@ -116,7 +116,9 @@ double Field::share(Range range) const {
   const double value = reading.suffix.empty() ? reading.value : reading.value / 100;
   if (const auto problem = range_problem(value, range)) {
     const bool as_percent = reading.suffix.empty() && !range_problem(value / 100, range);
-    refuse(*problem + (as_percent ? fmt::format("; for {0:g} percent, write {0:g}% or {1:g}", value, value / 100) : ""));
+    refuse(*problem + (as_percent ? fmt::format("; for {0:g} percent, write {0:g}% or {1:g}", value,
+                                                value / 100)
+                                  : ""));
   }
   return value;
 }

@@ -32,7 +32,7 @@ ShelfNames names_of(Shelf shelf) {
                                                   {"hardware/systems/", "system"},
                                                   {"hardware/prices/", "price"},
                                                   {"hardware/owners/", "owner"},
-{"hardware/engines/", "engine"},
+                                                  {"hardware/engines/", "engine"},
                                                   {"models/", "model"},
                                                   {"scenarios/", "scenario"},
                                                   {"studies/", "study"}});

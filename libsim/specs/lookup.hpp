@@ -11,7 +11,16 @@
 namespace llmsim {
 
 /// A folder of the catalogue.
-enum class Shelf : std::uint8_t { gpus, systems, prices, owners, engines, models, scenarios, studies };
+enum class Shelf : std::uint8_t {
+  gpus,
+  systems,
+  prices,
+  owners,
+  engines,
+  models,
+  scenarios,
+  studies
+};
 
 /// Whether a reference has a folder or a document's extension, as no catalogue name does.
 [[nodiscard]] bool looks_like_path(const std::filesystem::path& path);

@@ -56,7 +56,10 @@ Novelty novelty_of(const System& system, Familiarity familiarity) {
 
 void add_novelty(Novelty& novelty, const Coverage& coverage, double parameters,
                  const std::set<std::string>& features) {
-  novelty.new_model = !coverage.model_sizes.contains(parameters);
+  // A table's shape columns leave out biases and position tables, which are this small a share.
+  constexpr double slack = 1e-3;
+  const auto nearest = coverage.model_sizes.lower_bound((1 - slack) * parameters);
+  novelty.new_model = nearest == coverage.model_sizes.end() || *nearest > (1 + slack) * parameters;
   if (novelty.new_model) novelty.reasons.emplace_back("no measured row has this model");
   for (const std::string& feature : features) {
     if (coverage.features.contains(feature)) continue;

@@ -42,7 +42,8 @@ Speculation read_speculation(const Field& options) {
 }
 
 std::optional<ApiPrices> read_api_prices(const Field& options) {
-  if (!options.find("input_price") && !options.find("output_price") && !options.find("cached_price"))
+  if (!options.find("input_price") && !options.find("output_price") &&
+      !options.find("cached_price"))
     return std::nullopt;
   const auto price = [](const Field& field) { return field.number({0, 1e6}) * dollar; };
   return ApiPrices{.input = price(options["input_price"]),
@@ -136,17 +137,16 @@ PrecisionChoice read_precision_choice(const Field& options) {
 }
 
 Job read_job(const Field& options, const Settings& settings) {
-  return {
-      .model = load_model(options["model"].text(), settings),
-      .workload = {.isl = options["isl"].integer(1, largest_count),
-                   .osl = options["osl"].integer(1, largest_count),
-                   .prefix_hit_rate = share_at(options, "prefix_hit_rate").value_or(0)},
-      .precision = read_precision_choice(options),
-      .engine = {.name = text_at(options, "engine"),
-                 .as_of = text_at(options, "as_of"),
-                 .settings = settings},
-      .speculation = read_speculation(options),
- .api_prices = read_api_prices(options)};
+  return {.model = load_model(options["model"].text(), settings),
+          .workload = {.isl = options["isl"].integer(1, largest_count),
+                       .osl = options["osl"].integer(1, largest_count),
+                       .prefix_hit_rate = share_at(options, "prefix_hit_rate").value_or(0)},
+          .precision = read_precision_choice(options),
+          .engine = {.name = text_at(options, "engine"),
+                     .as_of = text_at(options, "as_of"),
+                     .settings = settings},
+          .speculation = read_speculation(options),
+          .api_prices = read_api_prices(options)};
 }
 
 Deployment read_deployment(const Field& options, const Settings& settings) {
@@ -155,7 +155,7 @@ Deployment read_deployment(const Field& options, const Settings& settings) {
                         .concurrency = count_at(options, "concurrency").value_or(1),
                         .prefill_chunk = count_at(options, "prefill_chunk"),
                         .prefill = std::nullopt,
- .requests_per_s = number_at(options, "requests_per_s", any_finite)};
+                        .requests_per_s = number_at(options, "requests_per_s", any_finite)};
   const std::optional<Mode> mode = if_given(options, "mode", [](const Field& field) {
     return static_cast<Mode>(field.choice(mode_names));
   });

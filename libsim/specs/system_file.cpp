@@ -133,7 +133,8 @@ void add_layer(Parts& parts, const Layer& layer) {
       }
     }
     Node own = own_keys(*costs);
-    if (const auto owner = Field(own, "costs").find("owner"); owner && looks_like_path(owner->text()))
+    if (const auto owner = Field(own, "costs").find("owner");
+        owner && looks_like_path(owner->text()))
       own.child("owner").text = (layer.folder / owner->text()).string();
     overlay_costs(parts.costs, own);
   } else if (layer.document.find("costs") != nullptr) {

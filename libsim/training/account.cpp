@@ -98,7 +98,9 @@ std::vector<std::string> training_assumptions(const Campaign& campaign) {
   add_model_assumptions(lines, course);
   if (course.job.tokens) {
     lines.push_back(price_assumption(system));
-    lines.push_back(fmt::format("Energy is at the meter: servers at {:.3g}% of their rated power, and a PUE of {:.3g}.", 100 * system.costs.load, system.costs.pue));
+    lines.push_back(fmt::format(
+        "Energy is at the meter: servers at {:.3g}% of their rated power, and a PUE of {:.3g}.",
+        100 * system.costs.load, system.costs.pue));
   }
   const Reliability& reliability = course.job.reliability;
   lines.push_back(fmt::format(
@@ -160,7 +162,7 @@ Training account_for(const Campaign& campaign, std::vector<TrainingPoint> points
   const int gpus = best.layout.gpus();
   Training training{.failures = failures_of(campaign.course.job.reliability, gpus),
                     .framework = campaign.framework.name,
- .price_estimated = price_is_estimated(campaign.system),
+                    .price_estimated = price_is_estimated(campaign.system),
                     .flops_per_token = campaign.course.flops_per_token,
                     .assumptions = training_assumptions(campaign),
                     .caveats = training_novelty(campaign, best.layout).reasons};

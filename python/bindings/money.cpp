@@ -30,7 +30,8 @@ py::dict run_tco(const py::dict& keywords, const py::list& pairs) {
     working[to_python(line.name)] = to_python(line.working);
   }
   py::dict sources;
-  for (const auto& [key, source] : system.costs.sources) sources[to_python(key)] = to_python(source);
+  for (const auto& [key, source] : system.costs.sources)
+    sources[to_python(key)] = to_python(source);
 
   const std::optional<RentalComparison>& renting = cost.renting;
   py::dict answer;
@@ -58,7 +59,9 @@ py::dict run_hardware(const py::dict& keywords, const py::list& pairs) {
   const System baseline = named ? read_system(*named, options, settings) : systems.front();
   const Arithmetic precision =
       if_given(options, "precision", [](const Field& field) {
-        return folded(field.text()) == "fp16" ? Arithmetic::bf16 : static_cast<Arithmetic>(field.choice(arithmetic_names));
+        return folded(field.text()) == "fp16"
+                   ? Arithmetic::bf16
+                   : static_cast<Arithmetic>(field.choice(arithmetic_names));
       }).value_or(Arithmetic::bf16);
 
   py::list rows;
@@ -70,31 +73,37 @@ py::dict run_hardware(const py::dict& keywords, const py::list& pairs) {
     }
     rows.append(figures);
   }
-  return py::dict("baseline"_a = to_python(baseline.name), "precision"_a = to_string(precision), "rows"_a = rows);
+  return py::dict("baseline"_a = to_python(baseline.name), "precision"_a = to_string(precision),
+                  "rows"_a = rows);
 }
 
 Need read_need(const Field& options) {
-  Need need{.budget = if_given(options, "budget",
-                               [](const Field& field) { return field.large_number(any_finite) * dollar / month; }),
+  Need need{.budget = if_given(
+                options, "budget",
+                [](const Field& field) { return field.large_number(any_finite) * dollar / month; }),
             .power_cap = amount_at<Power>(options, "power_cap"),
             .headroom = share_at(options, "headroom").value_or(0)};
-  if (const auto rate = number_at(options, "requests_per_s", any_finite)) need.requests_per_s = {*rate};
+  if (const auto rate = number_at(options, "requests_per_s", any_finite))
+    need.requests_per_s = {*rate};
   if (const auto profile = options.find("profile")) {
-    if (!need.requests_per_s.empty()) profile->refuse("give this or --requests-per-s, but not both");
+    if (!need.requests_per_s.empty())
+      profile->refuse("give this or --requests-per-s, but not both");
     for (const Field& rate : profile->items()) need.requests_per_s.push_back(rate.number({0, 1e9}));
   }
   return need;
 }
 
 py::dict fleet_dict(const Fleet& fleet) {
-  py::dict dict("point"_a = to_python(fleet.point), "servers"_a = fleet.servers, "gpus"_a = fleet.gpus,
-                "peak_requests_per_s"_a = fleet.requests_per_s);
+  py::dict dict("point"_a = to_python(fleet.point), "servers"_a = fleet.servers,
+                "gpus"_a = fleet.gpus, "peak_requests_per_s"_a = fleet.requests_per_s);
   dict["kw"] = or_none(fleet.power, kw);
   dict["capital_usd"] = or_none(fleet.capital, usd);
   dict["usd_per_month"] = or_none(fleet.cost, monthly);
   dict["usd_per_m_output_tokens"] = or_none(fleet.cost_per_m_output_tokens, usd);
-  for (const auto& [name, other] : {std::pair("rental", fleet.renting), std::pair("api", fleet.api)}) {
-    dict[to_python(std::string(name) + "_usd_per_month")] = other ? monthly(other->cost) : py::none();
+  for (const auto& [name, other] :
+       {std::pair("rental", fleet.renting), std::pair("api", fleet.api)}) {
+    dict[to_python(std::string(name) + "_usd_per_month")] =
+        other ? monthly(other->cost) : py::none();
     dict[to_python(std::string(name) + "_break_even_utilisation")] =
         other ? or_none(other->break_even_utilisation, number) : py::none();
   }
@@ -106,7 +115,8 @@ py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::obj
   const ServingScenario scenario = read_serving_scenario(as_flags(node), read_settings(pairs));
   const Need need = read_need(as_flags(node));
   const Progress progress = read_progress(report);
-  const Plan found = without_gil([&] { return plan(scenario.job, scenario.search, need, progress); });
+  const Plan found =
+      without_gil([&] { return plan(scenario.job, scenario.search, need, progress); });
   py::list fleets;
   for (const Fleet& fleet : found.fleets) fleets.append(fleet_dict(fleet));
   return with_job(py::dict("fleets"_a = fleets, "infeasible"_a = list_of(found.infeasible),
@@ -114,7 +124,8 @@ py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::obj
                   scenario.job);
 }
 
-py::dict run_sensitivity(const py::dict& keywords, const py::list& pairs, const py::object& report) {
+py::dict run_sensitivity(const py::dict& keywords, const py::list& pairs,
+                         const py::object& report) {
   const Node node = read_keywords(keywords);
   const ServingScenario scenario = read_serving_scenario(as_flags(node), read_settings(pairs));
   const double change = share_at(as_flags(node), "change").value_or(usual_change);
@@ -122,23 +133,28 @@ py::dict run_sensitivity(const py::dict& keywords, const py::list& pairs, const 
   const Outcome<Sensitivity> outcome =
       without_gil([&] { return sensitivity(scenario.job, scenario.search, change, progress); });
   if (const auto* infeasible = std::get_if<Infeasible>(&outcome))
-    return with_job(py::dict("point"_a = py::none(), "infeasible"_a = list_of(std::array{*infeasible})), scenario.job);
+    return with_job(
+        py::dict("point"_a = py::none(), "infeasible"_a = list_of(std::array{*infeasible})),
+        scenario.job);
 
   const auto& found = std::get<Sensitivity>(outcome);
   py::list swings;
   for (const Swing& swing : found.swings) {
-    swings.append(py::dict("input"_a = swing.input, "lowered_usd_per_m_output_tokens"_a = or_none(swing.lowered, usd),
+    swings.append(py::dict("input"_a = swing.input,
+                           "lowered_usd_per_m_output_tokens"_a = or_none(swing.lowered, usd),
                            "raised_usd_per_m_output_tokens"_a = or_none(swing.raised, usd)));
   }
   py::list ties;
   for (const Tie& tie : found.ties) {
-    ties.append(py::dict("point"_a = to_python(tie.point), "usd_per_gpu_hour"_a = hourly(tie.per_gpu),
+    ties.append(py::dict("point"_a = to_python(tie.point),
+                         "usd_per_gpu_hour"_a = hourly(tie.per_gpu),
                          "server_usd"_a = or_none(tie.server, usd)));
   }
-  return with_job(py::dict("point"_a = to_python(found.point), "change"_a = change, "swings"_a = swings,
-                           "ties"_a = ties, "infeasible"_a = list_of(found.infeasible),
-                           "assumptions"_a = py::tuple(list_of(found.assumptions))),
-                  scenario.job);
+  return with_job(
+      py::dict("point"_a = to_python(found.point), "change"_a = change, "swings"_a = swings,
+               "ties"_a = ties, "infeasible"_a = list_of(found.infeasible),
+               "assumptions"_a = py::tuple(list_of(found.assumptions))),
+      scenario.job);
 }
 
 }  // namespace

@@ -64,7 +64,8 @@ void add_economics(py::dict& dict, const TokenEconomics& economics) {
   dict["split_usd_per_m_input_tokens"] = or_none(economics.split_per_m_input_tokens, usd);
   dict["split_usd_per_m_output_tokens"] = or_none(economics.split_per_m_output_tokens, usd);
   dict["output_tokens_per_usd"] = or_none(economics.output_tokens_per_dollar, number);
-  dict["joules_per_output_token"] = or_none(economics.energy_per_output_token, [](Energy energy) { return number(energy.in(joule)); });
+  dict["joules_per_output_token"] = or_none(economics.energy_per_output_token,
+                                            [](Energy energy) { return number(energy.in(joule)); });
   dict["output_tok_s_per_mw"] = or_none(economics.output_tok_s_per_mw, number);
   dict["kg_co2_per_m_output_tokens"] = or_none(economics.kg_co2_per_m_output_tokens, number);
   const std::optional<Profit>& profit = economics.profit;

@@ -42,6 +42,23 @@ class Point:
     """Mean sequences that one worker decodes."""
     queued_users: float
     """Users who wait because the KV cache or the batch is full."""
+    split_usd_per_m_input_tokens: float | None
+    """With its output twin, the cost split by the GPU time that prompts and outputs take."""
+    split_usd_per_m_output_tokens: float | None
+    output_tokens_per_usd: float | None
+    joules_per_output_token: float | None
+    """At the facility's meter, prompts included. None when a GPU has no TDP."""
+    output_tok_s_per_mw: float | None
+    """For a megawatt of the facility's rated power."""
+    kg_co2_per_m_output_tokens: float | None
+    revenue_usd_per_gpu_hour: float | None
+    """With cost and profit, for an hour of useful work. None without API prices."""
+    cost_usd_per_gpu_hour: float | None
+    profit_usd_per_gpu_hour: float | None
+    payback_days: float | None
+    """Until revenue less running costs repays the capital. None if never, or if none is spent."""
+    price_estimated: bool
+    """No purchase price is public, so every cost rests on an estimate."""
     choices: dict[str, Any] = field(hash=False)
     """The further keywords that `estimate` needs to reproduce the point."""
     low_tok_s_per_user: float | None

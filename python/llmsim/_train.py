@@ -37,6 +37,8 @@ class Training:
     seq_len: int
     global_batch: int
     tokens: float | None
+    price_estimated: bool
+    """No purchase price is public, so the dollars rest on an estimate."""
     flops_per_token: float
     """The count behind `mfu`: causal attention, and no recomputation."""
     best: TrainingPoint
