@@ -155,7 +155,7 @@ TEST_CASE("a token's cost is the GPUs' price over their output") {
   // $3.60 an hour is a tenth of a cent a second.
   CHECK_THAT(priced.cost_per_m_output_tokens->in(dollar),
              WithinRel(1000 / priced.output_tok_s_per_gpu, 1e-9));
-  CHECK_FALSE(answer(job, {.system = load_system("b100-sxm")}).point.cost_per_m_output_tokens);
+  CHECK_FALSE(answer(job, {.system = load_system("gaudi3")}).point.cost_per_m_output_tokens);
 }
 
 TEST_CASE("a layout that does not divide is refused, with those that do") {

@@ -1,6 +1,7 @@
 #include <string>
 
 #include "catch.hpp"
+#include "llmsim/economics.hpp"
 #include "llmsim/hardware.hpp"
 #include "specs_scratch.hpp"
 
@@ -10,7 +11,7 @@ using test::Scratch;
 
 namespace {
 
-double usd_per_hour(const System& system) { return system.price.value().per_gpu.in(dollar / hour); }
+double usd_per_hour(const System& system) { return tco(system).per_gpu.in(dollar / hour); }
 
 std::string system_error(const std::string& name, const Settings& settings = {}) {
   return refusal([&] { return load_system(name, settings); });
@@ -30,7 +31,9 @@ TEST_CASE("every system in the catalogue loads, and is ordered as hardware is") 
     for (const auto& [arithmetic, rate] : system.gpu.peak) {
       CHECK((arithmetic == Arithmetic::int8 || rate >= system.gpu.peak.at(Arithmetic::bf16)));
     }
-    CHECK((!system.price || !(system.price->date.empty() || system.price->source.empty())));
+    const Costs& costs = system.costs;
+    const bool sourced = costs.sources.contains("list_usd") || !costs.estimate.empty();
+    CHECK((!costs.server || (sourced && !costs.date.empty())));
   }
 }
 
@@ -58,9 +61,9 @@ TEST_CASE("a 400 Gb/s NIC moves a gigabyte in 20 ms") {
 }
 
 TEST_CASE("a system with no known price has none") {
-  CHECK_THAT(usd_per_hour(load_system("h200-sxm")), WithinRel(1.22, 1e-12));
-  for (const std::string name : {"a100-sxm", "b100-sxm", "gaudi3", "tpu-v5p"}) {
-    CHECK_FALSE(load_system(name).price);
+  for (const std::string name : {"gaudi3", "tpu-v5p"}) {
+    CHECK_THAT(refusal([&] { return tco(load_system(name)); }),
+               ContainsSubstring("--set costs.server_usd=N"));
   }
 }
 
@@ -91,18 +94,18 @@ TEST_CASE("settings change any field of a system") {
 
   const System swapped = load_system("h200-sxm", {{"system.gpu", "b200"}});
   CHECK(swapped.gpu.architecture == Architecture::blackwell);
-  CHECK_FALSE(swapped.price);
+  CHECK_FALSE(swapped.costs.server);
 }
 
-TEST_CASE("a user's price carries no one else's date or source") {
-  for (const std::string name : {"h200-sxm", "a100-sxm"}) {
+TEST_CASE("a user's price carries no one else's date or estimate") {
+  for (const std::string name : {"h200-sxm", "b100-sxm"}) {
     const System system = load_system(name, {{"costs.usd_per_gpu_hour", "2"}});
     CHECK_THAT(usd_per_hour(system), WithinRel(2.0, 1e-12));
-    CHECK(system.price->date.empty());
-    CHECK(system.price->source.empty());
+    CHECK(system.costs.date.empty());
+    CHECK_FALSE(tco(system).price_estimated);
   }
   const Settings dated{{"costs.date", "2027"}, {"costs.usd_per_gpu_hour", "2"}};
-  CHECK(load_system("h200-sxm", dated).price->date == "2027");
+  CHECK(load_system("h200-sxm", dated).costs.date == "2027");
 }
 
 TEST_CASE("a bad setting is refused by its path") {
@@ -145,7 +148,7 @@ TEST_CASE("files extend the catalogue and each other") {
       "inline.yaml", "version: 1\nextends: b200-sxm\ngpu: {extends: h100, tdp: 500 W}\n"));
   CHECK(inlined.gpu.tdp == 500 * watt);
   CHECK_FALSE(inlined.gpu.peak.contains(Arithmetic::fp4));
-  CHECK_FALSE(inlined.price);
+  CHECK_FALSE(inlined.costs.server);
 }
 
 TEST_CASE("a bad system file is refused with its line") {

@@ -188,7 +188,9 @@ TEST_CASE("a token budget gives days, energy and dollars") {
   const double hours = 1e6 * step / 3600;
   const TrainingCost cost = point.cost.value_or(TrainingCost{});
   CHECK_THAT(cost.time.in(day), WithinRel(hours / 24, 1e-12));
-  CHECK_THAT(cost.energy.value_or(Energy{}).in(watt * hour), WithinRel(64 * 700 * hours, 1e-12));
+  // At the meter: 700 W and 670 W of host, at 76% load and a PUE of 1.1.
+  CHECK_THAT(cost.energy.value_or(Energy{}).in(watt * hour),
+             WithinRel(64 * 1370 * 0.76 * 1.1 * hours, 1e-12));
   CHECK_THAT(cost.money.value_or(Money{}).in(dollar), WithinRel(64 * 2 * hours, 1e-12));
   CHECK_THAT(point.tok_s_per_gpu, WithinRel(4 * 4096 / step, 1e-12));
   CHECK_THAT(point.mfu, WithinRel(point.tok_s_per_gpu * 42.8645e9 / 989e12, 1e-5));
