@@ -11,17 +11,23 @@ from llmsim._core import (
     __version__,
     engine_names,
     model_names,
+    owner_names,
     scenario_names,
     study_names,
     system_names,
 )
 from llmsim._errors import Infeasible, InfeasibleError, InputError
 from llmsim._estimate import Estimate, Launch, MemoryAccount, OperatorTime, StepBreakdown, estimate
+from llmsim._fleet import Fleet
 from llmsim._frontier import Frontier, frontier
+from llmsim._hardware import Hardware, HardwareRow, hardware
 from llmsim._model import ModelSummary, Precision, model
+from llmsim._plan import Plan, plan
 from llmsim._point import Point
 from llmsim._predict import Forecast, Prediction, Predictions, predict
+from llmsim._sensitivity import Sensitivity, Swing, Tie, sensitivity
 from llmsim._study import Study, StudyRow, study
+from llmsim._tco import Tco, tco
 from llmsim._train import Training, train
 from llmsim._training_point import Failures, StepParts, TrainingMemory, TrainingPoint
 from llmsim._validate import ErrorSummary, Validation, validate
@@ -32,8 +38,11 @@ __all__ = [
     "ErrorSummary",
     "Estimate",
     "Failures",
+    "Fleet",
     "Forecast",
     "Frontier",
+    "Hardware",
+    "HardwareRow",
     "Infeasible",
     "InfeasibleError",
     "InputError",
@@ -42,14 +51,19 @@ __all__ = [
     "ModelSummary",
     "MovedConstant",
     "OperatorTime",
+    "Plan",
     "Point",
     "Precision",
     "Prediction",
     "Predictions",
+    "Sensitivity",
     "StepBreakdown",
     "StepParts",
     "Study",
     "StudyRow",
+    "Swing",
+    "Tco",
+    "Tie",
     "Training",
     "TrainingMemory",
     "TrainingPoint",
@@ -59,13 +73,18 @@ __all__ = [
     "engine_names",
     "estimate",
     "frontier",
+    "hardware",
     "model",
     "model_names",
+    "owner_names",
+    "plan",
     "predict",
     "scenario_names",
+    "sensitivity",
     "study",
     "study_names",
     "system_names",
+    "tco",
     "train",
     "validate",
 ]

@@ -10,21 +10,23 @@ from llmsim import _wording as wording
 from llmsim._errors import InputError
 from llmsim._files import check_destination, write_file
 from llmsim._keywords import PathLike
+from llmsim._measures import Measure
 from llmsim._point import Point, interval
 
 if TYPE_CHECKING:
     import altair
 
 _SUFFIXES = (".svg", ".png", ".html")
-_THROUGHPUT = "Throughput (output tokens/s per GPU)"
 
 
-def frontier_chart(points: Sequence[Point], model: str, isl: int, osl: int) -> "altair.LayerChart":
+def frontier_chart(
+    points: Sequence[Point], model: str, isl: int, osl: int, measure: Measure
+) -> "altair.LayerChart":
     """Throughput against interactivity or, where one output token leaves none, against TTFT."""
     import altair as alt
 
-    rows = [_chart_row(point) for point in points]
-    systems = list(dict.fromkeys(point.system for point in points))
+    rows = [_chart_row(point, measure) for point in points]
+    systems = list(dict.fromkeys(row["system"] for row in rows))
     x = (
         alt.X("tok_s_per_user:Q", title="Interactivity (tokens/s per user)")
         if osl > 1
@@ -32,8 +34,8 @@ def frontier_chart(points: Sequence[Point], model: str, isl: int, osl: int) -> "
     )
     base = alt.Chart(alt.InlineData(values=rows)).encode(
         x=x.axis(tickCount=10).scale(zero=True),
-        y=alt.Y("output_tok_s_per_gpu:Q", title=_THROUGHPUT),
-        color=alt.Color("system:N", title="System", sort=systems),
+        y=alt.Y(f"{measure.key}:Q", title=measure.title),
+        color=alt.Color("system:N", title="System", sort=systems).legend(labelLimit=260),
     )
     modes = alt.Scale(domain=["aggregated", "disaggregated"], range=["circle", "triangle-up"])
     marks = base.mark_point(filled=True, size=45, opacity=0.9).encode(
@@ -47,7 +49,7 @@ def frontier_chart(points: Sequence[Point], model: str, isl: int, osl: int) -> "
     title = alt.Title(f"Serving frontier of {model}", subtitle=subtitle, anchor="start")
     lines = base.mark_line(strokeWidth=1.5, opacity=0.6)
     band = base.mark_area(opacity=0.13).encode(
-        y=alt.Y("low_output_tok_s_per_gpu:Q", title=_THROUGHPUT), y2="high_output_tok_s_per_gpu:Q"
+        y=alt.Y(f"low_{measure.key}:Q", title=measure.title), y2=f"high_{measure.key}:Q"
     )
     layers = [band, lines, marks] if banded else [lines, marks]
     return alt.LayerChart(layer=layers, title=title, width=640, height=380, config=chart_style())
@@ -75,16 +77,21 @@ def _tips(point: Point) -> dict[str, str]:
         "TTFT": ranged("ttft_ms", wording.duration),
         "Tokens/s per user": ranged("tok_s_per_user"),
         "Tokens/s per GPU": ranged("output_tok_s_per_gpu"),
-        "$/M output tokens": ranged("usd_per_m_output_tokens") or "no price",
+        "$/M output tokens": wording.flagged(
+            ranged("usd_per_m_output_tokens"), point.price_estimated
+        )
+        or "no price",
+        "Tokens/s per MW": wording.figure(point.output_tok_s_per_mw) or "no TDP",
         "Caveats": "; ".join(point.caveats) or "none",
     }
 
 
-def _chart_row(point: Point) -> dict[str, Any]:
-    drawn = ("system", "mode", "tok_s_per_user", "ttft_ms", "output_tok_s_per_gpu")
-    band = ("low_output_tok_s_per_gpu", "high_output_tok_s_per_gpu")
+def _chart_row(point: Point, measure: Measure) -> dict[str, Any]:
+    drawn = {key: getattr(point, key) for key in ("mode", "tok_s_per_user", "ttft_ms", measure.key)}
+    low, high = measure.interval(point) or (None, None)
+    band = {f"low_{measure.key}": low, f"high_{measure.key}": high}
     tips = {f"tip{n}": text for n, text in enumerate(_tips(point).values())}
-    return {key: getattr(point, key) for key in drawn + band} | tips
+    return {"system": measure.name_of(point)} | drawn | band | tips
 
 
 def check_chart_file(destination: PathLike) -> Path:

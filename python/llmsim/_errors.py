@@ -13,7 +13,7 @@ class Infeasible:
 
     system: str
     limit: str
-    """What binds: `memory`, `gpus`, `max_ttft` or `min_tok_s_per_user`."""
+    """What binds: `memory`, or a keyword such as `gpus`, `max_ttft` or `budget`."""
     reason: str
     """The figures that show it."""
     fix: str

@@ -119,7 +119,12 @@ def estimate(
     acceptance_rate: Number | None = None,
     accepted_tokens: Number | None = None,
     draft_model: PathLike | None = None,
-    concurrency: Count = 1,
+    owner: PathLike | None = None,
+    input_price: Number | None = None,
+    output_price: Number | None = None,
+    cached_price: Number | None = None,
+    concurrency: Count | None = None,
+    requests_per_s: Number | None = None,
     tp: Count | None = None,
     pp: Count | None = None,
     ep: Count | None = None,
@@ -141,7 +146,7 @@ def estimate(
     dot: PathLike | None = None,
     launch: str | None = None,
 ) -> Estimate:
-    """Predict one deployment: its latency, throughput and cost, with time and memory by part.
+    """Predict one deployment: latency, throughput and cost, with time and memory by part.
 
     Each keyword is the flag of the same name, which `llmsim estimate --help` describes. Text is
     read as on the command line, so `isl="8k"` is `isl=8192`.
@@ -149,16 +154,19 @@ def estimate(
     Args:
         model: A catalogue name or a path, as are `system`, `engine` and `draft_model`.
         isl: Mean input tokens; `osl` is the mean output tokens.
-        concurrency: Users over the whole deployment.
+        concurrency: Users over the whole deployment; 1 if left out.
+        requests_per_s: Instead of `concurrency`, the rate of requests that arrive at random.
         tp: With `pp`, `ep`, `attention_dp` and `dp`, the layout. Each is 1 if left out.
         mode: `"aggregated"` or `"disaggregated"`, which any keyword of the prefill pool implies.
+        owner: Whose costs apply: one of `owner_names()`, or a path.
+        input_price: With `output_price` and `cached_price`, dollars for a million tokens.
         set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
         dot: A file for the cost graph of a decode step, in Graphviz DOT.
         launch: `"vllm"`, `"sglang"` or `"trtllm"`, for the command that starts the deployment.
 
     Raises:
         InputError: An argument or a file cannot be used.
-        InfeasibleError: The deployment does not fit.
+        InfeasibleError: The deployment does not fit, or cannot keep up with `requests_per_s`.
     """
     keywords = encode_keywords(locals(), "dot")
     graph_file = None if dot is None else check_destination(dot, "--dot")

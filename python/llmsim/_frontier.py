@@ -1,13 +1,13 @@
 """The `frontier` command."""
 
-import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from llmsim import _core
 from llmsim._charts import check_chart_file, frontier_chart, render_svg, save_chart
-from llmsim._errors import Infeasible, InfeasibleError, InputError
+from llmsim._errors import Infeasible, InputError
+from llmsim._frames import to_frame
 from llmsim._keywords import (
     Count,
     Number,
@@ -15,8 +15,10 @@ from llmsim._keywords import (
     Settings,
     encode_keywords,
     encode_settings,
+    take_infeasible,
     take_warnings,
 )
+from llmsim._measures import measurable, measure_for
 from llmsim._point import Point, best_point, keep_prefill_system, point_row
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ class Frontier:
     osl: int
     min_tok_s_per_user: float | None
     """The limit that the search was given."""
+    per: str
+    """What throughput is divided by in the report, `best()` and `plot()`."""
     points: tuple[Point, ...] = field(repr=False)
     """By system in the order asked, then by rising interactivity."""
     infeasible: tuple[Infeasible, ...]
@@ -42,8 +46,10 @@ class Frontier:
     """Operating points computed."""
     search_s: float = field(compare=False)
 
-    def best(self, min_tok_s_per_user: float = 0, *, system: str | None = None) -> Point | None:
-        """The point with the most throughput per GPU among those at least this interactive.
+    def best(
+        self, min_tok_s_per_user: float = 0, *, system: str | None = None, per: str | None = None
+    ) -> Point | None:
+        """The point with the most throughput, by `per`, among those at least this interactive.
 
         Looks at one system if it is named. Gives None if no point is that interactive.
         """
@@ -53,23 +59,22 @@ class Frontier:
         if system is not None and system not in searched:
             raise InputError(f"system: {system!r} is not among {', '.join(searched)}")
         points = [point for point in self.points if system in (None, point.system)]
-        return best_point(points, min_tok_s_per_user)
+        per = self.per if per is None else per
+        return best_point(measurable(points, per), min_tok_s_per_user, measure_for(per).key)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each point and a column for each of its keys. A missing figure is NaN."""
-        import pandas
+        return to_frame(map(point_row, self.points), Point)
 
-        may_be_missing = [key.name for key in fields(Point) if key.type == float | None]
-        frame = pandas.DataFrame([point_row(point) for point in self.points])
-        return frame.astype(dict.fromkeys(may_be_missing, float))
-
-    def plot(self, path: PathLike | None = None) -> "altair.LayerChart":
-        """The Altair chart of throughput against interactivity.
+    def plot(self, path: PathLike | None = None, *, per: str | None = None) -> "altair.LayerChart":
+        """The Altair chart of throughput, by `per`, against interactivity.
 
         With a path that ends in `.svg`, `.png` or `.html`, it is also saved there.
         """
         destination = None if path is None else check_chart_file(path)
-        chart = frontier_chart(self.points, self.model, self.isl, self.osl)
+        per = self.per if per is None else per
+        points = measurable(self.points, per)
+        chart = frontier_chart(points, self.model, self.isl, self.osl, measure_for(per))
         if destination is not None:
             save_chart(chart, destination)
         return chart
@@ -99,6 +104,10 @@ def frontier(
     acceptance_rate: Number | None = None,
     accepted_tokens: Number | None = None,
     draft_model: PathLike | None = None,
+    owner: PathLike | None = None,
+    input_price: Number | None = None,
+    output_price: Number | None = None,
+    cached_price: Number | None = None,
     gpus: Count | None = None,
     max_ttft: str | None = None,
     min_tok_s_per_user: Number | None = None,
@@ -120,6 +129,7 @@ def frontier(
     prefill_dp: Count | None = None,
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
+    per: str = "gpu",
     set: Settings | None = None,
     threads: Count | None = None,
     plot: PathLike | None = None,
@@ -138,6 +148,10 @@ def frontier(
         gpus: The most that a deployment may use; 72 if left out.
         max_ttft: A time with its unit, such as `"5s"`.
         mode: `"aggregated"`, `"disaggregated"` or, if left out, `"both"`.
+        owner: Whose costs apply: one of `owner_names()`, or a path.
+        input_price: With `output_price` and `cached_price`, dollars for a million tokens.
+        per: `"gpu"`, `"dollar"` or `"megawatt"`, by which systems are ranked and drawn. Those that
+            lack the figure are left out, with a warning.
         set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
         plot: A file for the chart, ending in `.svg`, `.png` or `.html`.
         progress: Told the share of the search that is done. If it raises, the search stops.
@@ -146,21 +160,17 @@ def frontier(
         InputError: An argument or a file cannot be used.
         InfeasibleError: No system has a feasible point.
     """
-    keywords = encode_keywords(locals(), "plot", "progress")
+    keywords = encode_keywords(locals(), "per", "plot", "progress")
+    measure_for(per)
     if plot is not None:
         check_chart_file(plot)
     answer = _core.frontier(keywords, encode_settings(set), progress)
     take_warnings(answer)
-    answer["infeasible"] = tuple(Infeasible(**each) for each in answer["infeasible"])
-    if not answer["points"]:
-        raise InfeasibleError(*answer["infeasible"])
-    for each in answer["infeasible"]:
-        warnings.warn(str(each), stacklevel=2)
-    answer["points"] = tuple(
-        Point(**keep_prefill_system(point, prefill_system)) for point in answer["points"]
-    )
+    answer["infeasible"] = take_infeasible(answer, answered=bool(answer["points"]))
+    points = [Point(**keep_prefill_system(point, prefill_system)) for point in answer["points"]]
+    answer["points"] = measurable(points, per)
     answer["assumptions"] = tuple(answer["assumptions"])
-    result = Frontier(**answer)
+    result = Frontier(**answer, per=per)
     if plot is not None:
         result.plot(plot)
     return result

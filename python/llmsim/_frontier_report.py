@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from llmsim import _wording as wording
+from llmsim._economics_report import economics_tables
 from llmsim._frontier import Frontier
+from llmsim._measures import Measure, measure_for
 from llmsim._point import Point, best_point, interactivity, interval
 from llmsim._report import Block, Bullets, Scatter, Table
 from llmsim._wording import figure
@@ -15,7 +17,7 @@ _MOST_ROWS = 7
 _MOST_MODE_CHANGES = 3
 _LAYOUT_WIDTH = 22  # What the other columns usually leave of 100.
 
-_HEADERS = ("tok/s\n/user", "tok/s\n/GPU", "$/M\ntokens", "TTFT", "users", "chunk")
+_HEADERS = ("$/M\ntokens", "TTFT", "users", "chunk", "layout", "GPUs = workers x size")
 _RANGED = {
     "tok_s_per_user": "tok/s/user",
     "output_tok_s_per_gpu": "tok/s/GPU",
@@ -30,17 +32,30 @@ def frontier_report(frontier: Frontier) -> Iterator[Block]:
     for point in frontier.points:
         curves.setdefault(point.system, []).append(point)
 
+    measure = measure_for(frontier.per)
+    level = frontier.min_tok_s_per_user or _common_level(list(curves.values()))
+    bests = [best for curve in curves.values() if (best := best_point(curve, level, measure.key))]
+    bests.sort(key=measure.of, reverse=True)
+
     lengths = wording.lengths(frontier.isl, frontier.osl)
-    yield f"{frontier.model}, {lengths}. {_verdict(frontier, list(curves.values()))}"
+    yield f"{frontier.model}, {lengths}. {_verdict(bests, level, measure)}"
     if frontier.osl > 1:
-        yield Scatter("tok/s/user", "tok/s/GPU", {n: _xy(curve) for n, curve in curves.items()})
+        series = {
+            measure.name_of(curve[0]): [(interactivity(p), measure.of(p)) for p in curve]
+            for curve in curves.values()
+        }
+        yield Scatter("tok/s/user", measure.unit, series)
     shown = []
     for system, curve in curves.items():
-        rows = _spread(curve)
-        shown += rows
-        headers = (*_HEADERS, "layout", "GPUs = workers x size")
-        yield Table(system, headers, ">>>>>>~<", [_row(p) for p in rows], _mode_note(curve))
+        points = _spread(curve)
+        shown += points
+        title = wording.priced_name(system, any(point.price_estimated for point in points))
+        headers = ("tok/s\n/user", "\n/".join(measure.unit.rsplit("/", 1)), *_HEADERS)
+        rows = [_row(point, measure) for point in points]
+        yield Table(title, headers, ">>>>>>~<", rows, _mode_note(curve))
     yield _key(frontier, shown)
+    scope = f"at {level:,g} tok/s/user or more" if level else "of all"
+    yield from economics_tables(bests, f": each system's best point {scope}")
     yield from _intervals(shown)
     if frontier.assumptions:
         yield Bullets("Assumptions", frontier.assumptions)
@@ -50,31 +65,31 @@ def _xy(curve: Sequence[Point]) -> list[tuple[float, float]]:
     return [(interactivity(point), point.output_tok_s_per_gpu) for point in curve]
 
 
-def _verdict(frontier: Frontier, curves: Sequence[Sequence[Point]]) -> str:
-    level = frontier.min_tok_s_per_user or _common_level(curves)
-    bests = [point for curve in curves if (point := best_point(curve, level))]
-    leader, *others = sorted(bests, key=lambda point: -point.output_tok_s_per_gpu)
-
+def _verdict(bests: Sequence[Point], level: float, measure: Measure) -> str:
+    leader, *others = bests
     text = f"At {level:,g} tok/s/user or more, " if level else "At best, "
-    text += f"{leader.system} gives {figure(leader.output_tok_s_per_gpu)} tok/s/GPU"
-    ends = interval(leader, "output_tok_s_per_gpu")
+    text += f"{measure.name_of(leader)} gives {figure(measure.of(leader))} {measure.unit}"
+    ends = measure.interval(leader)
     likely = f"80% interval {wording.span(ends)}; " if ends else ""
     text += f" ({likely}TTFT {wording.duration(leader.ttft_ms)})"
     if leader.usd_per_m_output_tokens is not None:
-        text += f" for ${figure(leader.usd_per_m_output_tokens)} per million output tokens"
+        text += f" for {_cost(leader)} per million output tokens"
     ratios = [
-        f"{leader.output_tok_s_per_gpu / other.output_tok_s_per_gpu:.2f}x {other.system}"
+        f"{measure.of(leader) / measure.of(other):.2f}x {measure.name_of(other)}"
         for other in others
     ]
-    text += f"; its throughput is {' and '.join(ratios)}." if ratios else "."
+    text += f"; its {measure.noun} is {' and '.join(ratios)}." if ratios else "."
 
     priced = [point for point in bests if point.usd_per_m_output_tokens is not None]
     cheapest = min(priced, key=lambda point: point.usd_per_m_output_tokens or 0, default=leader)
     if cheapest is not leader:
         among = "" if len(priced) == len(bests) else " of those with a price"
-        cost = figure(cheapest.usd_per_m_output_tokens)
-        text += f" The cheapest{among} is {cheapest.system}, at ${cost} per million."
+        text += f" The cheapest{among} is {cheapest.system}, at {_cost(cheapest)} per million."
     return text
+
+
+def _cost(point: Point) -> str:
+    return wording.flagged(wording.dollars(point.usd_per_m_output_tokens), point.price_estimated)
 
 
 def _common_level(curves: Sequence[Sequence[Point]]) -> float:
@@ -103,11 +118,11 @@ def _spread(curve: Sequence[Point]) -> list[Point]:
     return rows
 
 
-def _row(point: Point) -> list[str]:
+def _row(point: Point, measure: Measure) -> list[str]:
     layout = wording.layout(point)
     return [
         figure(point.tok_s_per_user),
-        figure(point.output_tok_s_per_gpu),
+        figure(measure.of(point)),
         figure(point.usd_per_m_output_tokens),
         wording.duration(point.ttft_ms),
         f"{point.concurrency:,}",

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from llmsim._errors import InputError
+from llmsim._errors import Infeasible, InfeasibleError, InputError
 from llmsim._hub import fetch_config, is_hub_id
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -74,3 +74,13 @@ def take_warnings(answer: dict[str, Any]) -> None:
     """Move an answer's warnings to Python's, pointing at whoever called the command."""
     for message in answer.pop("warnings"):
         warnings.warn(message, stacklevel=3)
+
+
+def take_infeasible(answer: dict[str, Any], answered: bool) -> tuple[Infeasible, ...]:
+    """The systems without an answer: a warning for each or, unless `answered`, an error."""
+    infeasible = tuple(Infeasible(**each) for each in answer.pop("infeasible"))
+    if not answered:
+        raise InfeasibleError(*infeasible)
+    for each in infeasible:
+        warnings.warn(str(each), stacklevel=3)
+    return infeasible

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
+from llmsim._fleet import Fleet
 from llmsim._keywords import PathLike, as_text
 
 
 @dataclass(frozen=True)
 class Point:
-    """A deployment's steady state under a closed loop of users.
+    """A deployment's steady state under a closed loop of users, or at a rate of requests.
 
     In a disaggregated point the layout is the decode pool's, and `choices` has the prefill pool's.
     """
@@ -76,7 +77,7 @@ class Point:
     """Why the intervals are wider than for a case that has been measured."""
 
 
-def interval(point: Point, key: str) -> tuple[float, float] | None:
+def interval(point: Point | Fleet, key: str) -> tuple[float, float] | None:
     """The 80% interval of one figure, such as `ttft_ms`."""
     low, high = getattr(point, f"low_{key}"), getattr(point, f"high_{key}")
     return None if low is None else (low, high)
@@ -99,10 +100,12 @@ def interactivity(point: Point) -> float:
     return point.tok_s_per_user or 0
 
 
-def best_point(points: Iterable[Point], min_tok_s_per_user: float) -> Point | None:
-    """The point with the most throughput per GPU among those at least this interactive."""
+def best_point(
+    points: Iterable[Point], min_tok_s_per_user: float, key: str = "output_tok_s_per_gpu"
+) -> Point | None:
+    """The point with the most of the figure `key` among those at least this interactive."""
     return max(
         (point for point in points if interactivity(point) >= min_tok_s_per_user),
-        key=lambda point: point.output_tok_s_per_gpu,
+        key=lambda point: getattr(point, key),
         default=None,
     )

@@ -9,17 +9,17 @@ from llmsim import _wording as wording
 from llmsim._charts import chart_style
 from llmsim._train import Training
 from llmsim._training_point import TrainingPoint
-from llmsim._training_report import job_in_words, schedule, step_with_interval
+from llmsim._training_report import job_in_words, run_cost, schedule, step_with_interval
 
 
 def scaling_chart(training: Training, points: Sequence[TrainingPoint]) -> alt.ConcatChart:
     """A panel for throughput, and one for days or, with no token budget, for the step."""
-    rows = [_chart_row(point) for point in points]
+    rows = [_chart_row(training, point) for point in points]
     counts = [point.gpus for point in points]
     x = alt.X("gpus:Q", title="GPUs")
     x = x.scale(type="log", domain=[counts[0] / 1.3, counts[-1] * 1.3], nice=False)
     base = alt.Chart(alt.InlineData(values=rows)).encode(x=x.axis(values=counts, format=","))
-    titles = _tips(points[0])
+    titles = _tips(training, points[0])
     tooltip = [alt.Tooltip(f"tip{n}:N", title=title) for n, title in enumerate(titles)]
 
     def panel(title: str, y: alt.Y, label: str) -> alt.LayerChart:
@@ -51,7 +51,7 @@ def scaling_chart(training: Training, points: Sequence[TrainingPoint]) -> alt.Co
     )
 
 
-def _tips(point: TrainingPoint) -> dict[str, str]:
+def _tips(training: Training, point: TrainingPoint) -> dict[str, str]:
     tips = {
         "GPUs": f"{point.gpus:,}",
         "Layout": wording.training_layout(point),
@@ -60,13 +60,13 @@ def _tips(point: TrainingPoint) -> dict[str, str]:
         "Tokens/s per GPU": wording.figure(point.tok_s_per_gpu),
         "MFU": f"{point.mfu:.1%}",
         "Days": wording.figure(point.days),
-        "Cost": "" if point.usd is None else f"${wording.abridged(point.usd)}",
+        "Cost": run_cost(training, point.usd),
     }
     return {title: text for title, text in tips.items() if text}
 
 
-def _chart_row(point: TrainingPoint) -> dict[str, Any]:
+def _chart_row(training: Training, point: TrainingPoint) -> dict[str, Any]:
     time = point.step_s if point.days is None else point.days
     labels = {"mfu_label": f"{point.mfu:.0%}", "label": wording.figure(time)}
-    tips = {f"tip{n}": text for n, text in enumerate(_tips(point).values())}
+    tips = {f"tip{n}": text for n, text in enumerate(_tips(training, point).values())}
     return {"gpus": point.gpus, "tok_s_per_gpu": point.tok_s_per_gpu, "time": time} | labels | tips

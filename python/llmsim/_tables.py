@@ -20,10 +20,10 @@ Row: TypeAlias = tuple[int, tuple[str, ...]]
 
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
-# Every kind of table has at least two of these.
+# Every kind of table has at least one of these, and tables of cases have two.
 _HEADER_WORDS = frozenset(
     {"case_id", "system", "isl", "osl", "m", "n", "k", "op", "bytes"}
-    | {"phase", "kv_len", "experts", "top_k", "seq_len", "global_batch"}
+    | {"phase", "kv_len", "experts", "top_k", "seq_len", "global_batch", "requests_per_s"}
 )
 _TEXT_COLUMNS = frozenset(
     {"case_id", "model", "system", "engine", "engine_version", "framework_version", "source"}

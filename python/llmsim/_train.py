@@ -1,12 +1,13 @@
 """The `train` command."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from llmsim import _core
 from llmsim._charts import check_chart_file, render_svg, save_chart
 from llmsim._errors import Infeasible, InfeasibleError
+from llmsim._frames import to_frame
 from llmsim._keywords import (
     Count,
     Number,
@@ -59,7 +60,7 @@ class Training:
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each point, with its parts and its memory. A missing figure is NaN."""
-        return _frame(self.points)
+        return self._frame(self.points)
 
     def scaling(self) -> "pandas.DataFrame":
         """As `to_pandas()`, for the best layout on an eighth to eight times the GPUs.
@@ -67,7 +68,7 @@ class Training:
         Each count is searched with the layout free and the same global batch. One at which nothing
         works has no row.
         """
-        return _frame(self._scaled())
+        return self._frame(self._scaled())
 
     def plot(self, path: PathLike | None = None) -> "altair.ConcatChart":
         """The Altair chart of `scaling()`: throughput and time against the count of GPUs.
@@ -92,12 +93,8 @@ class Training:
         chart_svg = render_svg(self.plot()) if self.scaling_points else ""
         return to_html(training_report(self), chart_svg)
 
-
-def _frame(points: Iterable[TrainingPoint]) -> "pandas.DataFrame":
-    import pandas
-
-    may_be_missing = [key.name for key in fields(TrainingPoint) if key.type == float | None]
-    return pandas.DataFrame(map(training_row, points)).astype(dict.fromkeys(may_be_missing, float))
+    def _frame(self, points: Iterable[TrainingPoint]) -> "pandas.DataFrame":
+        return to_frame((training_row(p, self.price_estimated) for p in points), TrainingPoint)
 
 
 def train(
@@ -130,6 +127,7 @@ def train(
     gpu_mtbf: str | None = None,
     checkpoint_time: str | None = None,
     restart_time: str | None = None,
+    owner: PathLike | None = None,
     set: Settings | None = None,
     threads: Count | None = None,
     scaling: bool = False,
@@ -148,6 +146,7 @@ def train(
         global_batch: Sequences in a step, each of `seq_len` tokens.
         tokens: The budget, for days, energy and dollars.
         gpu_mtbf: A time with its unit, such as `"6y"`, as are `checkpoint_time` and `restart_time`.
+        owner: Whose costs apply: one of `owner_names()`, or a path.
         set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
         scaling: Also search fewer and more GPUs, for `scaling_points` and the report.
         plot: A file for the chart of scaling, ending in `.svg`, `.png` or `.html`.

@@ -93,11 +93,11 @@ def wrap_training_point(point: dict[str, Any]) -> TrainingPoint:
     return TrainingPoint(**point, parts=parts, memory=memory)
 
 
-def training_row(point: TrainingPoint) -> dict[str, Any]:
+def training_row(point: TrainingPoint, price_estimated: bool) -> dict[str, Any]:
     """The keys of a point, with those of its parts and its memory spread among them."""
     row = dict(vars(point))
     parts, memory = vars(row.pop("parts")), vars(row.pop("memory"))
-    return {**row, **parts, **memory}
+    return {**row, "price_estimated": price_estimated, **parts, **memory}
 
 
 def step_interval(point: TrainingPoint) -> tuple[float, float] | None:

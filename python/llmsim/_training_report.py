@@ -35,7 +35,7 @@ def training_report(training: Training) -> Iterator[Block]:
     if scaled := training.scaling_points:
         pairs = [(point.gpus, point.tok_s_per_gpu) for point in scaled]
         yield Scatter("GPUs", "tok/s/GPU", {training.system: pairs}, doublings=True)
-        yield _scaling_table(scaled)
+        yield _scaling_table(scaled, training.price_estimated)
     if step_interval(best) is None:
         yield "There is no interval, since this framework was never calibrated."
     elif training.caveats:
@@ -88,21 +88,28 @@ def _verdict(training: Training) -> str:
     )
     if training.tokens is None or best.days is None:
         return f"{text} --tokens adds days, energy and dollars."
-    text += f" {abridged(training.tokens)} tokens take {_bill(best.days, best.usd)}"
+    text += f" {abridged(training.tokens)} tokens take {_bill(training, best.days, best.usd)}"
     if failures.days is None:
         return f"{text} without failures; with them, the run never ends."
-    return f"{text}, or {_bill(failures.days, failures.usd)} with failures."
+    return f"{text}, or {_bill(training, failures.days, failures.usd)} with failures."
 
 
-def _bill(days: float, usd: float | None) -> str:
-    return _days(days) + ("" if usd is None else f" and ${abridged(usd)}")
+def run_cost(training: Training, usd: float | None) -> str:
+    """As in `$12.3M` and `$12.3M (estimate)`. Empty for None."""
+    return "" if usd is None else wording.flagged(f"${abridged(usd)}", training.price_estimated)
 
 
-def _totals(days: float | None, kwh: float | None, usd: float | None) -> dict[str, str]:
+def _bill(training: Training, days: float, usd: float | None) -> str:
+    return _days(days) + ("" if usd is None else f" and {run_cost(training, usd)}")
+
+
+def _totals(
+    training: Training, days: float | None, kwh: float | None, usd: float | None
+) -> dict[str, str]:
     if days is None:
         return {}
     energy = "" if kwh is None else _energy(kwh)
-    cost = "the system has no price" if usd is None else f"${abridged(usd)}"
+    cost = run_cost(training, usd) or "the system has no price"
     return {"Time": _days(days), "Energy": energy, "Cost": cost}
 
 
@@ -118,7 +125,7 @@ def _summary(training: Training) -> Table:
         "Step": _seconds(best.step_s) + (f" (80% interval {ends})" if ends else ""),
         "Throughput": f"{figure(best.tok_s_per_gpu)} tok/s/GPU, {best.mfu:.1%} MFU",
     }
-    return _listing("Without failures", rows | _totals(best.days, best.kwh, best.usd))
+    return _listing("Without failures", rows | _totals(training, best.days, best.kwh, best.usd))
 
 
 def _step_table(point: TrainingPoint) -> Table:
@@ -156,7 +163,9 @@ def _failures_table(training: Training) -> Table:
         return _listing("With failures", rows, "The run fails faster than it can restart.")
     rows["Checkpoint"] = f"every {long_duration(failures.checkpoint_interval_s)}, at best"
     rows["Useful time"] = f"{failures.useful_share:.1%}"
-    return _listing("With failures", rows | _totals(failures.days, failures.kwh, failures.usd))
+    return _listing(
+        "With failures", rows | _totals(training, failures.days, failures.kwh, failures.usd)
+    )
 
 
 def _ranking(training: Training) -> Table:
@@ -183,13 +192,15 @@ def _ranking(training: Training) -> Table:
     return Table("Runners-up", headers, "~>><<>>>>", rows, note)
 
 
-def _scaling_table(points: Sequence[TrainingPoint]) -> Table:
+def _scaling_table(points: Sequence[TrainingPoint], price_estimated: bool) -> Table:
     figures = {
         "step": [_seconds(point.step_s) for point in points],
         "tok/s\n/GPU": [figure(point.tok_s_per_gpu) for point in points],
         "MFU": [f"{point.mfu:.1%}" for point in points],
         "days": [figure(point.days) for point in points],
-        "cost": ["" if point.usd is None else f"${abridged(point.usd)}" for point in points],
+        "cost\n(estimate)" if price_estimated else "cost": [
+            "" if point.usd is None else f"${abridged(point.usd)}" for point in points
+        ],
     }
     figures = {header: cells for header, cells in figures.items() if any(cells)}
     rows = [

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from llmsim._fleet import Fleet
 from llmsim._point import Point
 from llmsim._training_point import TrainingPoint
 
@@ -44,7 +45,17 @@ def long_duration(seconds: float) -> str:
 
 def dollars(usd: float | None) -> str:
     """A price. Empty for None."""
-    return "" if usd is None else f"${figure(usd)}"
+    return "" if usd is None else f"{'-' if usd < 0 else ''}${figure(abs(usd))}"
+
+
+def flagged(money: str, estimated: bool) -> str:
+    """A dollar figure, marked if it rests on an estimated purchase price."""
+    return f"{money} (estimate)" if money and estimated else money
+
+
+def priced_name(name: str, estimated: bool) -> str:
+    """The name over some dollar figures, marked if they rest on an estimated purchase price."""
+    return f"{name} (price is an estimate)" if estimated else name
 
 
 def span(ends: tuple[float, float] | None, spell: Callable[[float], str] = figure) -> str:
@@ -99,7 +110,7 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def layout(point: Point) -> str:
+def layout(point: Point | Fleet) -> str:
     """The degrees above 1, as in `TP2 ADP8 EP16`; if disaggregated, `prefill → decode`."""
     decode = _degrees(point, "")
     return decode if point.mode == "aggregated" else f"{_degrees(point, 'prefill_')} → {decode}"
@@ -111,14 +122,15 @@ def training_layout(point: TrainingPoint) -> str:
     return " ".join(f"{key.upper()}{n}" for key, n in degrees.items() if n > 1) or "TP1"
 
 
-def gpu_arithmetic(point: Point) -> str:
+def gpu_arithmetic(point: Point | Fleet) -> str:
     """Workers times their GPUs, as in `8 = 2x4` and `32 = 3x4 prefill + 5x4 decode`."""
+    gpus = point.gpus_used if isinstance(point, Fleet) else point.gpus
     if point.mode == "aggregated":
-        return f"{point.gpus} = {_workers(point, '')}"
-    return f"{point.gpus} = {_workers(point, 'prefill_')} prefill + {_workers(point, '')} decode"
+        return f"{gpus} = {_workers(point, '')}"
+    return f"{gpus} = {_workers(point, 'prefill_')} prefill + {_workers(point, '')} decode"
 
 
-def _degrees(point: Point, prefix: str) -> str:
+def _degrees(point: Point | Fleet, prefix: str) -> str:
     keys = vars(point) | point.choices
     labels = {"tp": "TP", "attention_dp": "ADP", "ep": "EP", "pp": "PP"}
     words = [
@@ -127,7 +139,7 @@ def _degrees(point: Point, prefix: str) -> str:
     return (" ".join(words) or "TP1") + ("*" if keys.get(prefix + "overlap") else "")
 
 
-def _workers(point: Point, prefix: str) -> str:
+def _workers(point: Point | Fleet, prefix: str) -> str:
     keys = vars(point) | point.choices
     gpus = math.prod(keys[prefix + key] for key in ("tp", "attention_dp", "pp"))
     return f"{keys[prefix + 'dp']}x{gpus}"

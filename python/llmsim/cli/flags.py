@@ -13,6 +13,8 @@ class Flag(NamedTuple):
     several: bool = False
     """Takes one or more values, and may be repeated."""
     positional: bool = False
+    also_named: bool = False
+    """A positional of several values that may be given as a flag too."""
 
 
 QUESTION = "question"
@@ -20,6 +22,7 @@ PRECISION = "precision (default: the checkpoint's)"
 ENGINE = "engine and speculation"
 LAYOUT = "layout (the decode pool's, when disaggregated)"
 PREFILL = "prefill pool"
+MONEY = "money"
 CASES = "cases"
 CELLS = "values for cells that are empty or absent"
 OUTPUT = "output"
@@ -47,6 +50,14 @@ SHARED_FLAGS = {
     "acceptance_rate": Flag(ENGINE, "SHARE", "the chance that a drafted token is kept"),
     "accepted_tokens": Flag(ENGINE, "MEAN", "or else the tokens that a step emits"),
     "draft_model": Flag(ENGINE, "MODEL", "a separate drafter (default: one more layer, MTP)"),
+    "owner": Flag(
+        MONEY, "OWNER", "whose costs: a name from below or a path (default: hyperscaler)"
+    ),
+    "input_price": Flag(MONEY, "USD", "an API's price for a million input tokens"),
+    "output_price": Flag(MONEY, "USD", "for a million output tokens"),
+    "cached_price": Flag(
+        MONEY, "USD", "for a million cached input tokens (default: --input-price)"
+    ),
     "concurrency": Flag(LAYOUT, "N", "users over the whole deployment"),
     "tp": Flag(LAYOUT, "N", "GPUs that split attention and dense layers"),
     "pp": Flag(LAYOUT, "N", "pipeline stages"),
@@ -65,6 +76,13 @@ SHARED_FLAGS = {
     "prefill_redundant_experts": Flag(PREFILL, "N", "as --redundant-experts"),
     "prefill_overlap": Flag(PREFILL, "true|false", "as --overlap"),
     "plot": Flag(OUTPUT, "FILE", "save the chart as .svg, .png or .html"),
+}
+
+# Of the commands that search the serving layouts of several systems.
+SEARCH_FLAGS = {
+    "system": Flag(QUESTION, "SYSTEM", "catalogue names or paths", several=True),
+    "mode": Flag(QUESTION, "MODE", "aggregated, disaggregated or both (default)"),
+    "threads": Flag(OUTPUT, "N", "for the search (default: every core)"),
 }
 
 # Of the commands that take tables of cases.

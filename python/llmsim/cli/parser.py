@@ -63,7 +63,7 @@ def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, di
 
 
 def _answer_without_command(commands: dict[str, Command], argv: Sequence[str]) -> NoReturn:
-    summaries = "\n".join(f"  {name:<11}{_summary(each)}" for name, each in commands.items())
+    summaries = "\n".join(f"  {name:<12}{_summary(each)}" for name, each in commands.items())
     parser = _Parser(
         "llmsim",
         "llmsim COMMAND [FLAGS]",
@@ -102,6 +102,11 @@ def _command_parser(command: Command, flags: dict[str, Flag], required: list[str
     for key, flag in flags.items():
         name = key if flag.positional else _spelling(key, flag)
         groups[flag.group].add_argument(name, help=flag.help, **_form(key, flag))
+        if flag.also_named:
+            named = flag._replace(positional=False)
+            groups[flag.group].add_argument(
+                _spelling(key, named), help="the same", **_form(key, named)
+            )
     groups[OUTPUT].add_argument(
         "--format",
         choices=FORMATS,
@@ -118,7 +123,9 @@ def _form(key: str, flag: Flag) -> dict[str, Any]:
         return {"action": "store_true"}
     form: dict[str, Any] = {}
     if flag.positional:
-        form = {"nargs": "*", "default": []} if flag.several else {"nargs": "?", "default": None}
+        form = {"nargs": "?", "default": None}
+        if flag.several:
+            form = {"nargs": "*", "default": [], "action": "extend"}
     elif flag.several:
         form = {"nargs": "+", "action": "extend"}
     elif key == "set":
@@ -162,6 +169,7 @@ def _catalogue() -> str:
         "models": llmsim.model_names(),
         "systems": llmsim.system_names(),
         "engines": llmsim.engine_names(),
+        "owners": llmsim.owner_names(),
         "studies": llmsim.study_names(),
     }
     wrapper = textwrap.TextWrapper(_HELP_WIDTH, "  ", "  ", break_on_hyphens=False)

@@ -6,17 +6,19 @@ from typing import Any
 import llmsim
 from llmsim import Estimate, StepBreakdown
 from llmsim import _wording as wording
+from llmsim._economics_report import economics_tables
 from llmsim._point import interval, point_row
 from llmsim._report import Block, Bullets, Table, Verbatim
 from llmsim._wording import duration, figure
 from llmsim.cli.command import Command
-from llmsim.cli.flags import OUTPUT, PREFILL, Flag
+from llmsim.cli.flags import LAYOUT, OUTPUT, PREFILL, Flag
 
 
 def _report(estimate: Estimate) -> Iterator[Block]:
     yield _point_table(estimate)
     yield _trust(estimate)
     yield f"Bottleneck: {estimate.bottleneck}"
+    yield from economics_tables([estimate])
     if estimate.decode_step is not None:
         yield _step_table("Decode step", estimate.decode_step)
     yield _step_table("Prefill step", estimate.prefill_step)
@@ -48,6 +50,7 @@ def _point_table(estimate: Estimate) -> Table:
         users += f"; {figure(estimate.queued_users)} wait in the queue"
     burst = f"{duration(estimate.burst_ttft_ms)} if all users start at once"
     chunk = wording.tokens(estimate.choices["prefill_chunk"])
+    cost = ranged("usd_per_m_output_tokens", wording.dollars)
     rows = {
         "Layout": f"{wording.layout(estimate)}, {estimate.mode}, prefill chunk {chunk}",
         "GPUs": wording.gpu_arithmetic(estimate),
@@ -62,7 +65,7 @@ def _point_table(estimate: Estimate) -> Table:
         f"{figure(estimate.requests_per_s)} requests/s in all",
         "Cost": "no price is known"
         if estimate.usd_per_m_output_tokens is None
-        else f"{ranged('usd_per_m_output_tokens', wording.dollars)} per million output tokens",
+        else wording.flagged(f"{cost} per million output tokens", estimate.price_estimated),
     }
     lengths = wording.lengths(estimate.isl, estimate.osl)
     title = f"{estimate.model} on {estimate.system} with {estimate.engine}, {lengths}"
@@ -138,6 +141,7 @@ COMMAND = Command(
     rows=_rows,
     report=_report,
     flags={
+        "requests_per_s": Flag(LAYOUT, "RATE", "random arrivals, instead of --concurrency"),
         "mode": Flag(PREFILL, "MODE", "aggregated, or disaggregated, which any flag below implies"),
         "dot": Flag(OUTPUT, "FILE", "save the cost graph of a decode step as Graphviz DOT"),
         "launch": Flag(OUTPUT, "ENGINE", "show the command that starts it: vllm, sglang or trtllm"),

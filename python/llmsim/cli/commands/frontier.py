@@ -4,7 +4,7 @@ import llmsim
 from llmsim._frontier_report import frontier_report
 from llmsim._point import point_row
 from llmsim.cli.command import Command
-from llmsim.cli.flags import OUTPUT, QUESTION, Flag
+from llmsim.cli.flags import OUTPUT, SEARCH_FLAGS, Flag
 
 COMMAND = Command(
     llmsim.frontier,
@@ -19,9 +19,8 @@ COMMAND = Command(
     rows=lambda frontier: map(point_row, frontier.points),
     report=frontier_report,
     flags={
-        "system": Flag(QUESTION, "SYSTEM", "catalogue names or paths", several=True),
-        "mode": Flag(QUESTION, "MODE", "aggregated, disaggregated or both (default)"),
-        "threads": Flag(OUTPUT, "N", "for the search (default: every core)"),
+        **SEARCH_FLAGS,
+        "per": Flag(OUTPUT, "MEASURE", "rank and draw by gpu (default), dollar or megawatt"),
     },
     shows_progress=True,
 )

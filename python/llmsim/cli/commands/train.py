@@ -53,7 +53,9 @@ COMMAND = Command(
         "llmsim train --model llama-3.1-70b --system h200-sxm --gpus 8 --task lora \\\n"
         "    --seq-len 8k --global-batch 32 --tokens 1B --scaling --plot scaling.html",
     ),
-    rows=lambda training: map(training_row, training.scaling_points or training.points),
+    rows=lambda run: (
+        training_row(p, run.price_estimated) for p in run.scaling_points or run.points
+    ),
     report=training_report,
     flags=_FLAGS,
     shows_progress=True,

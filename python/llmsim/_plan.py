@@ -1,0 +1,170 @@
+"""The `plan` command."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+from llmsim import _core
+from llmsim._errors import Infeasible
+from llmsim._fleet import Fleet
+from llmsim._frames import to_frame
+from llmsim._hardware import datasheets
+from llmsim._keywords import (
+    Count,
+    Number,
+    PathLike,
+    Settings,
+    as_text,
+    encode_keywords,
+    encode_settings,
+    take_infeasible,
+    take_warnings,
+)
+from llmsim._profile import read_profile
+
+if TYPE_CHECKING:
+    import pandas
+
+_COMMAND_WIDTH = 96
+# The keywords of a plan that `estimate` takes as they are.
+_JOB_KEYWORDS = (
+    *("isl", "osl", "prefix_hit_rate", "weights", "dense_weights", "expert_weights", "kv_cache"),
+    *("math", "engine", "as_of", "draft_tokens", "acceptance_rate", "accepted_tokens"),
+    *("draft_model", "owner", "input_price", "output_price", "cached_price"),
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """For each system, the smallest fleet that meets the limits."""
+
+    model: str
+    isl: int
+    osl: int
+    capped: bool
+    """The fleets are sized by a budget or a power cap, and not by a load."""
+    best: Fleet
+    """The cheapest or, if `capped`, the one that serves most."""
+    fleets: tuple[Fleet, ...] = field(repr=False)
+    """Best first."""
+    infeasible: tuple[Infeasible, ...]
+    """One for each system that has no fleet."""
+    assumptions: tuple[str, ...] = field(repr=False)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each fleet. A missing figure is NaN."""
+        return to_frame(map(vars, self.fleets), Fleet)
+
+    def _repr_html_(self) -> str:
+        from llmsim._plan_report import plan_report
+        from llmsim._report import to_html
+
+        return to_html(plan_report(self), chart_svg="")
+
+
+def plan(
+    model: PathLike,
+    system: PathLike | Iterable[PathLike],
+    *,
+    isl: Count,
+    osl: Count,
+    requests_per_s: Number | None = None,
+    profile: PathLike | Iterable[Number] | None = None,
+    headroom: Number | None = None,
+    budget: Number | None = None,
+    power_cap: str | None = None,
+    prefix_hit_rate: Number | None = None,
+    weights: str | None = None,
+    dense_weights: str | None = None,
+    expert_weights: str | None = None,
+    kv_cache: str | None = None,
+    math: str | None = None,
+    engine: PathLike | None = None,
+    as_of: str | None = None,
+    draft_tokens: Count | None = None,
+    acceptance_rate: Number | None = None,
+    accepted_tokens: Number | None = None,
+    draft_model: PathLike | None = None,
+    owner: PathLike | None = None,
+    input_price: Number | None = None,
+    output_price: Number | None = None,
+    cached_price: Number | None = None,
+    gpus: Count | None = None,
+    max_ttft: str | None = None,
+    min_tok_s_per_user: Number | None = None,
+    tp: Count | None = None,
+    pp: Count | None = None,
+    ep: Count | None = None,
+    attention_dp: Count | None = None,
+    redundant_experts: Count | None = None,
+    overlap: bool | str | None = None,
+    prefill_chunk: Count | None = None,
+    mode: str | None = None,
+    prefill_tp: Count | None = None,
+    prefill_pp: Count | None = None,
+    prefill_ep: Count | None = None,
+    prefill_attention_dp: Count | None = None,
+    prefill_redundant_experts: Count | None = None,
+    prefill_overlap: bool | str | None = None,
+    set: Settings | None = None,
+    threads: Count | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Plan:
+    """Size the cheapest fleet for a load, or the largest for a budget or a power cap.
+
+    Each keyword is the flag of the same name, which `llmsim plan --help` describes. Those not
+    listed here are as in `frontier`. A system with no fleet gets a warning.
+
+    Args:
+        requests_per_s: The load, which arrives at random.
+        profile: Or a rate for each hour: a list, or a CSV file with a `requests_per_s` column.
+        headroom: The limits hold at this share above the peak, as in `0.2` or `"20%"`.
+        budget: Instead of a load, dollars a month.
+        power_cap: Instead of a load, the facility's rated power with its unit, as in `"1MW"`.
+        gpus: The most that one worker may use; the fleet has no limit.
+        input_price: With `output_price`, what an API would charge for a million tokens.
+
+    Raises:
+        InputError: An argument or a file cannot be used.
+        InfeasibleError: No system has a fleet that meets the limits.
+    """
+    keywords = encode_keywords(locals(), "progress")
+    if isinstance(profile, str | os.PathLike):
+        keywords["profile"] = read_profile(profile)
+    settings = encode_settings(set)
+    answer = _core.plan(keywords, settings, progress)
+    take_warnings(answer)
+    infeasible = take_infeasible(answer, answered=bool(answer["fleets"]))
+    references = {row.system: given for given, row in datasheets(keywords, settings).items()}
+    fleets = []
+    for fleet in answer.pop("fleets"):
+        point = fleet.pop("point")
+        command = _estimate_command(point, references[point["system"]], keywords, settings)
+        flat = point | fleet | {"gpus_used": point["gpus"], "estimate_command": command}
+        fleets.append(Fleet(**{key.name: flat[key.name] for key in fields(Fleet)}))
+    capped = budget is not None or power_cap is not None
+    return Plan(
+        **answer, capped=capped, best=fleets[0], fleets=tuple(fleets), infeasible=infeasible
+    )
+
+
+def _estimate_command(
+    point: Mapping[str, Any],
+    system: str,
+    keywords: Mapping[str, object],
+    settings: Iterable[tuple[str, str]],
+) -> str:
+    given = {"model": keywords["model"], "system": system}
+    given |= {key: keywords[key] for key in _JOB_KEYWORDS if key in keywords}
+    given["requests_per_s"] = f"{point['requests_per_s']:.10g}"
+    given |= {key: point[key] for key in ("tp", "pp", "ep", "attention_dp", "dp")}
+    flags = [*(given | point["choices"]).items(), *(("set", "=".join(pair)) for pair in settings)]
+    words = (f"--{key.replace('_', '-')} {shlex.quote(as_text(value))}" for key, value in flags)
+    lines = ["llmsim estimate"]
+    for flag in words:
+        if len(lines[-1]) + len(flag) > _COMMAND_WIDTH:
+            lines.append(" ")
+        lines[-1] += f" {flag}"
+    return " \\\n".join(lines)

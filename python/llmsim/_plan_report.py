@@ -1,0 +1,135 @@
+"""What a planner reads of a plan: a verdict, the fleets, and the other ways to serve the load."""
+
+from collections.abc import Iterator, Sequence
+
+from llmsim import _wording as wording
+from llmsim._fleet import Fleet
+from llmsim._plan import Plan
+from llmsim._point import interval
+from llmsim._report import Block, Bullets, Table, Verbatim
+from llmsim._wording import counted, dollars, duration, figure, flagged
+
+
+def plan_report(plan: Plan) -> Iterator[Block]:
+    """The blocks of the report."""
+    yield f"{plan.model}, {wording.lengths(plan.isl, plan.osl)}. {_verdict(plan)}"
+    yield _fleets_table(plan.fleets)
+    yield _layouts_table(plan.fleets)
+    if any((f.rental_usd_per_month, f.api_usd_per_month) != (None, None) for f in plan.fleets):
+        yield _alternatives_table(plan.fleets)
+    yield Verbatim(f"Check the fleet of {plan.best.system}", plan.best.estimate_command)
+    caveats = [
+        f"{fleet.system}: {'; '.join(fleet.caveats)}" for fleet in plan.fleets if fleet.caveats
+    ]
+    if caveats:
+        yield Bullets("The intervals are wider because", caveats)
+    yield Bullets("Assumptions", plan.assumptions)
+
+
+def _verdict(plan: Plan) -> str:
+    best = plan.best
+    fleet = f"{counted(best.gpus, 'GPU')} of {best.system}"
+    load = f"a peak of {figure(best.peak_requests_per_s)} requests/s"
+    if plan.capped:
+        text = f"The fleet that serves most is {fleet}: {load}"
+    elif best.usd_per_month is None:
+        text = f"For {load}, the smallest fleet is {fleet}"
+    else:
+        among = " with a price" if any(f.usd_per_month is None for f in plan.fleets) else ""
+        text = f"For {load}, the cheapest fleet{among} is {fleet}"
+    if best.usd_per_month is None:
+        return f"{text}. No price is known for it."
+    text += f", at {flagged(dollars(best.usd_per_month), best.price_estimated)} a month."
+    others = [
+        (f.rental_usd_per_month, f"Renting {f.system} by the hour")
+        for f in plan.fleets
+        if f.rental_usd_per_month is not None
+    ]
+    if best.api_usd_per_month is not None:
+        others.append((best.api_usd_per_month, "The API"))
+    if others and not plan.capped and min(others)[0] < 0.999 * best.usd_per_month:
+        text += f" {min(others)[1]} costs less: {dollars(min(others)[0])}."
+    return text
+
+
+def _name(fleet: Fleet) -> str:
+    return wording.priced_name(fleet.system, fleet.price_estimated).replace(" (price", "\n(price")
+
+
+def _fleets_table(fleets: Sequence[Fleet]) -> Table:
+    rows = [
+        (
+            _name(fleet),
+            f"{fleet.servers:,} x {fleet.gpus // fleet.servers}",
+            f"{fleet.gpus:,}",
+            figure(fleet.peak_requests_per_s),
+            figure(fleet.kw),
+            "" if fleet.capital_usd is None else f"${wording.abridged(fleet.capital_usd)}",
+            dollars(fleet.usd_per_month),
+            dollars(fleet.usd_per_m_output_tokens),
+        )
+        for fleet in fleets
+    ]
+    headers = (
+        *("system", "servers or\nracks x GPUs", "GPUs", "peak\nrequests/s", "kW", "capital"),
+        *("cost\n/month", "cost/M\noutput"),
+    )
+    note = "The cost of a million output tokens is at the mean load, idle GPUs included."
+    return Table("Fleets", headers, "~>>>>>>>", rows, note)
+
+
+def _layouts_table(fleets: Sequence[Fleet]) -> Table:
+    rows = [
+        (
+            fleet.system,
+            wording.layout(fleet).replace(" → ", "\n→ "),
+            wording.gpu_arithmetic(fleet).replace(" + ", "\n+ "),
+            _ranged(duration(fleet.ttft_ms), wording.bracket(interval(fleet, "ttft_ms"), duration)),
+            _ranged(
+                figure(fleet.tok_s_per_user), wording.bracket(interval(fleet, "tok_s_per_user"))
+            ),
+        )
+        for fleet in fleets
+    ]
+    headers = ("system", "layout\n(prefill → decode)", "GPUs at work\n= workers x size")
+    note = (
+        wording.NO_INTERVAL
+        if all(fleet.low_ttft_ms is None for fleet in fleets)
+        else "Brackets hold the 80% interval. The fleet is sized on the figure before them, so "
+        "leave --headroom for the error."
+    )
+    title = "At the peak, with headroom"
+    return Table(title, (*headers, "TTFT", "tok/s/user"), "~~<>>", rows, note)
+
+
+def _ranged(value: str, bracket: str) -> str:
+    return f"{value}\n{bracket.strip()}".strip()
+
+
+def _alternatives_table(fleets: Sequence[Fleet]) -> Table:
+    rows = [
+        (
+            _name(fleet),
+            dollars(fleet.usd_per_month),
+            dollars(fleet.rental_usd_per_month),
+            _break_even(fleet.rental_break_even_utilisation),
+            dollars(fleet.api_usd_per_month),
+            _break_even(fleet.api_break_even_utilisation),
+        )
+        for fleet in fleets
+    ]
+    own = "own" if any(fleet.capital_usd is not None for fleet in fleets) else "keep the fleet"
+    headers = ("system", own, "rent by the hour", "break-even", "API", "break-even")
+    note = (
+        "Renting pays in each hour for only the servers that it needs. Break-even is the "
+        "utilisation, or mean load over peak load, above which the fleet costs less."
+    )
+    if all(fleet.api_usd_per_month is None for fleet in fleets):
+        note += " --input-price and --output-price fill in the API."
+    return Table("Own, rent or buy tokens: cost a month", headers, "~>>>>>", rows, note)
+
+
+def _break_even(share: float | None) -> str:
+    if share is None:
+        return ""
+    return "never" if share >= 1 else f"{share:.1%}"

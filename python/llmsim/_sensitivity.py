@@ -1,0 +1,176 @@
+"""The `sensitivity` command."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from llmsim import _core
+from llmsim._charts import check_chart_file, render_svg, save_chart
+from llmsim._errors import Infeasible
+from llmsim._frames import to_frame
+from llmsim._hardware import datasheets
+from llmsim._keywords import (
+    Count,
+    Number,
+    PathLike,
+    Settings,
+    encode_keywords,
+    encode_settings,
+    take_infeasible,
+    take_warnings,
+)
+from llmsim._point import Point
+
+if TYPE_CHECKING:
+    import altair
+    import pandas
+
+
+@dataclass(frozen=True)
+class Swing:
+    """The cost with one input lowered and raised. None where nothing is feasible then."""
+
+    input: str
+    lowered_usd_per_m_output_tokens: float | None
+    raised_usd_per_m_output_tokens: float | None
+    price_estimated: bool
+    """No purchase price is public, so both costs rest on an estimate."""
+
+
+@dataclass(frozen=True)
+class Tie:
+    """The prices at which a system's tokens would cost what the first system's do."""
+
+    system: str
+    usd_per_gpu_hour: float
+    server_usd: float | None
+    """For one server or rack. None if not even a free one would do, or if none is bought."""
+    current_usd_per_gpu_hour: float | None
+    """What it costs now. None if it has no price."""
+    point: Point = field(repr=False)
+    """Its best within the limits."""
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """What the cost of a token on the first system hangs on."""
+
+    model: str
+    isl: int
+    osl: int
+    change: float
+    """The share by which each input moves either way, as far as it may go."""
+    point: Point = field(repr=False)
+    """The first system's best within the limits."""
+    swings: tuple[Swing, ...] = field(repr=False)
+    """Widest first. An input that moves nothing is left out."""
+    ties: tuple[Tie, ...]
+    """One for each other system that is feasible."""
+    infeasible: tuple[Infeasible, ...]
+    assumptions: tuple[str, ...] = field(repr=False)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each swing. A missing figure is NaN."""
+        return to_frame(map(vars, self.swings), Swing)
+
+    def plot(self, path: PathLike | None = None) -> "altair.LayerChart":
+        """The Altair tornado chart, also saved if a path ends in `.svg`, `.png` or `.html`."""
+        from llmsim._tornado_chart import tornado_chart
+
+        destination = None if path is None else check_chart_file(path)
+        chart = tornado_chart(self)
+        if destination is not None:
+            save_chart(chart, destination)
+        return chart
+
+    def _repr_html_(self) -> str:
+        from llmsim._report import to_html
+        from llmsim._sensitivity_report import sensitivity_report
+
+        return render_svg(self.plot()) + to_html(sensitivity_report(self), chart_svg="")
+
+
+def sensitivity(
+    model: PathLike,
+    system: PathLike | Iterable[PathLike],
+    *,
+    isl: Count,
+    osl: Count,
+    change: Number | None = None,
+    prefix_hit_rate: Number | None = None,
+    weights: str | None = None,
+    dense_weights: str | None = None,
+    expert_weights: str | None = None,
+    kv_cache: str | None = None,
+    math: str | None = None,
+    engine: PathLike | None = None,
+    as_of: str | None = None,
+    draft_tokens: Count | None = None,
+    acceptance_rate: Number | None = None,
+    accepted_tokens: Number | None = None,
+    draft_model: PathLike | None = None,
+    owner: PathLike | None = None,
+    input_price: Number | None = None,
+    output_price: Number | None = None,
+    cached_price: Number | None = None,
+    gpus: Count | None = None,
+    max_ttft: str | None = None,
+    min_tok_s_per_user: Number | None = None,
+    concurrency: Count | None = None,
+    tp: Count | None = None,
+    pp: Count | None = None,
+    ep: Count | None = None,
+    attention_dp: Count | None = None,
+    dp: Count | None = None,
+    redundant_experts: Count | None = None,
+    overlap: bool | str | None = None,
+    prefill_chunk: Count | None = None,
+    mode: str | None = None,
+    prefill_tp: Count | None = None,
+    prefill_pp: Count | None = None,
+    prefill_ep: Count | None = None,
+    prefill_attention_dp: Count | None = None,
+    prefill_dp: Count | None = None,
+    prefill_redundant_experts: Count | None = None,
+    prefill_overlap: bool | str | None = None,
+    set: Settings | None = None,
+    threads: Count | None = None,
+    plot: PathLike | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Sensitivity:
+    """Rank what moves the cost of a token, and find the prices at which systems tie.
+
+    Each keyword is the flag of the same name, which `llmsim sensitivity --help` describes. Those
+    not listed here are as in `frontier`.
+
+    Args:
+        system: The one whose inputs move, then any others to tie with it.
+        change: The share by which each input moves, as in `0.1` or `"10%"`; 20% if left out.
+        plot: A file for the tornado chart, ending in `.svg`, `.png` or `.html`.
+
+    Raises:
+        InputError: An argument or a file cannot be used, or the first system has no price.
+        InfeasibleError: The first system has no feasible point.
+    """
+    keywords = encode_keywords(locals(), "plot", "progress")
+    if plot is not None:
+        check_chart_file(plot)
+    settings = encode_settings(set)
+    answer = _core.sensitivity(keywords, settings, progress)
+    take_warnings(answer)
+    answer["infeasible"] = take_infeasible(answer, answered=answer["point"] is not None)
+    point = answer["point"] = Point(**answer["point"])
+    answer["swings"] = tuple(
+        Swing(**swing, price_estimated=point.price_estimated) for swing in answer["swings"]
+    )
+    prices = {row.system: row.usd_per_gpu_hour for row in datasheets(keywords, settings).values()}
+    ties = []
+    for tie in answer.pop("ties"):
+        best = Point(**tie.pop("point"))
+        ties.append(
+            Tie(best.system, **tie, current_usd_per_gpu_hour=prices[best.system], point=best)
+        )
+    result = Sensitivity(**answer, ties=tuple(ties))
+    if plot is not None:
+        result.plot(plot)
+    return result

@@ -1,0 +1,52 @@
+"""The `tco` command."""
+
+from dataclasses import dataclass, field
+
+from llmsim import _core
+from llmsim._keywords import PathLike, Settings, encode_keywords, encode_settings
+
+
+@dataclass(frozen=True)
+class Tco:
+    """The total cost of ownership of one GPU."""
+
+    system: str
+    owner: str
+    usd_per_gpu_hour: float
+    """For an hour of useful work."""
+    lines: dict[str, float] = field(hash=False)
+    """By name, the parts that sum to `usd_per_gpu_hour`."""
+    working: dict[str, str] = field(hash=False, repr=False)
+    """For each line, its arithmetic."""
+    capital_usd_per_gpu: float | None
+    """Servers, network, storage and facility. None unless the system is bought."""
+    rental_usd_per_gpu_hour: float | None
+    break_even_utilisation: float | None
+    """The share of hours in use above which owning costs less than renting."""
+    payback_days: float | None
+    """The rented time that would pay for the purchase, if any does."""
+    price_estimated: bool
+    """No purchase price is public, so every cost rests on an estimate."""
+    assumptions: tuple[str, ...] = field(repr=False)
+    sources: dict[str, str] = field(hash=False, repr=False)
+    """By the key of a costs file."""
+
+    def _repr_html_(self) -> str:
+        from llmsim._report import to_html
+        from llmsim._tco_report import tco_report
+
+        return to_html(tco_report(self), chart_svg="")
+
+
+def tco(system: PathLike, *, owner: PathLike | None = None, set: Settings | None = None) -> Tco:
+    """Work out what a GPU-hour costs, line by line, and whether owning beats renting.
+
+    Args:
+        system: A catalogue name or a path.
+        owner: One of `owner_names()` or a path; `"hyperscaler"` if left out.
+        set: Changes to any field, as in `{"costs.life": "4y"}`.
+
+    Raises:
+        InputError: An argument or a file cannot be used, or the system has no price.
+    """
+    return Tco(**_core.tco(encode_keywords(locals()), encode_settings(set)))
