@@ -34,8 +34,8 @@ def ends(swing: Swing) -> tuple[float | None, float | None]:
 
 
 def moves(result: Sensitivity) -> tuple[str, str]:
-    """As in `input -20%` and `input +20%`."""
-    return f"input -{result.change * 100:g}%", f"input +{result.change * 100:g}%"
+    """As in `20% lower` and `20% higher`."""
+    return f"{result.change * 100:g}% lower", f"{result.change * 100:g}% higher"
 
 
 def _tornado_table(result: Sensitivity) -> Table:

@@ -23,7 +23,7 @@ def tornado_chart(result: Sensitivity) -> alt.LayerChart:
             "base": base,
             "cost": base if cost is None else cost,
             "tip": spelled(cost),
-            "label": f"infeasible at {move}" if cost is None else "",
+            "label": f"infeasible if {move}" if cost is None else "",
         }
         for swing in result.swings
         for move, cost in zip(moves(result), ends(swing), strict=True)

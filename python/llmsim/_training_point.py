@@ -65,7 +65,7 @@ class TrainingPoint:
     days: float | None
     """None without a token budget, as are `kwh` and `usd`."""
     kwh: float | None
-    """The GPUs alone, at their TDP. None if that is unknown."""
+    """At the facility's meter. None if the GPU's TDP is unknown."""
     usd: float | None
     """None when the system has no price."""
     parts: StepParts

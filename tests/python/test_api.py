@@ -30,13 +30,26 @@ def test_frontier_takes_every_keyword_of_estimate():
     assert inspect.signature(llmsim.estimate).parameters.keys() - frontier_keywords == {
         "dot",
         "launch",
+        "requests_per_s",
     }
 
 
-@pytest.mark.parametrize("function", [llmsim.estimate, llmsim.frontier, llmsim.model])
+@pytest.mark.parametrize(
+    "function",
+    [
+        llmsim.estimate,
+        llmsim.frontier,
+        llmsim.model,
+        llmsim.plan,
+        llmsim.sensitivity,
+        llmsim.tco,
+        llmsim.hardware,
+    ],
+)
 def test_no_keyword_is_ignored(function):
     keywords = inspect.signature(function).parameters.keys()
-    question = {key: value for key, value in QUESTION.items() if key in keywords}
+    priced = QUESTION | {"input_price": 1, "output_price": 2}
+    question = {key: value for key, value in priced.items() if key in keywords}
     for key in keywords - {"progress"}:
         with pytest.raises(llmsim.InputError, match="nonsense"):
             function(**question | {key: "nonsense/x"})

@@ -30,7 +30,8 @@ def train(**changes):
 
 @pytest.fixture(scope="module")
 def run():
-    return train(set={"costs.usd_per_gpu_hour": 2})
+    power = {"costs.host_power": "300 W", "costs.load": 0.8, "costs.pue": 1.25}
+    return train(set={"costs.usd_per_gpu_hour": 2} | power)
 
 
 def test_the_figures_follow_from_the_step(run):
@@ -42,7 +43,8 @@ def test_the_figures_follow_from_the_step(run):
     assert best.tok_s_per_gpu == pytest.approx(64 * 4096 / 16 / best.step_s)
     # An H100's datasheet: 989 dense TFLOP/s at BF16, and 700 W.
     assert best.mfu == pytest.approx(best.tok_s_per_gpu * run.flops_per_token / 989e12, rel=1e-3)
-    assert (best.days, best.kwh, best.usd) == pytest.approx((hours / 24, hours * 11.2, hours * 32))
+    # At the meter, 16 x (700 + 300) W x 0.8 x 1.25 is 16 kW.
+    assert (best.days, best.kwh, best.usd) == pytest.approx((hours / 24, hours * 16, hours * 32))
     assert run.failures.days == pytest.approx(best.days / run.failures.useful_share)
 
 

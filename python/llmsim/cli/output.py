@@ -45,7 +45,7 @@ def _write_csv(rows: Iterable[Mapping[str, Any]], header: Iterable[str] | None) 
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, dict):
+    if isinstance(value, dict | bool):
         return json.dumps(value)
     if isinstance(value, tuple):
         value = "; ".join(value)
