@@ -50,6 +50,8 @@ def test_no_keyword_is_ignored(function):
     keywords = inspect.signature(function).parameters.keys()
     priced = QUESTION | {"input_price": 1, "output_price": 2}
     question = {key: value for key, value in priced.items() if key in keywords}
+    if function is llmsim.plan:
+        question["requests_per_s"] = 1
     for key in keywords - {"progress"}:
         with pytest.raises(llmsim.InputError, match="nonsense"):
             function(**question | {key: "nonsense/x"})
