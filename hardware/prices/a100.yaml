@@ -1,6 +1,7 @@
 version: 1
 list_usd: 138788
 date: 2025-03
+server_gpus: 8
 host_power: 410 W
 rental_usd_per_gpu_hour: 1.29
 sources:

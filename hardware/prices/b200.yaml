@@ -1,6 +1,7 @@
 version: 1
 list_usd: 338496
 date: 2026-01
+server_gpus: 8
 host_power: 710 W
 rental_usd_per_gpu_hour: 3.70
 sources:

@@ -1,6 +1,7 @@
 version: 1
 list_usd: 461568
 date: 2026-01
+server_gpus: 8
 host_power: 800 W
 rental_usd_per_gpu_hour: 4.25
 sources:

@@ -1,6 +1,7 @@
 version: 1
 list_usd: 277898
 date: 2026-01
+server_gpus: 8
 rental_usd_per_gpu_hour: 2.90
 sources:
   list_usd: Lenovo Press, "On-Premise vs Cloud", 2026 edition

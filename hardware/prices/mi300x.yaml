@@ -1,6 +1,7 @@
 version: 1
 list_usd: 205870
 date: 2025-02
+server_gpus: 8
 host_power: 640 W
 rental_usd_per_gpu_hour: 1.30
 sources:

@@ -1,6 +1,7 @@
 version: 1
 list_usd: 238400
 date: "2026"
+server_gpus: 8
 estimate: >-
   MI300X's price, times the 1.16 by which SemiAnalysis puts MI325X's cost of ownership above it
 host_power: 690 W

@@ -1,6 +1,7 @@
 version: 1
 list_usd: 325100
 date: "2026"
+server_gpus: 8
 estimate: >-
   MI300X's price, times the 1.58 by which SemiAnalysis puts MI355X's cost of ownership above it
 host_power: 690 W

@@ -1,6 +1,7 @@
 version: 1
 server_usd: 14248
 date: "2024"
+server_gpus: 8
 estimate: >-
   TPUs are not sold, so this is what 8 chips cost Google, without their host (Epoch AI,
   github.com/epoch-research/training-cost-trends)

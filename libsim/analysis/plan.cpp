@@ -15,6 +15,7 @@
 #include "search/question.hpp"
 #include "serving/explain.hpp"
 #include "specs/checker.hpp"
+#include "specs/checks.hpp"
 
 namespace llmsim {
 namespace {
@@ -23,13 +24,17 @@ constexpr double least_rate = 1e-6;
 constexpr double greatest_rate = 1e9;
 constexpr double most_hours = 366 * 24;
 
+std::string search_bounds() {
+  return fmt::format("{} GPUs in a pool and {} requests in flight", most_pool_gpus, max_users);
+}
+
 void check_need(const Need& need, const Search& search) {
   const Checker fields;
   const std::vector<double>& rates = need.requests_per_s;
   if (rates.empty() == !(need.budget || need.power_cap)) {
-    throw InputError(
-        "give a load (--requests-per-s or --profile), or else --budget or --power-cap, but not "
-        "both");
+    throw InputError(fmt::format(
+        "give a load (--requests-per-s or --profile), or else --budget or --power-cap{}",
+        rates.empty() ? "" : ", but not both"));
   }
   fields.within("headroom", need.headroom, {0, 1});
   if (need.budget) fields.within("budget", need.budget->in(dollar / month), {1e-3, 1e12});
@@ -60,18 +65,6 @@ double servers_allowed(const Need& need, const System& system) {
     servers = std::min(servers, *need.power_cap / *each);
   }
   return std::floor(rounding * servers);
-}
-
-/// To three digits.
-double greatest_rate_on(const FleetSearch& search, double servers) {
-  double low = least_rate;
-  double high = greatest_rate;
-  while (high > 1.001 * low) {
-    const double rate = std::sqrt(low * high);
-    const std::optional<SizedFleet> fleet = search.smallest(rate);
-    (fleet && fleet->servers <= servers ? low : high) = rate;
-  }
-  return low;
 }
 
 /// The mean servers over a cycle, if each hour has only those that it needs. Long profiles are
@@ -137,40 +130,72 @@ Fleet priced_fleet(const SizedFleet& sized, const FleetSearch& search,
 Infeasible unaffordable(const System& system, const Need& need, int servers) {
   const int gpus = servers * system.costs.server_gpus;
   const MoneyRate cost = gpus * outlay_of(system).value_or(Outlay{}).total;
-  const bool money = need.budget && cost > *need.budget;
+  const Power power = rated_power(system, gpus).value_or(Power{});
+  const bool too_dear = need.budget && cost > *need.budget;
+  std::string fix = "use";
+  if (too_dear) fix += fmt::format(" --budget {:.0f}", std::ceil(cost.in(dollar / month)));
+  if (need.power_cap && power > *need.power_cap)
+    fix += fmt::format(" --power-cap {:.0f}kW", std::ceil(power.in(kilowatt)));
   return {.system = system.name,
-          .limit = money ? "budget" : "power_cap",
+          .limit = too_dear ? "budget" : "power_cap",
           .reason = fmt::format("the smallest fleet that meets the limits has {} GPUs", gpus),
-          .fix = money ? fmt::format("use --budget {:.0f}", std::ceil(cost.in(dollar / month)))
-                       : fmt::format(
-                             "use --power-cap {:.0f}kW",
-                             std::ceil(rated_power(system, gpus).value_or(Power{}).in(kilowatt)))};
+          .fix = fix};
 }
 
-Outcome<Fleet> plan_system(const Space& space, const Need& need) {
-  const System& system = space.platform->system;
-  const FleetSearch search(space);
-  const std::optional<SizedFleet> smallest = search.smallest(least_rate);
-  if (!smallest) return diagnose(space);
+/// Why not even a trickle of requests is served within the limits.
+Infeasible unservable(const Space& space) {
+  if (search_system(space).front.empty()) return diagnose(space);
+  return {.system = space.platform->system.name,
+          .limit = "max_ttft",
+          .reason =
+              "a steady load just meets the limits, but requests that arrive at random "
+              "also wait for a seat",
+          .fix = "raise --max-ttft a little"};
+}
 
-  std::vector<double> rates = need.requests_per_s;
-  double design = 0;
-  if (rates.empty()) {
-    const double servers = servers_allowed(need, system);
-    if (smallest->servers > servers) return unaffordable(system, need, smallest->servers);
-    design = greatest_rate_on(search, servers);
-    rates = {design / (1 + need.headroom)};
-  } else {
-    design = std::ranges::max(rates) * (1 + need.headroom);
-  }
-  const std::optional<SizedFleet> sized = search.smallest(design);
-  if (sized) return priced_fleet(*sized, search, rates, need.headroom, space);
+Outcome<Fleet> fleet_for_load(const FleetSearch& search, const Space& space, const Need& need) {
+  const double design = std::ranges::max(need.requests_per_s) * (1 + need.headroom);
+  if (const std::optional<SizedFleet> sized = search.smallest(design))
+    return priced_fleet(*sized, search, need.requests_per_s, need.headroom, space);
+  if (!search.smallest(least_rate)) return unservable(space);
   return Infeasible{
-      .system = system.name,
+      .system = space.platform->system.name,
       .limit = "requests_per_s",
       .reason = fmt::format(
-          "no pool of half a million GPUs serves {:g} requests a second within the limits", design),
+          "no fleet serves {:g} requests a second within the limits; a plan stops at {}", design,
+          search_bounds()),
       .fix = "plan for a part of the load, or loosen the limits"};
+}
+
+Outcome<Fleet> fleet_for_means(const FleetSearch& search, const Space& space, const Need& need,
+                               std::vector<std::string>& assumptions) {
+  const System& system = space.platform->system;
+  const double servers = servers_allowed(need, system);
+  std::optional<SizedFleet> smallest = search.smallest(least_rate);
+  if (!smallest) return unservable(space);
+  if (smallest->servers > servers) return unaffordable(system, need, smallest->servers);
+
+  // Bisects the rate to three digits.
+  SizedFleet largest = *std::move(smallest);
+  double low = least_rate;
+  double high = greatest_rate;
+  bool means_bind = false;
+  while (high > 1.001 * low) {
+    const double rate = std::sqrt(low * high);
+    std::optional<SizedFleet> fleet = search.smallest(rate);
+    if (fleet && fleet->servers <= servers) {
+      low = rate;
+      largest = *std::move(fleet);
+    } else {
+      high = rate;
+      means_bind = fleet.has_value();
+    }
+  }
+  if (!means_bind) {
+    assumptions.push_back(fmt::format("The budget or cap may allow more of {}: a plan stops at {}.",
+                                      system.name, search_bounds()));
+  }
+  return priced_fleet(largest, search, {low / (1 + need.headroom)}, need.headroom, space);
 }
 
 }  // namespace
@@ -181,17 +206,23 @@ Plan plan(const Job& job, const Search& search, const Need& need, const Progress
   Plan result{.assumptions = job_assumptions(service)};
   result.assumptions.push_back(
       fmt::format("Requests arrive at random and share one queue. The limits are on means, at the "
-                  "peak rate plus {:.3g}% "
-                  "headroom. A month has 730 hours, all of them paid for.",
+                  "peak rate plus {:.3g}% headroom. A month has 730 hours, all of them paid for.",
                   100 * need.headroom));
   for_each_space(job, service, search, progress, [&](const Space& space) {
-    Outcome<Fleet> outcome = plan_system(space, need);
+    const FleetSearch fleets(space);
+    Outcome<Fleet> outcome = need.requests_per_s.empty()
+                                 ? fleet_for_means(fleets, space, need, result.assumptions)
+                                 : fleet_for_load(fleets, space, need);
     if (auto* fleet = std::get_if<Fleet>(&outcome)) {
       result.fleets.push_back(std::move(*fleet));
     } else {
       result.infeasible.push_back(std::get<Infeasible>(std::move(outcome)));
     }
     merge(result.assumptions, platform_assumptions(service, *space.platform));
+    if (space.platform->system.costs.utilisation < 1) {
+      merge(result.assumptions,
+            {"A fleet's cost leaves out costs.utilisation, since the load says how busy it is."});
+    }
   });
   std::ranges::stable_sort(result.fleets, {}, [](const Fleet& fleet) {
     return std::tuple(-fleet.requests_per_s, !fleet.cost, fleet.cost.value_or(MoneyRate{}),

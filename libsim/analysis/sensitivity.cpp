@@ -26,6 +26,7 @@ struct CostInput {
 struct SearchInput {
   const char* name;
   void (*scale)(Job&, Search&, double);
+  bool (*applies)(const Search&) = [](const Search&) { return true; };
 };
 
 void scale_given(auto& amount, double factor) {
@@ -56,6 +57,7 @@ constexpr auto cost_inputs = std::to_array<CostInput>({
        c.colocation *= by;
      }},
     {"electricity price", [](Costs& c, double by) { c.electricity *= by; }},
+    {"power drawn", [](Costs& c, double by) { c.load = std::min(1.0, c.load * by); }},
     {"PUE", [](Costs& c, double by) { c.pue = std::max(1.0, c.pue * by); }},
     {"maintenance and staff",
      [](Costs& c, double by) {
@@ -82,8 +84,10 @@ constexpr auto search_inputs = std::to_array<SearchInput>({
     {"output length",
      [](Job& j, Search&, double by) { j.workload.osl = scaled_count(j.workload.osl, by); }},
     {"interactivity limit",
-     [](Job&, Search& s, double by) { scale_given(s.min_tok_s_per_user, by); }},
-    {"TTFT limit", [](Job&, Search& s, double by) { scale_given(s.max_ttft, by); }},
+     [](Job&, Search& s, double by) { scale_given(s.min_tok_s_per_user, by); },
+     [](const Search& s) { return s.min_tok_s_per_user.has_value(); }},
+    {"TTFT limit", [](Job&, Search& s, double by) { scale_given(s.max_ttft, by); },
+     [](const Search& s) { return s.max_ttft.has_value(); }},
 });
 
 std::optional<Point> best_on(const Frontier& front, const System& system) {
@@ -94,6 +98,16 @@ std::optional<Point> best_on(const Frontier& front, const System& system) {
       found = point;
   }
   return found;
+}
+
+/// Empty also if an input has been moved out of its range, such as past the model's context.
+std::optional<Money> least_cost(const Job& job, const Search& search, const Progress& progress) {
+  try {
+    const std::optional<Point> point = best(frontier(job, search, progress));
+    return point ? point->cost_per_m_output_tokens : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 std::vector<Swing> swings_of(const Job& job, Search search, const Point& base, double change,
@@ -111,15 +125,14 @@ std::vector<Swing> swings_of(const Job& job, Search search, const Point& base, d
   }
   double done = 0;
   for (const SearchInput& input : search_inputs) {
+    if (!input.applies(search)) continue;
     const auto cost_at = [&](double factor) -> std::optional<Money> {
       Job changed_job = job;
       Search changed = search;
       input.scale(changed_job, changed, factor);
       const double from = done;
       done += 0.5 / search_inputs.size();
-      const std::optional<Point> point =
-          best(frontier(changed_job, changed, stretch_of(progress, from, done)));
-      return point ? point->cost_per_m_output_tokens : std::nullopt;
+      return least_cost(changed_job, changed, stretch_of(progress, from, done));
     };
     swings.push_back({input.name, cost_at(1 - change), cost_at(1 + change)});
   }

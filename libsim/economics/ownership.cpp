@@ -97,8 +97,7 @@ std::string missing_price(const System& system) {
   if (costs.server) return "no known TDP, and so no price; give one with --set gpu.tdp=700W";
   return fmt::format(
       "no public purchase price; give that of {} GPUs with --set costs.server_usd=N, or a whole "
-      "price "
-      "with --set costs.usd_per_gpu_hour=N",
+      "price with --set costs.usd_per_gpu_hour=N",
       costs.server_gpus);
 }
 
@@ -109,8 +108,7 @@ std::vector<std::string> ownership_assumptions(const System& system) {
   const Holding held = holding_of(system);
   lines.push_back(
       fmt::format("{} GPUs cost ${:.0f}. Paying that off over {:.4g} years at {:.4g}%, in {} "
-                  "payments a year, down to {:.4g}% of "
-                  "the price, takes {:.4g}% of it a year.",
+                  "payments a year, down to {:.4g}% of the price, takes {:.4g}% of it a year.",
                   costs.server_gpus, (held.server * costs.server_gpus).in(dollar),
                   costs.life.in(year), 100 * costs.cost_of_capital, costs.payments_per_year,
                   100 * costs.residual_value, 100 * held.equipment_share));

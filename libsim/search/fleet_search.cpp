@@ -3,46 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <tuple>
 #include <utility>
 
+#include "search/least_passing.hpp"
+#include "search/packing.hpp"
 #include "search/parallel.hpp"
-#include "serving/aggregated.hpp"
 #include "serving/open_loop.hpp"
 
 namespace llmsim {
 namespace {
 
-using Capacity = FleetSearch::Capacity;
-
-constexpr int most_fleet_gpus = 1 << 20;
-
-/// The least count from `from` to `most` that passes a test which all larger ones pass too.
-std::optional<int> least_passing(int from, int most, const auto& passes) {
-  if (from > most) return std::nullopt;
-  int low = from;
-  int high = from;
-  for (int step = 1; !passes(high); step *= 2) {
-    if (high == most) return std::nullopt;
-    low = high + 1;
-    high = std::min(most, high + step);
-  }
-  while (low < high) {
-    const int middle = low + (high - low) / 2;
-    if (passes(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return high;
-}
-
-int most_workers(const Layout& layout) { return most_fleet_gpus / 2 / layout.worker_gpus(); }
+int most_workers(const Layout& layout) { return most_pool_gpus / layout.worker_gpus(); }
 
 int workers_for(double requests_per_s, const Capacity& capacity) {
-  return static_cast<int>(
-      std::clamp<double>(std::ceil(requests_per_s / capacity.requests_per_s), 1, most_fleet_gpus));
+  return static_cast<int>(std::clamp<double>(std::ceil(requests_per_s / capacity.requests_per_s), 1,
+                                             most_pool_gpus + 1));
 }
 
 Layout copies_of(Layout layout, int workers) {
@@ -50,50 +25,19 @@ Layout copies_of(Layout layout, int workers) {
   return layout;
 }
 
-/// Errs high by one user, since a fleet may share its users out in fractions.
-std::optional<Capacity> aggregated_capacity(const Space& space, const Worker& worker, int chunk) {
-  const Demand& demand = space.service->demand;
-  const Device& device = space.platform->device;
-  const int seats =
-      memory_account(worker, reserved_context(demand, device), chunk, device).max_sequences;
-  const auto loop_at = [&](int users) {
-    return aggregated_loop(worker, 1, demand, {1.0 * users, 1.0 * seats, 1.0 * chunk}, device);
-  };
-  const auto too_slow = [&](int users) {
-    return !space.within_limits(landed({}, loop_at(users), demand.osl));
-  };
-  if (seats == 0 || too_slow(1)) return std::nullopt;
-  const Loop fullest = loop_at(least_passing(1, seats, too_slow).value_or(seats));
-  return Capacity{.worker = &worker,
-                  .prefill_chunk = chunk,
-                  .seats = seats,
-                  .requests_per_s = fullest.requests_per_s};
-}
-
-std::optional<Capacity> decode_capacity(const Space& space, const Worker& worker) {
-  const Demand& demand = space.service->demand;
-  const Device& device = space.platform->device;
-  const int seats =
-      memory_account(worker, reserved_context(demand, device), 0, device).max_sequences;
-  const auto too_slow = [&](int batch) {
-    return (demand.osl - 1) / decode_time(worker, demand, batch, device).in(second) <
-           space.search->min_tok_s_per_user.value_or(0);
-  };
-  const int batch = least_passing(1, seats, too_slow).value_or(seats + 1) - 1;
-  if (batch == 0) return std::nullopt;
-  const Time holding = decode_time(worker, demand, batch, device);
-  return Capacity{.worker = &worker,
-                  .seats = seats,
-                  .requests_per_s = batch / holding.in(second),
-                  .holding = holding};
-}
-
-/// A pool's size, before it is checked.
+/// The fewest workers that a pool could have.
 struct PoolSize {
   std::size_t index = 0;
   int workers = 0;
   int gpus = 0;
-  Time wait;  ///< For a seat.
+};
+
+/// A decode pool of one size.
+struct Decoders {
+  Worker worker;
+  int seats = 0;  ///< In each worker.
+  TransferEnd end;
+  Time wait;  ///< For a seat, at least.
 };
 
 /// The search at one rate.
@@ -106,15 +50,7 @@ class Sizing {
         max_ttft_(space.search->max_ttft.value_or(std::numeric_limits<double>::max() * second)) {}
 
   void try_aggregated(const std::vector<Capacity>& capacities) {
-    std::vector<PoolSize> sizes;
-    for (std::size_t i = 0; i < capacities.size(); ++i) {
-      const int workers = workers_for(rate_, capacities[i]);
-      const Layout& layout = capacities[i].worker->layout();
-      if (workers <= most_workers(layout))
-        sizes.push_back({i, workers, workers * layout.worker_gpus()});
-    }
-    std::ranges::stable_sort(sizes, {}, &PoolSize::gpus);
-    for (const PoolSize& size : sizes) {
+    for (const PoolSize& size : sizes_of(capacities)) {
       if (!could_improve(size.gpus)) break;
       space_->poll(0);
       const Capacity& capacity = capacities[size.index];
@@ -138,13 +74,7 @@ class Sizing {
     for (const PoolSize& decode : sizes_of(decoders)) {
       if (!could_improve(decode.gpus + prefill_sizes.front().gpus)) break;
       space_->poll(0);
-      const Worker& decoder = *decoders[decode.index].worker;
-      const TransferEnd to =
-          transfer_end(decoder, space_->service->demand, space_->platform->device);
-      for (const PoolSize& prefill : prefill_sizes) {
-        if (!could_improve(decode.gpus + prefill.gpus)) break;
-        try_pair(decoder, to, decode, readers[prefill.index], prefill.workers);
-      }
+      try_decoder(decoders[decode.index], decode.workers, readers, prefill_sizes);
     }
   }
 
@@ -194,20 +124,14 @@ class Sizing {
     return true;
   }
 
-  /// For each decoder, the fewest that keep up, and more while the wait for a seat still matters.
-  [[nodiscard]] std::vector<PoolSize> sizes_of(const std::vector<Capacity>& decoders) const {
-    constexpr double negligible = 0.01;
+  /// For each worker, the fewest that keep up.
+  [[nodiscard]] std::vector<PoolSize> sizes_of(const std::vector<Capacity>& capacities) const {
     std::vector<PoolSize> sizes;
-    for (std::size_t i = 0; i < decoders.size(); ++i) {
-      const Capacity& decoder = decoders[i];
-      const Layout& layout = decoder.worker->layout();
-      int waitless = 0;
-      for (int workers = workers_for(rate_, decoder);
-           workers <= most_workers(layout) && waitless < 2; workers += 1 + workers / 256) {
-        const Time wait = seat_wait(rate_, decoder.holding, 1.0 * workers * decoder.seats);
-        if (wait < max_ttft_) sizes.push_back({i, workers, workers * layout.worker_gpus(), wait});
-        if (wait < negligible * max_ttft_) ++waitless;
-      }
+    for (std::size_t i = 0; i < capacities.size(); ++i) {
+      const int workers = workers_for(rate_, capacities[i]);
+      const Layout& layout = capacities[i].worker->layout();
+      if (workers <= most_workers(layout))
+        sizes.push_back({i, workers, workers * layout.worker_gpus()});
     }
     std::ranges::stable_sort(sizes, {}, &PoolSize::gpus);
     return sizes;
@@ -234,28 +158,73 @@ class Sizing {
     return intake_time(intake, rate_) + wait <= max_ttft_;
   }
 
-  void try_pair(const Worker& decoder, const TransferEnd& to, const PoolSize& decode,
-                const Reader& reader, int fewest) {
-    const Layout decoding = copies_of(decoder.layout(), decode.workers);
-    const auto settles = [&](int count) {
-      const Layout reading = copies_of(reader.layout, count);
-      const bool nearby =
-          share_a_domain(true, decode.gpus + reading.gpus(), space_->platform->device);
-      return !improves(decoding, reading) ||
-             in_time(make_intake(reader.rates, count, reader.transfer, decode.workers, to, nearby),
-                     decode.wait);
+  /// More decoders than keep up shorten the wait for a seat, and add links for the KV cache.
+  void try_decoder(const Capacity& capacity, int fewest, const std::vector<Reader>& readers,
+                   std::vector<PoolSize> prefill_sizes) {
+    const Device& device = space_->platform->device;
+    Decoders pool{.worker = *capacity.worker,
+                  .seats = capacity.seats,
+                  .end = transfer_end(*capacity.worker, space_->service->demand, device)};
+    Layout& layout = pool.worker.graph.layout;
+    // Neither a larger decode pool nor a larger prefill pool brings such a reader back.
+    const auto hopeless = [&](const PoolSize& size) {
+      const int gpus = layout.gpus() + size.gpus;
+      const Reader& reader = readers[size.index];
+      return !could_improve(gpus) ||
+             !in_time(make_intake(reader.rates, most_pool_gpus, reader.transfer, most_pool_gpus,
+                                  pool.end, share_a_domain(true, gpus, device)),
+                      {});
     };
-    const std::optional<int> workers = least_passing(fewest, most_workers(reader.layout), settles);
-    if (!workers) return;
-    // Whole users serve a little more than the rate, which may take one more worker.
-    for (const int count : {*workers, *workers + 1}) {
-      const Layout reading = copies_of(reader.layout, count);
-      if (!improves(decoding, reading)) return;
-      Cluster cluster{.demand = space_->service->demand,
-                      .worker = decoder,
-                      .prefill = make_worker(*space_->service, reading, system_->scale_up.domain)};
-      cluster.worker.graph.layout = decoding;
-      if (offer(cluster, reader.prefill_chunk)) return;
+    for (layout.dp = fewest; layout.dp <= most_workers(layout);
+         layout.dp += 1 + (layout.dp - fewest) / 32) {
+      std::erase_if(prefill_sizes, hopeless);
+      if (prefill_sizes.empty()) return;
+      pool.wait = least_seat_wait(*space_, capacity, layout.dp, rate_);
+      if (pool.wait >= max_ttft_) continue;
+      for (const PoolSize& size : prefill_sizes) {
+        if (!could_improve(layout.gpus() + size.gpus)) break;
+        // Transfers slow down once the pools outgrow a domain, so each side is searched apart.
+        const Reader& reader = readers[size.index];
+        const int near = (device.scale_up.domain - layout.gpus()) / reader.layout.worker_gpus();
+        const int most = most_workers(reader.layout);
+        try_pair(pool, reader, size.workers, std::min(near, most));
+        try_pair(pool, reader, std::max(size.workers, near + 1), most);
+      }
+    }
+  }
+
+  void try_pair(const Decoders& pool, const Reader& reader, int fewest, int most) {
+    const Demand& demand = space_->service->demand;
+    const Device& device = space_->platform->device;
+    const Layout& decoding = pool.worker.layout();
+    const auto smaller = [&](int count) {
+      return improves(decoding, copies_of(reader.layout, count));
+    };
+    const auto intake_of = [&](int count) {
+      const int gpus = decoding.gpus() + count * reader.layout.worker_gpus();
+      return make_intake(reader.rates, count, reader.transfer, decoding.dp, pool.end,
+                         share_a_domain(true, gpus, device));
+    };
+    const std::optional<int> first = least_passing(fewest, most, [&](int count) {
+      return !smaller(count) || in_time(intake_of(count), pool.wait);
+    });
+    if (!first) return;
+    // Whole users serve a little more than the rate, which may take a few more workers.
+    constexpr int most_extra = 4;
+    for (int count = *first; count <= std::min(most, *first + most_extra) && smaller(count);
+         ++count) {
+      const Intake intake = intake_of(count);
+      const auto open = open_loop(
+          [&](int users) {
+            return disaggregated_loop(intake, pool.worker, demand, users, pool.seats, device);
+          },
+          {.count = 1.0 * pool.seats * decoding.dp, .only_decode = true}, demand, rate_);
+      if (!open || !space_->within_limits(landed({}, open->loop, demand.osl))) continue;
+      offer({.demand = demand,
+             .worker = pool.worker,
+             .prefill = make_worker(*space_->service, copies_of(reader.layout, count),
+                                    system_->scale_up.domain)},
+            reader.prefill_chunk);
     }
   }
 
@@ -267,48 +236,7 @@ class Sizing {
   std::optional<SizedFleet> best_;
 };
 
-/// Scale-up domains, each with the same number of GPUs still free.
-struct Vacancy {
-  int domains = 0;
-  int free = 0;
-};
-
-/// Puts workers in new domains. Returns those that are as full as they get, and the last one.
-std::pair<Vacancy, Vacancy> fill_domains(const Layout& layout, int workers, int domain) {
-  if (workers <= 0) return {};
-  const int width = layout.worker_gpus();
-  if (width <= domain) {
-    const int each = domain / width;
-    const int full = (workers - 1) / each;
-    return {{full, domain - each * width}, {1, domain - (workers - full * each) * width}};
-  }
-  // A larger worker starts in a domain of its own, and its stages are packed whole.
-  const int stage = width / layout.pp;
-  const int span = stage <= domain ? (layout.pp - 1) / (domain / stage) + 1
-                                   : layout.pp * ((stage - 1) / domain + 1);
-  return {{workers * span, 0}, {}};
-}
-
 }  // namespace
-
-int servers_for(const System& system, const Layout& decode, const std::optional<Layout>& prefill) {
-  const int domain = system.scale_up.domain;
-  auto [full, last] = fill_domains(decode, decode.dp, domain);
-  int domains = full.domains + last.domains;
-  if (prefill) {
-    const int width = prefill->worker_gpus();
-    const int left = std::max(0, prefill->dp - full.domains * (full.free / width));
-    const int beside = std::min(left, last.free / width);
-    last.free -= beside * width;
-    if (left > beside) {
-      std::tie(full, last) = fill_domains(*prefill, left - beside, domain);
-      domains += full.domains + last.domains;
-    }
-  }
-  // Where a domain has many servers, those that the last one leaves empty are not bought.
-  return static_cast<int>(
-      std::ceil((1.0 * domains * domain - last.free) / system.costs.server_gpus));
-}
 
 FleetSearch::FleetSearch(const Space& space) : space_(&space) {
   const Search& search = *space.search;

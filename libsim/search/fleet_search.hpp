@@ -3,11 +3,15 @@
 #include <optional>
 #include <vector>
 
+#include "search/capacity.hpp"
 #include "search/prefill_pools.hpp"
 #include "search/space.hpp"
 #include "serving/cluster.hpp"
 
 namespace llmsim {
+
+/// No pool of a fleet is larger.
+inline constexpr int most_pool_gpus = 1 << 19;
 
 /// Workers in whole servers, and how they fare at a rate.
 struct SizedFleet {
@@ -15,10 +19,6 @@ struct SizedFleet {
   Solution solution;
   int servers = 0;
 };
-
-/// The servers that hold two pools. A worker that fits in a scale-up domain never straddles two.
-[[nodiscard]] int servers_for(const System& system, const Layout& decode,
-                              const std::optional<Layout>& prefill);
 
 /// Sizes fleets of one system. What does not depend on the rate is worked out once.
 class FleetSearch {
@@ -33,15 +33,6 @@ class FleetSearch {
   /// The fewest servers, then the fewest GPUs at work, that meet the limits when requests arrive at
   /// random. No pool of the answer can spare a worker.
   [[nodiscard]] std::optional<SizedFleet> smallest(double requests_per_s) const;
-
-  /// A worker, and the most that it serves within the limits when load is steady.
-  struct Capacity {
-    const Worker* worker = nullptr;
-    int prefill_chunk = 0;  ///< 0 in a decode pool.
-    int seats = 0;
-    double requests_per_s = 0;
-    Time holding;  ///< For which a request keeps its seat then.
-  };
 
  private:
   const Space* space_;

@@ -7,6 +7,23 @@
 #include "specs/checks.hpp"
 
 namespace llmsim {
+namespace {
+
+int fewest_users(const std::function<Loop(int)>& closed_loop, double requests_per_s, int most) {
+  int low = 1;
+  int high = most;
+  while (low < high) {
+    const int users = low + (high - low) / 2;
+    if (closed_loop(users).requests_per_s >= requests_per_s) {
+      high = users;
+    } else {
+      low = users + 1;
+    }
+  }
+  return low;
+}
+
+}  // namespace
 
 // Sakasegawa's approximation (1977) for M/D/c, which is exact for one seat.
 Time seat_wait(double requests_per_s, Time holding, double seats) {
@@ -17,41 +34,45 @@ Time seat_wait(double requests_per_s, Time holding, double seats) {
 
 int users_at_rate(const Cluster& cluster, Drive drive, double requests_per_s, int most,
                   const Device& device, const Device& prefill_device) {
-  int low = 1;
-  int high = most;
-  while (low < high) {
-    drive.users = low + (high - low) / 2;
-    if (solve(cluster, drive, device, prefill_device).loop.requests_per_s >= requests_per_s) {
-      high = drive.users;
-    } else {
-      low = drive.users + 1;
-    }
-  }
-  return low;
+  const auto closed_loop = [&](int users) {
+    drive.users = users;
+    return solve(cluster, drive, device, prefill_device).loop;
+  };
+  return fewest_users(closed_loop, requests_per_s, most);
 }
 
-std::optional<Solution> solve_open(const Cluster& cluster, std::optional<int> prefill_chunk,
-                                   double requests_per_s, const Device& device,
-                                   const Device& prefill_device) {
-  Drive drive{.prefill_chunk = prefill_chunk};
-  const double seats = 1.0 * solve(cluster, drive, device, prefill_device).memory.max_sequences *
-                       cluster.worker.layout().dp;
-  // In a prefill pool, requests wait and are read without a seat.
-  const int most =
-      cluster.prefill ? max_users : static_cast<int>(std::min<double>(seats, max_users));
-  drive.users = users_at_rate(cluster, drive, requests_per_s, most, device, prefill_device);
-  Solution solution = solve(cluster, drive, device, prefill_device);
-  Loop& loop = solution.loop;
+std::optional<OpenLoop> open_loop(const std::function<Loop(int)>& closed_loop, Seats seats,
+                                  const Demand& demand, double requests_per_s) {
+  const double most = seats.only_decode ? max_users : std::min<double>(seats.count, max_users);
+  const int users = fewest_users(closed_loop, requests_per_s, static_cast<int>(most));
+  Loop loop = closed_loop(users);
   if (loop.requests_per_s < requests_per_s) return std::nullopt;
 
-  const Time decoding = (cluster.demand.osl - 1) * loop.tpot;
+  const Time decoding = (demand.osl - 1) * loop.tpot;
   const Time wait =
-      seat_wait(requests_per_s, cluster.prefill ? decoding : loop.ttft + decoding, seats);
+      seat_wait(requests_per_s, seats.only_decode ? decoding : loop.ttft + decoding, seats.count);
   if (!std::isfinite(wait.in(second))) return std::nullopt;
   loop.ttft += wait;
   loop.queued += requests_per_s * wait.in(second);
   loop.decoding *= requests_per_s / loop.requests_per_s;
   loop.requests_per_s = requests_per_s;
+  return OpenLoop{.users = users, .loop = loop};
+}
+
+std::optional<Solution> solve_open(const Cluster& cluster, std::optional<int> prefill_chunk,
+                                   double requests_per_s, const Device& device,
+                                   const Device& prefill_device) {
+  const auto closed = [&](int users) {
+    return solve(cluster, {users, prefill_chunk}, device, prefill_device);
+  };
+  Solution solution = closed(1);  // Only its users and loop depend on the load.
+  const Seats seats{.count = 1.0 * solution.memory.max_sequences * cluster.worker.layout().dp,
+                    .only_decode = cluster.prefill.has_value()};
+  const std::optional<OpenLoop> open = open_loop([&](int users) { return closed(users).loop; },
+                                                 seats, cluster.demand, requests_per_s);
+  if (!open) return std::nullopt;
+  solution.users = open->users;
+  solution.loop = open->loop;
   return solution;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "serving/cluster.hpp"
@@ -14,8 +15,24 @@ namespace llmsim {
 [[nodiscard]] int users_at_rate(const Cluster& cluster, Drive drive, double requests_per_s,
                                 int most, const Device& device, const Device& prefill_device);
 
+/// The requests that a pool admits at once.
+struct Seats {
+  double count = 0;
+  bool only_decode = false;  ///< A prefill pool reads requests before they take a seat.
+};
+
+struct OpenLoop {
+  int users = 0;  ///< The fewest whose closed loop serves the rate.
+  Loop loop;
+};
+
 /// Requests that arrive at random: the closed loop that just serves their rate, and the wait when
-/// chance fills every seat. Empty if the cluster cannot keep up. It must fit.
+/// chance fills every seat. Empty if no number of users keeps up.
+[[nodiscard]] std::optional<OpenLoop> open_loop(const std::function<Loop(int)>& closed_loop,
+                                                Seats seats, const Demand& demand,
+                                                double requests_per_s);
+
+/// The same for a cluster, which must fit.
 [[nodiscard]] std::optional<Solution> solve_open(const Cluster& cluster,
                                                  std::optional<int> prefill_chunk,
                                                  double requests_per_s, const Device& device,

@@ -39,17 +39,19 @@ Node owner_keys(const Field& reference) {
 }
 
 std::optional<Money> price_paid(const Field& field) {
-  if (const auto paid = number_at(field, "server_usd", any_finite)) return *paid * dollar;
+  const auto paid = number_at(field, "server_usd", any_finite);
   const auto listed = number_at(field, "list_usd", {0, 1e12});
-  if (!listed) return std::nullopt;
-  return *listed * (1 - field["discount"].share({0, 1})) * dollar;
+  const double discount = field["discount"].share({0, 0.99});
+  if (paid && listed) field["list_usd"].refuse("give this or server_usd, the price paid, not both");
+  if (paid) return *paid * dollar;
+  return listed ? std::optional(*listed * (1 - discount) * dollar) : std::nullopt;
 }
 
 }  // namespace
 
 void overlay_costs(Node& costs, const Node& top) {
   static const std::vector<Rivalry> rivalries{
-      {"usd_per_gpu_hour", {"date", "estimate"}},
+      {"usd_per_gpu_hour", {"date"}},
       {"server_usd", {"usd_per_gpu_hour", "list_usd", "date", "estimate"}},
       {"list_usd", {"usd_per_gpu_hour", "server_usd", "date", "estimate"}},
       {"rents", {"usd_per_gpu_hour"}},
@@ -83,6 +85,9 @@ Node settled_costs(const Node& own, const Settings& settings) {
   overlay_costs(costs, owner_on_top ? system : owner);
   overlay_costs(costs, owner_on_top ? owner : system);
   overlay_costs(costs, changes);
+  if (const auto discount = Field(changes, "costs").find("discount");
+      discount && Field(costs, "costs").find("server_usd"))
+    discount->refuse("applies only to list_usd, and this system has server_usd, the price paid");
   return costs;
 }
 
