@@ -11,6 +11,8 @@ namespace llmsim {
 struct Setting {
   std::string path;
   std::string value;  ///< YAML text.
+
+  friend bool operator==(const Setting&, const Setting&) = default;
 };
 
 /// Changes, applied in order.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -47,6 +48,8 @@ struct Costs {
   std::string date;      ///< When the purchase price held.
   std::string estimate;  ///< How the purchase price was estimated, if none is public; else empty.
   std::map<std::string, std::string> sources;  ///< By the key of a costs file.
+
+  friend bool operator==(const Costs&, const Costs&) = default;
 };
 
 /// What a million tokens sell for, or are bought for.
@@ -55,5 +58,8 @@ struct ApiPrices {
   Money output;
   std::optional<Money> cached_input;  ///< Empty charges them as other input.
 };
+
+/// What throughput is divided by.
+enum class Per : std::uint8_t { gpu, dollar, megawatt };
 
 }  // namespace llmsim

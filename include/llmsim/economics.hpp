@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -62,9 +61,6 @@ struct TokenEconomics {
   std::optional<Profit> profit;  ///< Needs `Job::api_prices`.
   bool price_estimated = false;  ///< No purchase price is public.
 };
-
-/// What throughput is divided by.
-enum class Per : std::uint8_t { gpu, dollar, megawatt };
 
 /// A figure of a datasheet, beside the baseline's.
 struct HardwareFigure {

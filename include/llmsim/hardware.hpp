@@ -34,6 +34,8 @@ struct Gpu {
   std::optional<int> sms;  ///< Streaming multiprocessors or compute units, where the chip has them.
   std::optional<Power> tdp;
   std::optional<double> die_area_mm2;
+
+  friend bool operator==(const Gpu&, const Gpu&) = default;
 };
 
 /// How the GPUs of a scale-up domain are wired.
@@ -45,12 +47,17 @@ struct ScaleUp {
   int domain = 8;       ///< GPUs that reach each other on this tier.
   Bandwidth bandwidth;  ///< One way, for each GPU, over all its links.
   Time latency;         ///< For each hop, beyond what the collective's kernel costs on NVLink.
+
+  friend bool operator==(const ScaleUp&, const ScaleUp&) = default;
 };
 
 /// The kind of a scale-out network. `rdma` is one whose kind is not known.
 enum class Network : std::uint8_t { infiniband, roce, efa, tcp, rdma };
 
-/// The network between scale-up domains. An all-reduce among r ranks in k domains waits
+/// How a collective crosses domains. In a ring it waits for every rank and every hop in turn.
+enum class Algorithm : std::uint8_t { tree, ring };
+
+/// The network between scale-up domains. A tree all-reduce among r ranks in k domains waits
 /// `base_latency + 2 * (rank_latency * (r / k - 1) + latency * log2(k))`.
 struct ScaleOut {
   Network network = Network::infiniband;
@@ -58,6 +65,9 @@ struct ScaleOut {
   Time latency;         ///< For each hop between domains.
   Time base_latency;    ///< For each collective.
   Time rank_latency;    ///< For each further rank inside a domain.
+  Algorithm algorithm = Algorithm::tree;
+
+  friend bool operator==(const ScaleOut&, const ScaleOut&) = default;
 };
 
 /// GPUs and the fabric that joins them.
@@ -69,6 +79,8 @@ struct System {
   ScaleOut scale_out;
   std::string engine;  ///< The serving engine to use when none is named.
   Costs costs;
+
+  friend bool operator==(const System&, const System&) = default;
 };
 
 /// Reads a catalogue name or the path of a YAML file, and applies the `gpu.`, `system.` and

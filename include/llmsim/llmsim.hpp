@@ -4,6 +4,7 @@
 
 #include "llmsim/calibration.hpp"
 #include "llmsim/catalogue.hpp"
+#include "llmsim/compare.hpp"
 #include "llmsim/costs.hpp"
 #include "llmsim/economics.hpp"
 #include "llmsim/error.hpp"

@@ -130,6 +130,8 @@ struct Model {
   bool narrow_attention = false;  ///< Weights below 8 bits include attention, despite experts.
 
   std::vector<std::string> warnings;  ///< What the reader met and could not model.
+
+  friend bool operator==(const Model&, const Model&) = default;
 };
 
 /// Reads a catalogue name, a model file, a Hugging Face `config.json` or a folder that holds one,

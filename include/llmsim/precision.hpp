@@ -72,6 +72,8 @@ struct PrecisionChoice {
   std::optional<Format> expert_weights;  ///< Routed experts.
   std::optional<Format> kv_cache;
   std::optional<Arithmetic> math;
+
+  friend bool operator==(const PrecisionChoice&, const PrecisionChoice&) = default;
 };
 
 }  // namespace llmsim

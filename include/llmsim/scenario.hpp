@@ -39,6 +39,8 @@ struct Workload {
   int isl = 0;                 ///< Mean input tokens.
   int osl = 0;                 ///< Mean output tokens.
   double prefix_hit_rate = 0;  ///< The share of input tokens whose KV is already cached.
+
+  friend bool operator==(const Workload&, const Workload&) = default;
 };
 
 /// Speculative decoding. Give one of `acceptance_rate` and `accepted_tokens`.
@@ -49,6 +51,8 @@ struct Speculation {
   std::optional<double> accepted_tokens;  ///< Mean tokens emitted a step, from 1 to the draft + 1.
   /// A separate drafter on the same GPUs. Empty drafts with one more layer of the model (MTP).
   std::optional<Model> draft_model;
+
+  friend bool operator==(const Speculation&, const Speculation&) = default;
 };
 
 /// The serving software.
@@ -56,6 +60,8 @@ struct EngineChoice {
   std::optional<std::string> name;   ///< A catalogue name or a path. Empty takes `System::engine`.
   std::optional<std::string> as_of;  ///< A month, as in `2025-10`. Empty takes the latest.
   Settings settings;                 ///< The `engine.` ones apply.
+
+  friend bool operator==(const EngineChoice&, const EngineChoice&) = default;
 };
 
 /// What is served, whatever the hardware.
@@ -99,6 +105,8 @@ struct LayoutPins {
   std::optional<int> dp;
   int redundant_experts = 0;  ///< Never searched; applies to layouts with `ep` above 1.
   std::optional<bool> overlap;
+
+  friend bool operator==(const LayoutPins&, const LayoutPins&) = default;
 };
 
 /// Where to look for a frontier, and the limits that every point must meet.
@@ -114,6 +122,17 @@ struct Search {
   std::optional<int> concurrency;
   std::optional<int> prefill_chunk;
   std::optional<int> threads;  ///< Empty uses every core. The answer does not depend on it.
+};
+
+/// A value that a scenario's sources do not state.
+struct Assumption {
+  std::string path;  ///< As in a setting.
+  std::string title;
+  std::string value;
+  std::string source;
+  std::vector<std::string> sweep;  ///< Other values worth a look.
+
+  friend bool operator==(const Assumption&, const Assumption&) = default;
 };
 
 /// A whole question about serving.

@@ -6,6 +6,7 @@
 #include "analysis/cross_validation.hpp"
 #include "analysis/forecast.hpp"
 #include "analysis/scored_run.hpp"
+#include "search/parallel.hpp"
 #include "specs/lookup.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/forecast.hpp"
+#include "search/parallel.hpp"
 
 namespace llmsim {
 namespace {
@@ -68,12 +69,6 @@ Spread at_least(Spread spread, Spread nearer) {
 }
 
 }  // namespace
-
-Progress stretch_of(const Progress& progress, double from, double to) {
-  return [progress, from, to](double done) {
-    if (progress) progress(from + done * (to - from));
-  };
-}
 
 Evidence with_coverage(Evidence evidence, const Cases& cases, const Engines& engines) {
   for (const Case* row : cases) {

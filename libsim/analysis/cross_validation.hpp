@@ -26,7 +26,4 @@ struct LeftOut {
 void learn_spreads(Evidence& evidence, const Cases& cases, const LeftOut& left_out, LeaveOut what,
                    std::optional<int> skipped = {});
 
-/// Reports part of a job as the stretch from `from` to `to` of the whole.
-[[nodiscard]] Progress stretch_of(const Progress& progress, double from, double to);
-
 }  // namespace llmsim

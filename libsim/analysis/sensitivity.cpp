@@ -7,10 +7,10 @@
 #include <limits>
 #include <utility>
 
-#include "analysis/cross_validation.hpp"
 #include "economics/ownership.hpp"
 #include "economics/token_cost.hpp"
 #include "llmsim/frontier.hpp"
+#include "search/parallel.hpp"
 #include "specs/checker.hpp"
 
 namespace llmsim {

@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <map>
 
+#include "analysis/compared_row.hpp"
 #include "analysis/scored_run.hpp"
+#include "search/parallel.hpp"
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 
@@ -59,7 +61,7 @@ void measure_run(StudyRow& row, const Field& field, const ScoredRuns& runs) {
 
 }  // namespace
 
-Study study(const std::string& name_or_path, const Settings& settings) {
+Study study(const std::string& name_or_path, const Settings& settings, const Progress& progress) {
   const std::vector<Layer> layers = load_layers(Shelf::studies, name_or_path);
   const Node document = flatten(layers);
   const Field file(document, "");
@@ -74,12 +76,23 @@ Study study(const std::string& name_or_path, const Settings& settings) {
     for (const Node& run : listed->node().children)
       runs[run.key] = score_run((*listed)[run.key], layers.back().folder, settings);
   }
-  for (const Field& field : file["rows"].items()) {
-    field.expect_keys({"id", "title", "published", "measure", "of", "over"});
+  const std::vector<Field> rows = file["rows"].items();
+  for (const Field& field : rows) {
+    field.expect_keys(
+        {"id", "title", "published", "published_under", "measure", "per", "of", "over"});
+    const std::optional<double> limit = number_at(field, "published_under", any_finite);
     StudyRow row{.id = field["id"].text(),
                  .title = field["title"].text(),
-                 .published = number_at(field, "published", any_finite)};
-    measure_run(row, field, runs);
+                 .published = limit ? limit : number_at(field, "published", any_finite),
+                 .published_is_limit = limit.has_value()};
+    if (field.find("measure")) {
+      measure_run(row, field, runs);
+    } else {
+      const double done =
+          static_cast<double>(result.rows.size()) / static_cast<double>(rows.size());
+      compare_row(row, field, layers.back().folder, settings, result.assumptions,
+                  stretch_of(progress, done, done));
+    }
     result.rows.push_back(std::move(row));
   }
   return result;

@@ -86,9 +86,11 @@ Cost across_domains(const Collective& op, Bytes size, const Device& device) {
   const ScaleOut& net = device.scale_out;
   const double local = op.group.ranks / op.group.domains;
   const double passes = reduces_everywhere(op.kind) ? 2 : 1;
-  const Time latency = device.network.latency_factor *
-                       (net.base_latency + passes * (net.rank_latency * (local - 1) +
-                                                     net.latency * std::log2(op.group.domains)));
+  const Time path = net.algorithm == Algorithm::tree
+                        ? net.rank_latency * (local - 1) + net.latency * std::log2(op.group.domains)
+                        : net.rank_latency * (op.group.ranks - op.group.domains) +
+                              net.latency * (op.group.domains - 1);
+  const Time latency = device.network.latency_factor * (net.base_latency + passes * path);
 
   // The ranks of a domain share a reduction's or a gather's traffic among their NICs.
   const double remote = 1 - 1 / op.group.domains;

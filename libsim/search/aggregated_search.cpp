@@ -65,7 +65,7 @@ class Sweep {
                demand.osl);
     ++findings.evaluated;
     if (space_->within_limits(candidate) &&
-        candidate.throughput >= throughput_at(front, candidate.speed)) {
+        candidate.throughput >= space_->to_beat(front, candidate.speed)) {
       findings.front.push_back(candidate);
     }
     return candidate;
@@ -78,7 +78,8 @@ class Sweep {
         .speed = margin * std::max(few.candidate.speed, many.candidate.speed),
         .throughput = margin * std::max(few.candidate.throughput, many.candidate.throughput),
         .ttft = std::min(few.candidate.ttft, many.candidate.ttft) / margin};
-    if (!space_->within_limits(hope) || hope.throughput < throughput_at(front, hope.speed)) return;
+    if (!space_->within_limits(hope) || hope.throughput < space_->to_beat(front, hope.speed))
+      return;
     const std::size_t index = (few.index + many.index) / 2;
     const End middle{index, look(index, front, findings)};
     refine(few, middle, front, finest, findings);

@@ -60,7 +60,7 @@ std::vector<Decoder> hopeful_decoders(const Space& space, const Worker& worker,
   };
   const auto promising = [&](double speed, double hope) {
     return speed >= space.search->min_tok_s_per_user.value_or(0) &&
-           hope >= throughput_at(front, speed);
+           hope >= space.to_beat(front, speed);
   };
 
   // Speed falls and hope rises with the batch, so the ends of a run bound all between them.
@@ -199,7 +199,7 @@ void search_disaggregated(const Space& space, const std::vector<Worker>& decoder
   double best = 0;
   const auto pair_up = [&](std::size_t i) {
     const Decoder& decoder = hopefuls[i];
-    best = std::max(best, throughput_at(findings.front, decoder.speed));
+    best = std::max(best, space.to_beat(findings.front, decoder.speed));
     if (decoder.hope < best) return;
     const Findings pairs = Pairing(space, pools, decoder, best).run();
     findings.evaluated += pairs.evaluated;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "search/best.hpp"
 #include "search/diagnosis.hpp"
 #include "search/parallel.hpp"
 #include "search/question.hpp"
@@ -56,6 +57,16 @@ Frontier frontier(const Job& job, const Search& search, const Progress& progress
   result.search_time =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * second;
   return result;
+}
+
+std::optional<Point> best_point(const ServingScenario& scenario, const Progress& progress) {
+  std::optional<Point> point;
+  for_each_space(scenario.job, settle(scenario.job), scenario.search, progress, [&](Space space) {
+    space.best_only = true;
+    const Findings findings = search_system(space);
+    if (!findings.front.empty()) point = point_of(findings.front.back(), space);
+  });
+  return point;
 }
 
 std::optional<double> throughput(const Point& point, Per per) {

@@ -35,6 +35,12 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
   if (failure) std::rethrow_exception(failure);
 }
 
+Progress stretch_of(const Progress& progress, double from, double to) {
+  return [progress, from, to](double done) {
+    if (progress) progress(from + done * (to - from));
+  };
+}
+
 int available_threads() {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }

@@ -23,9 +23,16 @@ struct Space {
   const Platform* prefill_platform;
   int threads = 1;
   std::function<void(double)> poll;  ///< Takes the share of this system's search that is done.
+  /// Only the point with the most throughput is wanted. The rest of the front may be wrong.
+  bool best_only = false;
 
   /// A poll for one stretch of the search.
   [[nodiscard]] std::function<void(double)> stretch(double from, double to) const;
+
+  /// The throughput that a point of this speed must reach to matter.
+  [[nodiscard]] double to_beat(const std::vector<Candidate>& front, double speed) const {
+    return throughput_at(front, best_only ? 0 : speed);
+  }
 
   [[nodiscard]] bool within_limits(const Candidate& candidate) const;
 };

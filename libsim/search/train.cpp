@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "llmsim/training.hpp"
+#include "search/best.hpp"
 #include "search/training_space.hpp"
 #include "specs/training_layout.hpp"
 #include "specs/training_options.hpp"
@@ -89,6 +90,16 @@ std::string memory_shortage(const TrainingPoint& leanest) {
 }
 
 }  // namespace
+
+std::optional<TrainingPoint> best_point(const TrainingScenario& scenario,
+                                        const Progress& progress) {
+  const TrainingSearch& search = scenario.search;
+  check(search);
+  const Campaign campaign = make_campaign(scenario.job, search.system);
+  const Survey found = survey(campaign, search, search, progress);
+  if (found.fitting.empty()) return std::nullopt;
+  return account_for(campaign, {found.fitting.front().point}).points.front();
+}
 
 Outcome<Training> train(const TrainingJob& job, const TrainingSearch& search,
                         const Progress& progress) {

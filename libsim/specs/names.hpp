@@ -17,10 +17,12 @@ inline constexpr auto topology_names =
     std::to_array<std::string_view>({"switch", "mesh", "torus-2d", "torus-3d"});
 inline constexpr auto network_names =
     std::to_array<std::string_view>({"infiniband", "roce", "efa", "tcp", "rdma"});
+inline constexpr auto algorithm_names = std::to_array<std::string_view>({"tree", "ring"});
 inline constexpr auto attention_bias_names =
     std::to_array<std::string_view>({"none", "qkv", "all"});
 inline constexpr auto qk_norm_names = std::to_array<std::string_view>({"none", "head", "layer"});
 inline constexpr auto recurrence_names = std::to_array<std::string_view>({"gated-delta", "mamba2"});
+inline constexpr auto per_names = std::to_array<std::string_view>({"gpu", "dollar", "megawatt"});
 inline constexpr auto mode_names = std::to_array<std::string_view>({"aggregated", "disaggregated"});
 
 }  // namespace llmsim

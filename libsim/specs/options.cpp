@@ -126,6 +126,11 @@ std::vector<System> read_systems(const Field& options, const Settings& settings)
   return systems;
 }
 
+Per per_at(const Field& options) {
+  if (folded(text_at(options, "per").value_or("")) == "watt") return Per::megawatt;
+  return choice_at<Per>(options, "per", per_names).value_or(Per::gpu);
+}
+
 PrecisionChoice read_precision_choice(const Field& options) {
   return {.weights = number_format(options, "weights"),
           .dense_weights = number_format(options, "dense_weights"),

@@ -19,6 +19,9 @@ namespace llmsim {
 /// The one or more that the keyword `system` names.
 [[nodiscard]] std::vector<System> read_systems(const Field& options, const Settings& settings);
 
+/// The keyword `per`. `watt` ranks as `megawatt` does.
+[[nodiscard]] Per per_at(const Field& options);
+
 /// The five format keywords, such as `weights` and `kv_cache`.
 [[nodiscard]] PrecisionChoice read_precision_choice(const Field& options);
 

@@ -1,95 +1,143 @@
 #include "specs/scenario_file.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <ranges>
 #include <utility>
-#include <vector>
 
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
+#include "specs/options.hpp"
 #include "specs/settings.hpp"
+#include "specs/text.hpp"
+#include "specs/training_options.hpp"
 
 namespace llmsim {
 namespace {
 
-using Keys = std::vector<std::string_view>;
+constexpr std::string_view keyword_root = "scenario.";
 
-Keys scenario_keys(bool trains) {
-  Keys keys{"model", "system", "owner", "gpus", "as_of", "tp", "pp", "ep", "dp"};
-  const Keys training{
-      "task",      "precision",      "seq_len",         "global_batch",      "tokens",
-      "lora_rank", "fp8_attention",  "flash_attention", "sequence_parallel", "routing",
-      "mtp",       "framework",      "gpu_mtbf",        "checkpoint_time",   "restart_time",
-      "cp",        "virtual_stages", "micro_batch",     "sharding",          "recompute"};
-  const Keys serving{"isl",
-                     "osl",
-                     "prefix_hit_rate",
-                     "weights",
-                     "dense_weights",
-                     "expert_weights",
-                     "kv_cache",
-                     "math",
-                     "engine",
-                     "draft_tokens",
-                     "acceptance_rate",
-                     "accepted_tokens",
-                     "draft_model",
-                     "max_ttft",
-                     "min_tok_s_per_user",
-                     "mode",
-                     "attention_dp",
-                     "redundant_experts",
-                     "overlap",
-                     "concurrency",
-                     "prefill_chunk",
-                     "prefill_system",
-                     "prefill_tp",
-                     "prefill_pp",
-                     "prefill_ep",
-                     "prefill_attention_dp",
-                     "prefill_dp",
-                     "prefill_redundant_experts",
-                     "prefill_overlap"};
-  const Keys& own = trains ? training : serving;
-  keys.insert(keys.end(), own.begin(), own.end());
+constexpr std::string_view shared_keys = "model system owner gpus as_of tp pp ep dp";
+constexpr std::string_view training_keys =
+    "task precision seq_len global_batch tokens lora_rank fp8_attention flash_attention "
+    "sequence_parallel routing mtp framework gpu_mtbf checkpoint_time restart_time cp "
+    "virtual_stages micro_batch sharding recompute";
+constexpr std::string_view serving_keys =
+    "isl osl prefix_hit_rate weights dense_weights expert_weights kv_cache math engine "
+    "draft_tokens acceptance_rate accepted_tokens draft_model max_ttft min_tok_s_per_user mode "
+    "attention_dp redundant_experts overlap concurrency prefill_chunk prefill_system prefill_tp "
+    "prefill_pp prefill_ep prefill_attention_dp prefill_dp prefill_redundant_experts "
+    "prefill_overlap input_price output_price cached_price requests_per_s profile headroom budget "
+    "power_cap";
+
+std::vector<std::string_view> scenario_keys(bool trains) {
+  std::vector<std::string_view> keys;
+  for (const std::string_view list : {shared_keys, trains ? training_keys : serving_keys}) {
+    for (const auto word : std::views::split(list, ' '))
+      keys.emplace_back(word.begin(), word.end());
+  }
   return keys;
 }
 
-/// A path in a file starts from that file's folder.
-void anchor(Node& node, const std::filesystem::path& folder) {
-  for (Node& item : node.children) anchor(item, folder);
-  if (node.kind == Node::Kind::scalar && looks_like_path(node.text))
-    node.text = (folder / node.text).string();
+/// Rewrites each path among the keywords that name files.
+void move_paths(Node& keywords, const auto& moved) {
+  constexpr auto references = std::to_array<std::string_view>(
+      {"model", "draft_model", "system", "prefill_system", "engine", "framework", "owner"});
+  const auto move = [&](Node& node) {
+    if (node.kind == Node::Kind::scalar && looks_like_path(node.text)) node.text = moved(node.text);
+  };
+  for (Node& keyword : keywords.children) {
+    if (std::ranges::count(references, keyword.key) == 0) continue;
+    move(keyword);
+    std::ranges::for_each(keyword.children, move);
+  }
 }
 
-ScenarioFile merged_scenario(std::vector<Layer> layers, const Settings& settings) {
-  constexpr auto references = std::to_array<std::string_view>(
-      {"model", "draft_model", "system", "prefill_system", "engine", "framework"});
-  ScenarioFile file{.name = layers.back().name};
-  file.title = text_at({layers.back().document, ""}, "title").value_or(file.name);
-  for (Layer& layer : layers) {
-    if (const auto changes = Field(layer.document, "").find("set")) {
-      if (changes->node().kind != Node::Kind::map)
-        changes->refuse("must map paths to values, as in {gpu.hbm_bandwidth: 9.6 TB/s}");
-      for (const Node& change : changes->node().children)
-        file.settings.push_back({.path = change.key, .value = (*changes)[change.key].text()});
-    }
-    layer.document.erase("set");
-    layer.document.erase("title");
-    for (Node& child : layer.document.children) {
-      if (std::ranges::count(references, child.key) > 0) anchor(child, layer.folder);
-    }
-    overlay(file.keywords, layer.document);
+/// Calls `read(key, value)` for each entry of an optional map.
+void each_path(const Node& document, std::string_view key, const auto& read) {
+  const std::optional<Field> map = Field(document, "").find(key);
+  if (!map) return;
+  if (map->node().kind != Node::Kind::map)
+    map->refuse("must map paths, such as gpu.hbm_bandwidth, to what holds for them");
+  for (const Node& entry : map->node().children) read(entry.key, (*map)[entry.key]);
+}
+
+void change(ScenarioFile& file, const Setting& setting) {
+  for (Assumption& assumption : file.assumptions) {
+    if (assumption.path != setting.path || assumption.value == setting.value) continue;
+    assumption.value = setting.value;
+    assumption.source = "Set in place of the assumed value";
   }
-  for (const Setting& setting : settings) {
-    if (setting.path.starts_with("scenario.")) {
-      apply_setting(file.keywords, setting);
-    } else {
-      file.settings.push_back(setting);
-    }
+  if (setting.path.starts_with(keyword_root)) {
+    apply_setting(file.keywords, setting);
+  } else {
+    std::erase_if(file.settings,
+                  [&](const Setting& earlier) { return earlier.path == setting.path; });
+    file.settings.push_back(setting);
   }
+}
+
+void assume(ScenarioFile& file, const std::string& path, const Field& field) {
+  field.expect_keys({"title", "value", "source", "sweep"});
+  Assumption assumption{.path = path,
+                        .title = text_at(field, "title").value_or(path),
+                        .value = field["value"].text(),
+                        .source = field["source"].text()};
+  if (const auto sweep = field.find("sweep")) {
+    for (const Field& value : sweep->items()) assumption.sweep.push_back(value.text());
+  }
+  std::erase_if(file.assumptions, [&](const Assumption& earlier) { return earlier.path == path; });
+  change(file, {path, assumption.value});
+  file.assumptions.push_back(std::move(assumption));
+}
+
+/// A keyword that is given outright is no longer assumed.
+void set_keywords(ScenarioFile& file, const Node& keywords) {
+  std::erase_if(file.assumptions, [&](const Assumption& assumption) {
+    return assumption.path.starts_with(keyword_root) &&
+           keywords.find(assumption.path.substr(keyword_root.size())) != nullptr;
+  });
+  overlay(file.keywords, keywords);
+}
+
+ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& settings) {
+  ScenarioFile file{
+      .title = text_at({layers.back().document, ""}, "title").value_or(layers.back().name)};
+  for (const Layer& layer : layers) {
+    Node keywords = layer.document;
+    for (const char* key : {"title", "assumptions", "set"}) keywords.erase(key);
+    move_paths(keywords, [&](const std::string& path) { return (layer.folder / path).string(); });
+    set_keywords(file, keywords);
+    file.keywords.origin = keywords.origin;
+    each_path(layer.document, "assumptions",
+              [&](const std::string& path, const Field& field) { assume(file, path, field); });
+    each_path(layer.document, "set", [&](const std::string& path, const Field& field) {
+      change(file, {path, field.text()});
+    });
+  }
+  for (const Setting& setting : settings) change(file, setting);
   file.options().expect_keys(scenario_keys(file.trains()));
   return file;
+}
+
+/// Plain where YAML reads that back unchanged.
+std::string scalar_text(const std::string& text) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789._-/ ";
+  const bool safe = !text.empty() &&
+                    lower_case(text).find_first_not_of(plain) == std::string::npos &&
+                    text.front() != '-' && trimmed(text) == text && lower_case(text) != "null";
+  return safe ? text : yaml_string(text);
+}
+
+std::string list_text(const auto& items, const auto& text_of) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const auto& item : items) texts.push_back(scalar_text(std::invoke(text_of, item)));
+  return fmt::format("[{}]", fmt::join(texts, ", "));
 }
 
 }  // namespace
@@ -101,6 +149,62 @@ ScenarioFile load_scenario_file(const std::string& name_or_path, const Settings&
 ScenarioFile load_scenario_file(const Field& reference, const std::filesystem::path& folder,
                                 const Settings& settings) {
   return merged_scenario(load_layers(Shelf::scenarios, reference, folder), settings);
+}
+
+ScenarioFile with_scenario(Node keywords, const Settings& settings) {
+  const std::optional<std::string> name = text_at({keywords, "--"}, "scenario");
+  if (!name) return {.keywords = std::move(keywords), .settings = settings};
+  ScenarioFile file = load_scenario_file(*name, settings);
+  keywords.erase("scenario");
+  set_keywords(file, keywords);
+  return file;
+}
+
+std::variant<ServingScenario, TrainingScenario> read_scenario(const ScenarioFile& file) {
+  if (file.trains()) return read_training_scenario(file.options(), file.settings);
+  return read_serving_scenario(file.options(), file.settings);
+}
+
+std::string scenario_text(const ScenarioFile& file, const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  Node keywords = file.keywords;
+  move_paths(keywords, [&](const std::string& path) {
+    const fs::path relative = fs::proximate(fs::absolute(path), fs::absolute(folder / "."));
+    return (looks_like_path(relative) ? relative : "." / relative).string();
+  });
+  const auto assumed = [&](const std::string& path) {
+    return std::ranges::count(file.assumptions, path, &Assumption::path) > 0;
+  };
+
+  std::string text = "version: 1\n";
+  const std::vector<std::string_view> keys = scenario_keys(file.trains());
+  for (const Node& node : keywords.children) {
+    if (std::ranges::count(keys, node.key) == 0 || node.kind == Node::Kind::null ||
+        assumed(std::string(keyword_root) + node.key)) {
+      continue;
+    }
+    const bool several =
+        node.kind == Node::Kind::list && (node.children.size() != 1 || node.key == "profile");
+    text += fmt::format(
+        "{}: {}\n", node.key,
+        several ? list_text(node.children, &Node::text)
+                : scalar_text(node.children.empty() ? node.text : node.children.front().text));
+  }
+  if (!file.assumptions.empty()) text += "assumptions:\n";
+  for (const Assumption& assumption : file.assumptions) {
+    text += fmt::format("  {}:\n    title: {}\n    value: {}\n    source: {}\n    sweep: {}\n",
+                        scalar_text(assumption.path), scalar_text(assumption.title),
+                        scalar_text(assumption.value), scalar_text(assumption.source),
+                        list_text(assumption.sweep, std::identity{}));
+  }
+  ScenarioFile changes;
+  for (const Setting& setting : file.settings) {
+    if (!assumed(setting.path)) change(changes, setting);
+  }
+  if (!changes.settings.empty()) text += "set:\n";
+  for (const Setting& setting : changes.settings)
+    text += fmt::format("  {}: {}\n", scalar_text(setting.path), scalar_text(setting.value));
+  return text;
 }
 
 }  // namespace llmsim

@@ -2,18 +2,22 @@
 
 #include <filesystem>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "llmsim/catalogue.hpp"
+#include "llmsim/scenario.hpp"
+#include "llmsim/training_job.hpp"
 #include "specs/fields.hpp"
 
 namespace llmsim {
 
 /// A stored question: the keywords of a command, and its settings.
 struct ScenarioFile {
-  std::string name;
-  std::string title;  ///< Its name, if the file gives none.
-  Node keywords;      ///< Paths among them hold from the working folder.
+  std::string title;                       ///< Its name, if the file gives none.
+  Node keywords{.kind = Node::Kind::map};  ///< Paths among them hold from the working folder.
   Settings settings;
+  std::vector<Assumption> assumptions;  ///< With the values that hold. They are applied already.
 
   [[nodiscard]] Field options() const { return {keywords, ""}; }
   [[nodiscard]] bool trains() const { return options().find("seq_len").has_value(); }
@@ -28,5 +32,17 @@ struct ScenarioFile {
 [[nodiscard]] ScenarioFile load_scenario_file(const Field& reference,
                                               const std::filesystem::path& folder,
                                               const Settings& settings);
+
+/// A command's keywords, laid over those of the file that the keyword `scenario` names, if any.
+[[nodiscard]] ScenarioFile with_scenario(Node keywords, const Settings& settings);
+
+/// The question that a file asks.
+[[nodiscard]] std::variant<ServingScenario, TrainingScenario> read_scenario(
+    const ScenarioFile& file);
+
+/// The text of a file in `folder` that asks the same. Keywords that are no part of a question, such
+/// as `threads`, are left out.
+[[nodiscard]] std::string scenario_text(const ScenarioFile& file,
+                                        const std::filesystem::path& folder);
 
 }  // namespace llmsim

@@ -5,6 +5,7 @@
 #include "specs/checks.hpp"
 #include "specs/costs_file.hpp"
 #include "specs/fields.hpp"
+#include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 #include "specs/names.hpp"
 #include "specs/settings.hpp"
@@ -62,12 +63,15 @@ ScaleUp read_scale_up(const Field& field) {
 }
 
 ScaleOut read_scale_out(const Field& field) {
-  field.expect_keys({"network", "bandwidth", "latency", "base_latency", "rank_latency"});
+  field.expect_keys(
+      {"network", "bandwidth", "latency", "base_latency", "rank_latency", "algorithm"});
   return {.network = static_cast<Network>(field["network"].choice(network_names)),
           .bandwidth = field["bandwidth"].quantity<Bandwidth>(any_finite),
           .latency = field["latency"].quantity<Time>(any_finite),
           .base_latency = field["base_latency"].quantity<Time>(any_finite),
-          .rank_latency = field["rank_latency"].quantity<Time>(any_finite)};
+          .rank_latency = field["rank_latency"].quantity<Time>(any_finite),
+          .algorithm =
+              choice_at<Algorithm>(field, "algorithm", algorithm_names).value_or(Algorithm::tree)};
 }
 
 System system_from(const Node& document) {

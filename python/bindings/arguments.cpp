@@ -40,6 +40,10 @@ Node read_keywords(const py::dict& keywords) {
   return node;
 }
 
+ScenarioFile read_question(const py::dict& keywords, const py::list& pairs) {
+  return with_scenario(read_keywords(keywords), read_settings(pairs));
+}
+
 Field as_flags(const Node& keywords) { return {keywords, "--"}; }
 
 Settings read_settings(const py::list& pairs) {

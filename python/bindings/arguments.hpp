@@ -7,6 +7,7 @@
 #include "llmsim/llmsim.hpp"
 #include "specs/document.hpp"
 #include "specs/fields.hpp"
+#include "specs/scenario_file.hpp"
 
 namespace llmsim::bindings {
 
@@ -17,6 +18,10 @@ namespace llmsim::bindings {
 
 /// A dict whose values are texts, or lists of texts.
 [[nodiscard]] Node read_keywords(const pybind11::dict& keywords);
+
+/// A command's keywords and settings, over those of its `scenario` if it names one.
+[[nodiscard]] ScenarioFile read_question(const pybind11::dict& keywords,
+                                         const pybind11::list& pairs);
 
 /// Keywords whose errors name them as flags, as in `--attention-dp`.
 [[nodiscard]] Field as_flags(const Node& keywords);

@@ -30,13 +30,13 @@ namespace py = pybind11;
 using py::literals::operator""_a;
 
 py::dict run_model(const py::dict& keywords, const py::list& pairs) {
-  const Node node = read_keywords(keywords);
-  const Field options = as_flags(node);
+  const ScenarioFile question = read_question(keywords, pairs);
+  const Field options = as_flags(question.keywords);
   const auto count = [&](std::string_view key) {
     const std::optional<Field> field = options.find(key);
     return field ? field->integer(1, std::numeric_limits<int>::max()) : 1;
   };
-  const Model model = load_model(options["model"].text(), read_settings(pairs));
+  const Model model = load_model(options["model"].text(), question.settings);
   const int context = count("context");
   const int tp = count("tp");
 
@@ -52,15 +52,15 @@ py::dict run_model(const py::dict& keywords, const py::list& pairs) {
 }
 
 py::dict run_estimate(const py::dict& keywords, const py::list& pairs, bool graph) {
-  const Node node = read_keywords(keywords);
-  const Settings settings = read_settings(pairs);
-  const Job job = read_job(as_flags(node), settings);
-  const Deployment deployment = read_deployment(as_flags(node), settings);
-  if (deployment.requests_per_s && as_flags(node).find("concurrency"))
+  const ScenarioFile question = read_question(keywords, pairs);
+  const Settings& settings = question.settings;
+  const Job job = read_job(as_flags(question.keywords), settings);
+  const Deployment deployment = read_deployment(as_flags(question.keywords), settings);
+  if (deployment.requests_per_s && as_flags(question.keywords).find("concurrency"))
     throw InputError("--requests-per-s: give this or --concurrency, but not both");
 
   std::optional<Outcome<Launch>> started;
-  if (const std::optional<Field> engine = as_flags(node).find("launch")) {
+  if (const std::optional<Field> engine = as_flags(question.keywords).find("launch")) {
     started = without_gil([&] { return launch(job, deployment, engine->text()); });
   }
   const Outcome<Estimate> outcome = without_gil([&] { return estimate(job, deployment); });
@@ -79,10 +79,10 @@ py::dict run_estimate(const py::dict& keywords, const py::list& pairs, bool grap
 }
 
 py::dict run_frontier(const py::dict& keywords, const py::list& pairs, const py::object& report) {
-  const Node node = read_keywords(keywords);
-  const Settings settings = read_settings(pairs);
-  const Job job = read_job(as_flags(node), settings);
-  const Search search = read_search(as_flags(node), settings);
+  const ScenarioFile question = read_question(keywords, pairs);
+  const Settings& settings = question.settings;
+  const Job job = read_job(as_flags(question.keywords), settings);
+  const Search search = read_search(as_flags(question.keywords), settings);
 
   const Progress progress = read_progress(report);
   py::dict answer = to_python(without_gil([&] { return frontier(job, search, progress); }));

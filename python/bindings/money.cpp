@@ -20,8 +20,9 @@ py::object monthly(MoneyRate rate) { return py::float_(rate.in(dollar / month));
 py::object kw(Power power) { return py::float_(power.in(kilowatt)); }
 
 py::dict run_tco(const py::dict& keywords, const py::list& pairs) {
-  const Node node = read_keywords(keywords);
-  const System system = read_system(as_flags(node)["system"], as_flags(node), read_settings(pairs));
+  const ScenarioFile question = read_question(keywords, pairs);
+  const System system = read_system(as_flags(question.keywords)["system"],
+                                    as_flags(question.keywords), question.settings);
   const Tco cost = tco(system);
   py::dict lines;
   py::dict working;
@@ -51,9 +52,9 @@ py::dict run_tco(const py::dict& keywords, const py::list& pairs) {
 }
 
 py::dict run_hardware(const py::dict& keywords, const py::list& pairs) {
-  const Node node = read_keywords(keywords);
-  const Field options = as_flags(node);
-  const Settings settings = read_settings(pairs);
+  const ScenarioFile question = read_question(keywords, pairs);
+  const Field options = as_flags(question.keywords);
+  const Settings& settings = question.settings;
   const std::vector<System> systems = read_systems(options, settings);
   const std::optional<Field> named = options.find("baseline");
   const System baseline = named ? read_system(*named, options, settings) : systems.front();
@@ -111,9 +112,10 @@ py::dict fleet_dict(const Fleet& fleet) {
 }
 
 py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::object& report) {
-  const Node node = read_keywords(keywords);
-  const ServingScenario scenario = read_serving_scenario(as_flags(node), read_settings(pairs));
-  const Need need = read_need(as_flags(node));
+  const ScenarioFile question = read_question(keywords, pairs);
+  const ServingScenario scenario =
+      read_serving_scenario(as_flags(question.keywords), question.settings);
+  const Need need = read_need(as_flags(question.keywords));
   const Progress progress = read_progress(report);
   const Plan found =
       without_gil([&] { return plan(scenario.job, scenario.search, need, progress); });
@@ -126,9 +128,10 @@ py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::obj
 
 py::dict run_sensitivity(const py::dict& keywords, const py::list& pairs,
                          const py::object& report) {
-  const Node node = read_keywords(keywords);
-  const ServingScenario scenario = read_serving_scenario(as_flags(node), read_settings(pairs));
-  const double change = share_at(as_flags(node), "change").value_or(usual_change);
+  const ScenarioFile question = read_question(keywords, pairs);
+  const ServingScenario scenario =
+      read_serving_scenario(as_flags(question.keywords), question.settings);
+  const double change = share_at(as_flags(question.keywords), "change").value_or(usual_change);
   const Progress progress = read_progress(report);
   const Outcome<Sensitivity> outcome =
       without_gil([&] { return sensitivity(scenario.job, scenario.search, change, progress); });

@@ -1,35 +1,148 @@
 #include "studies.hpp"
 
+#include <algorithm>
+
+#include "analysis/mixture.hpp"
 #include "arguments.hpp"
 #include "figures.hpp"
 #include "results.hpp"
+#include "specs/keywords.hpp"
+#include "specs/names.hpp"
+#include "specs/options.hpp"
 
 namespace llmsim::bindings {
 namespace {
 
 using py::literals::operator""_a;
 
-py::dict study_row_dict(const StudyRow& row) {
-  return py::dict("id"_a = to_python(row.id), "title"_a = to_python(row.title), "unit"_a = row.unit,
-                  "published"_a = or_none(row.published, number),
-                  "simulated"_a = or_none(row.simulated, number),
-                  "working"_a = to_python(row.working));
+py::str per_name(Per per) { return to_python(per_names.at(static_cast<std::size_t>(per))); }
+
+py::dict side_dict(const Side& side) {
+  py::dict dict("point"_a = py::none(), "infeasible"_a = py::none());
+  dict[side.throughput ? "point" : "infeasible"] =
+      std::visit([](const auto& best) { return to_python(best); }, side.best);
+  dict["throughput"] = or_none(side.throughput, number);
+  dict["best_tok_s_per_user"] = or_none(side.best_tok_s_per_user, number);
+  dict["price_estimated"] = side.price_estimated;
+  return dict;
 }
 
-py::dict run_study(const py::str& name, const py::list& pairs) {
+py::dict named_side_dict(const StudySide& named) {
+  py::dict dict = side_dict(named.side);
+  dict["scenario"] = to_python(named.scenario);
+  dict["title"] = to_python(named.title);
+  return dict;
+}
+
+py::list assumption_dicts(const std::vector<Assumption>& assumptions) {
+  py::list list;
+  for (const Assumption& each : assumptions) {
+    list.append(py::dict("path"_a = to_python(each.path), "title"_a = to_python(each.title),
+                         "value"_a = to_python(each.value), "source"_a = to_python(each.source),
+                         "sweep"_a = py::tuple(list_of(each.sweep))));
+  }
+  return list;
+}
+
+py::dict study_row_dict(const StudyRow& row) {
+  py::dict dict("id"_a = to_python(row.id), "title"_a = to_python(row.title), "unit"_a = row.unit);
+  dict["published"] = or_none(row.published, number);
+  dict["published_is_limit"] = row.published_is_limit;
+  dict["simulated"] = or_none(row.simulated, number);
+  dict["working"] = to_python(row.working);
+  dict["per"] = row.of ? py::object(per_name(row.per)) : py::none();
+  dict["of"] = or_none(row.of, named_side_dict);
+  dict["over"] = or_none(row.over, named_side_dict);
+  return dict;
+}
+
+py::dict run_study(const py::str& name, const py::list& pairs, const py::object& report) {
   const std::string reference = bytes_of(name);
   const Settings settings = read_settings(pairs);
-  const Study result = without_gil([&] { return study(reference, settings); });
+  const Progress progress = read_progress(report);
+  const Study result = without_gil([&] { return study(reference, settings, progress); });
   py::list rows;
   for (const StudyRow& row : result.rows) rows.append(study_row_dict(row));
   return py::dict("name"_a = to_python(result.name), "title"_a = to_python(result.title),
-                  "rows"_a = rows, "notes"_a = py::tuple(list_of(result.notes)));
+                  "rows"_a = rows, "assumptions"_a = assumption_dicts(result.assumptions),
+                  "notes"_a = py::tuple(list_of(result.notes)));
+}
+
+CompareOptions read_compare_options(const Field& options) {
+  CompareOptions read{.per = per_at(options),
+                      .attribute = flag_at(options, "attribute").value_or(true),
+                      .threads = count_at(options, "threads")};
+  if (const auto order = options.find("order")) {
+    for (const Field& cause : order->items())
+      read.order.push_back(static_cast<Cause>(cause.choice(cause_names)));
+  }
+  return read;
+}
+
+py::dict run_compare(const py::dict& keywords, const py::list& pairs, const py::object& report) {
+  const Node node = read_keywords(keywords);
+  const Field flags = as_flags(node);
+  const Settings settings = read_settings(pairs);
+  const CompareOptions options = read_compare_options(flags);
+  const ScenarioFile a = load_scenario_file(flags["a"].text(), settings);
+  const ScenarioFile b = load_scenario_file(flags["b"].text(), settings);
+  const Progress progress = read_progress(report);
+  const Comparison found =
+      without_gil([&] { return compare(read_scenario(a), read_scenario(b), options, progress); });
+
+  py::dict factors;
+  for (const Share& share : found.shares) factors[to_python(to_string(share.cause))] = share.factor;
+  py::list waterfall;
+  for (const Step& step : found.waterfall) {
+    py::list causes;
+    for (const Cause cause : step.causes) causes.append(to_string(cause));
+    waterfall.append(py::dict("causes"_a = py::tuple(causes), "factor"_a = step.factor,
+                              "side"_a = side_dict(step.side)));
+  }
+  std::vector<Assumption> assumptions = a.assumptions;
+  for (const Assumption& each : b.assumptions) {
+    if (std::ranges::count(assumptions, each) == 0) assumptions.push_back(each);
+  }
+  py::dict answer("trains"_a = a.trains(), "per"_a = per_name(options.per),
+                  "ratio"_a = or_none(found.ratio, number), "factors"_a = factors,
+                  "waterfall"_a = waterfall);
+  answer["a"] = named_side_dict({flags["a"].text(), a.title, found.a});
+  answer["b"] = named_side_dict({flags["b"].text(), b.title, found.b});
+  answer["mixtures"] = found.mixtures;
+  answer["infeasible_mixtures"] = found.infeasible_mixtures;
+  answer["assumptions"] = assumption_dicts(assumptions);
+  return answer;
+}
+
+py::dict run_scenario(const py::dict& keywords, const py::list& pairs) {
+  const ScenarioFile file = read_question(keywords, pairs);
+  py::dict merged;
+  for (const Node& node : file.keywords.children) {
+    py::list items;
+    for (const Node& item : node.children) items.append(to_python(item.text));
+    if (node.kind == Node::Kind::list) merged[to_python(node.key)] = items;
+    if (node.kind == Node::Kind::scalar) merged[to_python(node.key)] = to_python(node.text);
+  }
+  py::list settings;
+  for (const Setting& setting : file.settings)
+    settings.append(py::make_tuple(to_python(setting.path), to_python(setting.value)));
+  return py::dict("title"_a = to_python(file.title), "trains"_a = file.trains(),
+                  "keywords"_a = merged, "settings"_a = settings,
+                  "assumptions"_a = assumption_dicts(file.assumptions));
+}
+
+py::bytes run_scenario_text(const py::dict& keywords, const py::list& pairs,
+                            const py::str& folder) {
+  return scenario_text(read_question(keywords, pairs), bytes_of(folder));
 }
 
 }  // namespace
 
 void define_study_functions(py::module_& module) {
-  module.def("study", run_study, "name"_a, "settings"_a);
+  module.def("study", run_study, "name"_a, "settings"_a, "progress"_a);
+  module.def("compare", run_compare, "keywords"_a, "settings"_a, "progress"_a);
+  module.def("scenario", run_scenario, "keywords"_a, "settings"_a);
+  module.def("scenario_text", run_scenario_text, "keywords"_a, "settings"_a, "folder"_a);
 }
 
 }  // namespace llmsim::bindings

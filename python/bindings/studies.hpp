@@ -4,7 +4,7 @@
 
 namespace llmsim::bindings {
 
-/// Adds `study`.
+/// Adds `compare`, `study` and the functions on scenario files.
 void define_study_functions(pybind11::module_& module);
 
 }  // namespace llmsim::bindings

@@ -41,7 +41,53 @@ py::dict training_memory_dict(const TrainingMemory& memory) {
   return dict;
 }
 
-py::dict training_point_dict(const TrainingPoint& point) {
+py::dict failures_dict(const Failures& failures) {
+  py::dict dict("mtbf_s"_a = seconds(failures.mtbf),
+                "checkpoint_interval_s"_a = seconds(failures.checkpoint_interval),
+                "useful_share"_a = failures.useful_share);
+  add_training_cost(dict, failures.cost);
+  return dict;
+}
+
+py::dict run_train(const py::dict& keywords, const py::list& pairs, const py::object& report) {
+  const ScenarioFile question = read_question(keywords, pairs);
+  const TrainingScenario scenario =
+      read_training_scenario(as_flags(question.keywords), question.settings);
+  const TrainingJob& job = scenario.job;
+  const Progress progress = read_progress(report);
+  const Outcome<Training> outcome =
+      without_gil([&] { return train(job, scenario.search, progress); });
+
+  py::dict answer("warnings"_a = list_of(job.model.warnings));
+  if (const auto* infeasible = std::get_if<Infeasible>(&outcome)) {
+    answer["infeasible"] = to_python(*infeasible);
+    return answer;
+  }
+  const auto& training = std::get<Training>(outcome);
+  py::list points;
+  for (const TrainingPoint& point : training.points) points.append(to_python(point));
+  answer["model"] = to_python(job.model.name);
+  answer["system"] = to_python(scenario.search.system.name);
+  answer["framework"] = to_python(training.framework);
+  answer["task"] = to_python(task_names.at(static_cast<std::size_t>(job.task)));
+  answer["precision"] = to_string(Format{.encoding = job.precision});
+  answer["seq_len"] = job.seq_len;
+  answer["global_batch"] = job.global_batch;
+  answer["tokens"] = or_none(job.tokens, number);
+  answer["price_estimated"] = training.price_estimated;
+  answer["flops_per_token"] = training.flops_per_token.in(flop);
+  answer["points"] = points;
+  answer["failures"] = failures_dict(training.failures);
+  answer["assumptions"] = py::tuple(list_of(training.assumptions));
+  answer["caveats"] = py::tuple(list_of(training.caveats));
+  answer["evaluated"] = training.evaluated;
+  answer["search_s"] = seconds(training.search_time);
+  return answer;
+}
+
+}  // namespace
+
+py::dict to_python(const TrainingPoint& point) {
   const TrainingLayout& layout = point.layout;
   py::dict dict;
   dict["gpus"] = layout.gpus();
@@ -63,51 +109,6 @@ py::dict training_point_dict(const TrainingPoint& point) {
   dict["memory"] = training_memory_dict(point.memory);
   return dict;
 }
-
-py::dict failures_dict(const Failures& failures) {
-  py::dict dict("mtbf_s"_a = seconds(failures.mtbf),
-                "checkpoint_interval_s"_a = seconds(failures.checkpoint_interval),
-                "useful_share"_a = failures.useful_share);
-  add_training_cost(dict, failures.cost);
-  return dict;
-}
-
-py::dict run_train(const py::dict& keywords, const py::list& pairs, const py::object& report) {
-  const Node node = read_keywords(keywords);
-  const TrainingScenario scenario = read_training_scenario(as_flags(node), read_settings(pairs));
-  const TrainingJob& job = scenario.job;
-  const Progress progress = read_progress(report);
-  const Outcome<Training> outcome =
-      without_gil([&] { return train(job, scenario.search, progress); });
-
-  py::dict answer("warnings"_a = list_of(job.model.warnings));
-  if (const auto* infeasible = std::get_if<Infeasible>(&outcome)) {
-    answer["infeasible"] = to_python(*infeasible);
-    return answer;
-  }
-  const auto& training = std::get<Training>(outcome);
-  py::list points;
-  for (const TrainingPoint& point : training.points) points.append(training_point_dict(point));
-  answer["model"] = to_python(job.model.name);
-  answer["system"] = to_python(scenario.search.system.name);
-  answer["framework"] = to_python(training.framework);
-  answer["task"] = to_python(task_names.at(static_cast<std::size_t>(job.task)));
-  answer["precision"] = to_string(Format{.encoding = job.precision});
-  answer["seq_len"] = job.seq_len;
-  answer["global_batch"] = job.global_batch;
-  answer["tokens"] = or_none(job.tokens, number);
-  answer["price_estimated"] = training.price_estimated;
-  answer["flops_per_token"] = training.flops_per_token.in(flop);
-  answer["points"] = points;
-  answer["failures"] = failures_dict(training.failures);
-  answer["assumptions"] = py::tuple(list_of(training.assumptions));
-  answer["caveats"] = py::tuple(list_of(training.caveats));
-  answer["evaluated"] = training.evaluated;
-  answer["search_s"] = seconds(training.search_time);
-  return answer;
-}
-
-}  // namespace
 
 void define_training_functions(py::module_& module) {
   module.def("train", run_train, "keywords"_a, "settings"_a, "progress"_a);

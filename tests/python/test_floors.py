@@ -30,6 +30,7 @@ PUBLIC_FLOORS = {
     "economics.hpp": "economics",
     "plan.hpp": "analysis",
     "sensitivity.hpp": "analysis",
+    "compare.hpp": "analysis",
     "calibration.hpp": "analysis",
     "llmsim.hpp": "analysis",
 }

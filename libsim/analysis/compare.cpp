@@ -1,0 +1,199 @@
+#include "llmsim/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+#include "analysis/mixture.hpp"
+#include "analysis/shapley.hpp"
+#include "economics/ownership.hpp"
+#include "llmsim/frontier.hpp"
+#include "search/best.hpp"
+#include "search/parallel.hpp"
+#include "specs/checker.hpp"
+#include "specs/scenario_file.hpp"
+
+namespace llmsim {
+namespace {
+
+using Best = decltype(Side::best);
+
+/// Dollars a second or megawatts, for some GPUs.
+double divisor(const System& system, int gpus, Per per) {
+  if (per == Per::gpu) return gpus;
+  if (per == Per::megawatt) {
+    if (const std::optional<Power> power = rated_power(system, gpus)) return power->in(megawatt);
+    throw InputError(
+        fmt::format("--per: {} has no known TDP; give one with --set gpu.tdp=700W", system.name));
+  }
+  const MoneyRate cost = gpus * tco(system).per_gpu;
+  if (cost <= MoneyRate{}) throw InputError(fmt::format("--per: {} costs nothing", system.name));
+  return cost.in(dollar / second);
+}
+
+Side side_of(Best best, const Scenario& scenario, Per per) {
+  const System& system = system_of(scenario);
+  Side side{.best = std::move(best), .price_estimated = price_is_estimated(system)};
+  if (const auto* trained = std::get_if<TrainingPoint>(&side.best)) {
+    side.throughput = trained->tok_s_per_gpu / divisor(system, 1, per);
+  } else if (const auto* point = std::get_if<Point>(&side.best)) {
+    const std::optional<System>& other = std::get<ServingScenario>(scenario).search.prefill_system;
+    const int decode = other ? point->layout.gpus() : point->gpus;
+    const double spent =
+        divisor(system, decode, per) +
+        (other && decode < point->gpus ? divisor(*other, point->gpus - decode, per) : 0);
+    side.throughput = point->output_tok_s_per_gpu * (point->gpus / spent);
+  }
+  return side;
+}
+
+Best searched(Scenario scenario, std::optional<int> threads, const Progress& progress) {
+  return std::visit(
+      [&](auto& question) -> Best {
+        question.search.threads = threads;
+        if (auto point = best_point(question, progress)) return *std::move(point);
+        return Infeasible{};
+      },
+      scenario);
+}
+
+/// Asks the whole question again, for its reasons.
+void explain_failure(Side& side, const Scenario& scenario, const Progress& progress) {
+  if (const auto* training = std::get_if<TrainingScenario>(&scenario)) {
+    side.best = std::get<Infeasible>(train(training->job, training->search, progress));
+    return;
+  }
+  auto [job, search] = std::get<ServingScenario>(scenario);
+  side.best = frontier(job, search, progress).infeasible.front();
+  search.min_tok_s_per_user.reset();
+  Frontier relaxed = frontier(job, search, progress);
+  search.max_ttft.reset();
+  if (relaxed.points.empty()) relaxed = frontier(job, search, progress);
+  if (!relaxed.points.empty()) side.best_tok_s_per_user = relaxed.points.back().tok_s_per_user;
+}
+
+Side whole_side(const Scenario& scenario, const CompareOptions& options, const Progress& progress) {
+  std::ignore = divisor(system_of(scenario), 1, options.per);
+  Side side = side_of(searched(scenario, options.threads, progress), scenario, options.per);
+  if (!side.throughput) explain_failure(side, scenario, progress);
+  return side;
+}
+
+/// The mixtures of two scenarios. An index has a bit for each cause that is taken from `b`.
+struct Mixtures {
+  const Scenario* a;
+  const Scenario* b;
+  std::vector<Cause> causes;  ///< Those that differ. The divisor, which needs no search, is last.
+  std::vector<Side> sides;
+
+  [[nodiscard]] Scenario at(std::size_t index) const {
+    Scenario mixed = *a;
+    for (std::size_t i = 0; i < causes.size(); ++i) {
+      if ((index >> i & 1U) != 0) take_cause(mixed, *b, causes[i]);
+    }
+    return mixed;
+  }
+};
+
+Mixtures search_mixtures(const Scenario& a, const Scenario& b, const CompareOptions& options,
+                         Comparison& result, const Progress& progress) {
+  Mixtures mixtures{.a = &a, .b = &b};
+  Scenario moving = a;
+  for (std::size_t i = 0; i < cause_names.size(); ++i) {
+    const auto cause = static_cast<Cause>(i);
+    const bool counts = cause != Cause::price_or_power || options.per != Per::gpu;
+    if (take_cause(moving, b, cause) && counts) mixtures.causes.push_back(cause);
+  }
+  const bool divides = std::ranges::count(mixtures.causes, Cause::price_or_power) > 0;
+  mixtures.sides.resize(std::size_t{1} << mixtures.causes.size());
+  const std::size_t searches = mixtures.sides.size() / (divides ? 2 : 1);
+
+  const auto search = [&](std::size_t index) {
+    Best best = Infeasible{};
+    try {
+      best = searched(mixtures.at(index), 1, {});
+    } catch (const InputError& error) {  // One side's pins need not divide the other's model.
+      best = Infeasible{.reason = error.what()};
+    }
+    for (std::size_t i = index; i < mixtures.sides.size(); i += searches)
+      mixtures.sides[i] = side_of(best, mixtures.at(i), options.per);
+  };
+  parallel_for(searches, options.threads.value_or(available_threads()), search, progress);
+  mixtures.sides.front() = result.a;
+  mixtures.sides.back() = result.b;
+  result.mixtures = static_cast<int>(searches);
+  for (std::size_t i = 0; i < searches; ++i)
+    result.infeasible_mixtures += mixtures.sides[i].throughput ? 0 : 1;
+  return mixtures;
+}
+
+std::vector<Step> waterfall_of(const Mixtures& mixtures, std::vector<Cause> order) {
+  order.insert(order.end(), mixtures.causes.begin(), mixtures.causes.end());
+  std::vector<Step> steps;
+  std::vector<Cause> pending;
+  std::size_t index = 0;
+  double before = mixtures.sides.front().throughput.value_or(0);
+  for (const Cause cause : order) {
+    const auto found = std::ranges::find(mixtures.causes, cause);
+    const std::size_t bit = std::size_t{1}
+                            << static_cast<std::size_t>(found - mixtures.causes.begin());
+    if (found == mixtures.causes.end() || (index & bit) != 0) continue;
+    index |= bit;
+    pending.push_back(cause);
+    const Side& side = mixtures.sides[index];
+    if (!side.throughput) continue;
+    steps.push_back(
+        {.causes = std::exchange(pending, {}), .factor = *side.throughput / before, .side = side});
+    before = *side.throughput;
+  }
+  return steps;
+}
+
+std::vector<Share> shares_of(const Mixtures& mixtures) {
+  std::vector<std::optional<double>> logs;
+  logs.reserve(mixtures.sides.size());
+  for (const Side& side : mixtures.sides)
+    logs.push_back(side.throughput ? std::optional(std::log(*side.throughput)) : std::nullopt);
+  const std::vector<double> gains = shapley_values(logs);
+  std::vector<Share> shares(cause_names.size());
+  for (std::size_t i = 0; i < shares.size(); ++i) shares[i].cause = static_cast<Cause>(i);
+  for (std::size_t i = 0; i < gains.size(); ++i)
+    shares[static_cast<std::size_t>(mixtures.causes[i])].factor = std::exp(gains[i]);
+  return shares;
+}
+
+}  // namespace
+
+Scenario load_scenario(const std::string& name_or_path, const Settings& settings) {
+  return read_scenario(load_scenario_file(name_or_path, settings));
+}
+
+std::string to_string(Cause cause) {
+  return std::string(cause_names.at(static_cast<std::size_t>(cause)));
+}
+
+Comparison compare(const Scenario& a, const Scenario& b, const CompareOptions& options,
+                   const Progress& progress) {
+  if (a.index() != b.index())
+    throw InputError("one scenario serves and the other trains; compare two of one kind");
+  Checker().within("threads", options.threads, {1, 4096});
+  const Scenario from = spelt_out(a);
+  const Scenario to = spelt_out(b);
+  const Progress waiting = stretch_of(progress, 0, 0);
+  Comparison result{.a = whole_side(from, options, waiting),
+                    .b = whole_side(to, options, waiting),
+                    .mixtures = 2};
+  if (!result.a.throughput || !result.b.throughput) return result;
+  result.ratio = *result.b.throughput / *result.a.throughput;
+  if (!options.attribute) return result;
+
+  const Mixtures mixtures = search_mixtures(from, to, options, result, progress);
+  result.waterfall = waterfall_of(mixtures, options.order);
+  result.shares = shares_of(mixtures);
+  return result;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "llmsim/compare.hpp"
+
+namespace llmsim {
+
+inline constexpr auto cause_names = std::to_array<std::string_view>(
+    {"precision", "flops", "memory_bandwidth", "memory_capacity", "scale_up_domain", "link_speed",
+     "software", "layout_freedom", "workload", "limits", "model", "price_or_power"});
+
+/// The scenario with nothing left to its system's defaults, so that its parts can move apart.
+/// Throws InputError unless it has one system.
+[[nodiscard]] Scenario spelt_out(Scenario scenario);
+
+/// Gives `into` what `from` has for one cause, and returns whether that changed it. Both must be
+/// spelt out, and of one kind.
+bool take_cause(Scenario& into, const Scenario& from, Cause cause);
+
+[[nodiscard]] const System& system_of(const Scenario& scenario);
+
+}  // namespace llmsim

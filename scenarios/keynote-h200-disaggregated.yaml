@@ -1,0 +1,4 @@
+version: 1
+extends: keynote-h200
+title: H200 at FP8, disaggregated
+mode: disaggregated
