@@ -6,6 +6,7 @@
 
 #include "llmsim/error.hpp"
 #include "llmsim/progress.hpp"
+#include "llmsim/replay.hpp"
 #include "llmsim/scenario.hpp"
 #include "llmsim/serving.hpp"
 #include "llmsim/units.hpp"
@@ -18,6 +19,9 @@ struct Need {
   std::optional<MoneyRate> budget;
   std::optional<Power> power_cap;  ///< On the facility's rated power.
   double headroom = 0;             ///< The fleet meets its limits at this share above the peak.
+  RequestLimits p99;  ///< Limits on the 99th percentile, which a replay confirms. They need a load.
+  std::optional<Trace>
+      trace;  ///< For that replay, scaled to the load. Empty takes Poisson arrivals.
 };
 
 /// Another way to serve the same load.
@@ -39,6 +43,9 @@ struct Fleet {
   std::optional<Money> cost_per_m_output_tokens;  ///< At the mean load, idle GPUs included.
   std::optional<Alternative> renting;             ///< In each hour, only the servers that it needs.
   std::optional<Alternative> api;                 ///< Needs `Job::api_prices`.
+  /// At the peak rate with headroom, if `Need::p99` has a limit. `point` may then be at a higher
+  /// rate: the one for which the fleet had to be sized.
+  std::optional<Replay> replay;
 };
 
 /// A fleet for each system that can meet the limits.

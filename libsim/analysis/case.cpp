@@ -50,21 +50,6 @@ const TableKind& kind_of(const CaseTable& table,
                   one_line(table.name), fmt::join(wanted, "; ")));
 }
 
-/// A row as a map, without its empty cells, and with the defaults in their place.
-Node row_node(const CaseTable& table, const CaseRow& row, const CaseOptions& options) {
-  const std::string origin = fmt::format("{}:{}", table.name, row.line);
-  Node node{.kind = Node::Kind::map, .origin = origin};
-  const auto add = [&](const std::string& key, std::string_view text) {
-    if (text.empty() || node.find(key) != nullptr) return;
-    node.children.push_back(
-        {.kind = Node::Kind::scalar, .key = key, .text = std::string(text), .origin = origin});
-  };
-  for (std::size_t i = 0; i < std::min(row.cells.size(), table.columns.size()); ++i)
-    add(table.columns[i], trimmed(row.cells[i]));
-  for (const auto& [key, text] : options.defaults) add(key, text);
-  return node;
-}
-
 std::string text_of(const Field& row, std::string_view key) {
   return text_at(row, key).value_or("");
 }
@@ -130,20 +115,37 @@ void check_options(const CaseOptions& options) {
 
 }  // namespace
 
+Node row_node(const CaseTable& table, const CaseRow& row, const CaseOptions& options) {
+  const std::string origin = fmt::format("{}:{}", table.name, row.line);
+  Node node{.kind = Node::Kind::map, .origin = origin};
+  const auto add = [&](const std::string& key, std::string_view text) {
+    if (text.empty() || node.find(key) != nullptr) return;
+    node.children.push_back(
+        {.kind = Node::Kind::scalar, .key = key, .text = std::string(text), .origin = origin});
+  };
+  for (std::size_t i = 0; i < std::min(row.cells.size(), table.columns.size()); ++i)
+    add(table.columns[i], trimmed(row.cells[i]));
+  for (const auto& [key, text] : options.defaults) add(key, text);
+  return node;
+}
+
 std::vector<std::string> metrics_of(const CaseTable& table) { return kind_of(table).metrics; }
 
 int Casebook::threads() const { return options.threads.value_or(available_threads()); }
 
 Casebook read_cases(std::span<const CaseTable> tables, const CaseOptions& options,
-                    const Progress& progress) {
+                    const Progress& progress, const System* only) {
   check_options(options);
   Casebook book{.options = options};
+  if (only != nullptr) book.systems[only->name] = std::make_shared<const System>(*only);
   for (const CaseTable& table : tables) {
     const TableKind& kind = kind_of(table);
     for (const CaseRow& line : table.rows) {
       constexpr std::size_t rows_between_polls = 256;
       if (progress && book.cases.size() % rows_between_polls == 0) progress(0);
-      const Node node = row_node(table, line, options);
+      Node node = row_node(table, line, options);
+      if (only != nullptr)
+        node.child("system") = {.kind = Node::Kind::scalar, .key = "system", .text = only->name};
       const Field row(node, "");
       Case& into = book.cases.emplace_back();
       into.labels = {.case_id = row.find("case_id") ? text_of(row, "case_id") : node.origin,

@@ -72,9 +72,13 @@ struct Casebook {
   [[nodiscard]] int threads() const;
 };
 
-/// Throws InputError for a table or an option as a whole. A bad row gets its `labels.error`.
+/// A row as a map, without its empty cells, and with the defaults in their place.
+[[nodiscard]] Node row_node(const CaseTable& table, const CaseRow& row, const CaseOptions& options);
+
+/// Throws InputError for a table or an option as a whole. A bad row gets its `labels.error`. Every
+/// row is taken to be of the system `only`, if that is given.
 [[nodiscard]] Casebook read_cases(std::span<const CaseTable> tables, const CaseOptions& options,
-                                  const Progress& progress);
+                                  const Progress& progress, const System* only = nullptr);
 
 /// Refuses a book in which no row is both readable and measured.
 void require_measurements(const Casebook& book);

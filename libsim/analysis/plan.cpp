@@ -8,6 +8,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "analysis/tail_check.hpp"
 #include "economics/ownership.hpp"
 #include "economics/token_cost.hpp"
 #include "search/diagnosis.hpp"
@@ -42,6 +43,10 @@ void check_need(const Need& need, const Search& search) {
   if (search.layout.dp || search.prefill_layout.dp || search.concurrency || search.prefill_system)
     throw InputError(
         "a plan chooses dp, prefill_dp and concurrency itself, and takes no prefill_system");
+  fields.within("p99_ttft", need.p99.ttft, {1e-6, 1e6});
+  fields.within("p99_tpot", need.p99.tpot, {1e-6, 1e6});
+  if (rates.empty() && (need.p99.ttft || need.p99.tpot))
+    throw InputError("a limit on the 99th percentile needs a load, not a budget or a power cap");
   if (rates.empty()) return;
   fields.within("the hours of a profile", static_cast<double>(rates.size()), {1, most_hours});
   for (const double rate : rates) fields.within("requests_per_s", rate, {0, greatest_rate});
@@ -153,8 +158,18 @@ Infeasible unservable(const Space& space) {
           .fix = "raise --max-ttft a little"};
 }
 
-Outcome<Fleet> fleet_for_load(const FleetSearch& search, const Space& space, const Need& need) {
+Outcome<Fleet> fleet_for_load(const Job& job, const FleetSearch& search, const Space& space,
+                              const Need& need) {
   const double design = std::ranges::max(need.requests_per_s) * (1 + need.headroom);
+  if (need.p99.ttft || need.p99.tpot) {
+    const Outcome<ConfirmedFleet> outcome = confirm_tails(job, space, need, design);
+    const auto* confirmed = std::get_if<ConfirmedFleet>(&outcome);
+    if (confirmed == nullptr) return std::get<Infeasible>(outcome);
+    Fleet fleet = priced_fleet(confirmed->fleet, search, need.requests_per_s,
+                               confirmed->margin * (1 + need.headroom) - 1, space);
+    fleet.replay = confirmed->replayed;
+    return fleet;
+  }
   if (const std::optional<SizedFleet> sized = search.smallest(design))
     return priced_fleet(*sized, search, need.requests_per_s, need.headroom, space);
   if (!search.smallest(least_rate)) return unservable(space);
@@ -212,7 +227,7 @@ Plan plan(const Job& job, const Search& search, const Need& need, const Progress
     const FleetSearch fleets(space);
     Outcome<Fleet> outcome = need.requests_per_s.empty()
                                  ? fleet_for_means(fleets, space, need, result.assumptions)
-                                 : fleet_for_load(fleets, space, need);
+                                 : fleet_for_load(job, fleets, space, need);
     if (auto* fleet = std::get_if<Fleet>(&outcome)) {
       result.fleets.push_back(std::move(*fleet));
     } else {

@@ -135,7 +135,7 @@ void read_serving(const Field& row, const Casebook& book, Case& into) {
   const Field options(keywords, "");
   const Settings& settings = book.options.engine.settings;
   const Job job = read_job(options, settings);
-  const Deployment deployment = read_deployment(options, settings);
+  const Deployment deployment = read_deployment(options, *into.system, settings);
   if (deployment.prefill && deployment.prefill->system) {
     row["prefill_system"].refuse("a table has one system a row; use estimate for pools of two");
   }

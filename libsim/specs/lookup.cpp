@@ -136,20 +136,6 @@ Opened open(Shelf shelf, const Field& reference, const fs::path& folder) {
           (canonical.empty() ? path : canonical).string()};
 }
 
-void check_version(const Node& document) {
-  const Field root(document, "");
-  const std::optional<Field> version = root.find("version");
-  if (!version) {
-    root.refuse(fmt::format("has no version; start the file with 'version: {}'", format_version));
-  }
-  if (const int written = version->integer(); written > format_version) {
-    version->refuse(fmt::format("{} is newer than this llmsim, which reads version {}; upgrade it",
-                                written, format_version));
-  } else if (written < format_version) {
-    version->refuse(fmt::format("must be {}, not {}", format_version, written));
-  }
-}
-
 /// The named layer, then its ancestors.
 std::vector<Layer> follow(Shelf shelf, const Field& reference, const fs::path& folder) {
   std::vector<Layer> layers;
@@ -181,6 +167,20 @@ Node scalar(const std::string& text) {
 }
 
 }  // namespace
+
+void check_version(const Node& document) {
+  const Field root(document, "");
+  const std::optional<Field> version = root.find("version");
+  if (!version) {
+    root.refuse(fmt::format("has no version; start the file with 'version: {}'", format_version));
+  }
+  if (const int written = version->integer(); written > format_version) {
+    version->refuse(fmt::format("{} is newer than this llmsim, which reads version {}; upgrade it",
+                                written, format_version));
+  } else if (written < format_version) {
+    version->refuse(fmt::format("must be {}, not {}", format_version, written));
+  }
+}
 
 bool looks_like_path(const fs::path& path) {
   const std::string extension = lower_case(path.extension().string());

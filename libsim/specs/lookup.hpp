@@ -25,6 +25,9 @@ enum class Shelf : std::uint8_t {
 /// Whether a reference has a folder or a document's extension, as no catalogue name does.
 [[nodiscard]] bool looks_like_path(const std::filesystem::path& path);
 
+/// Refuses a document without a `version` that this llmsim reads.
+void check_version(const Node& document);
+
 /// The document that a catalogue name or a path gives, then the one it `extends`, and so on. Each
 /// has had its `version` checked. A relative `extends` starts from the folder of its own file.
 [[nodiscard]] std::vector<Node> load_lineage(Shelf shelf, const std::string& name_or_path);

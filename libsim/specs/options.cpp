@@ -45,6 +45,9 @@ std::optional<ApiPrices> read_api_prices(const Field& options) {
   if (!options.find("input_price") && !options.find("output_price") &&
       !options.find("cached_price"))
     return std::nullopt;
+  for (const char* key : {"input_price", "output_price"}) {
+    if (!options.find(key)) options.refuse("API prices need both --input-price and --output-price");
+  }
   const auto price = [](const Field& field) { return field.number({0, 1e6}) * dollar; };
   return ApiPrices{.input = price(options["input_price"]),
                    .output = price(options["output_price"]),
@@ -155,7 +158,11 @@ Job read_job(const Field& options, const Settings& settings) {
 }
 
 Deployment read_deployment(const Field& options, const Settings& settings) {
-  Deployment deployment{.system = read_system(options["system"], options, settings),
+  return read_deployment(options, read_system(options["system"], options, settings), settings);
+}
+
+Deployment read_deployment(const Field& options, System system, const Settings& settings) {
+  Deployment deployment{.system = std::move(system),
                         .layout = pinned_or(read_pins(options, ""), Layout{}),
                         .concurrency = count_at(options, "concurrency").value_or(1),
                         .prefill_chunk = count_at(options, "prefill_chunk"),

@@ -32,6 +32,10 @@ namespace llmsim {
 /// workers have the decode workers' shape unless one of their own degrees is given.
 [[nodiscard]] Deployment read_deployment(const Field& options, const Settings& settings);
 
+/// The same on a system that the caller has loaded.
+[[nodiscard]] Deployment read_deployment(const Field& options, System system,
+                                         const Settings& settings);
+
 /// One or more systems, the limits, and whichever degrees are pinned.
 [[nodiscard]] Search read_search(const Field& options, const Settings& settings);
 

@@ -32,7 +32,7 @@ constexpr std::string_view serving_keys =
     "attention_dp redundant_experts overlap concurrency prefill_chunk prefill_system prefill_tp "
     "prefill_pp prefill_ep prefill_attention_dp prefill_dp prefill_redundant_experts "
     "prefill_overlap input_price output_price cached_price requests_per_s profile headroom budget "
-    "power_cap";
+    "power_cap p99_ttft p99_tpot";
 
 std::vector<std::string_view> scenario_keys(bool trains) {
   std::vector<std::string_view> keys;

@@ -41,45 +41,10 @@ CaseTable read_table(py::handle table) {
   return result;
 }
 
-std::vector<CaseTable> read_tables(const py::list& tables) {
-  std::vector<CaseTable> result;
-  for (const py::handle table : tables) {
-    result.push_back(read_table(table));
-  }
-  return result;
-}
-
-/// The flags that fill cells are read here first, so that a mistake is not blamed on every row.
-CaseOptions read_options(const Field& flags, const py::list& pairs) {
-  CaseOptions options;
-  options.engine.settings = read_settings(pairs);
-  if (const auto engine = flags.find("engine")) options.engine.name = engine->text();
-  if (const auto month = flags.find("as_of")) options.engine.as_of = month->text();
-  if (const auto threads = flags.find("threads")) options.threads = threads->integer(1, most);
-
-  std::ignore = read_precision_choice(flags);
-  if (const auto model = flags.find("model")) {
-    std::ignore = load_model(model->text(), options.engine.settings);
-  }
-  for (const char* key : {"model", "system", "weights", "kv_cache"}) {
-    if (const auto flag = flags.find(key)) options.defaults[key] = flag->text();
-  }
-  for (const std::string key : {"tp", "pp", "ep", "attention_dp", "dp"}) {
-    if (const auto flag = flags.find(key)) {
-      options.defaults[key == "dp" ? "workers" : key] = std::to_string(flag->integer(1, most));
-    }
-  }
-  return options;
-}
-
 std::optional<LeaveOut> read_leave_out(const Field& flags) {
   constexpr auto names = std::to_array<std::string_view>({"layout", "model", "system"});
   const std::optional<Field> flag = flags.find("leave_out");
   return flag ? std::optional(static_cast<LeaveOut>(flag->choice(names))) : std::nullopt;
-}
-
-py::object text_or_none(const std::string& text) {
-  return text.empty() ? py::object(py::none()) : to_python(text);
 }
 
 py::list predictions_list(const std::vector<Prediction>& predictions) {
@@ -114,7 +79,7 @@ py::list errors_list(const std::vector<ErrorSummary>& errors) {
 py::list run_predict(const py::object& table, const py::dict& keywords, const py::list& pairs,
                      const py::object& report) {
   const Node node = read_keywords(keywords);
-  const CaseOptions options = read_options(as_flags(node), pairs);
+  const CaseOptions options = read_case_options(as_flags(node), pairs);
   const CaseTable cases = read_table(table);
   const Progress progress = read_progress(report);
   return predictions_list(without_gil([&] { return predict(cases, options, progress); }));
@@ -123,7 +88,7 @@ py::list run_predict(const py::object& table, const py::dict& keywords, const py
 py::dict run_validate(const py::list& tables, const py::dict& keywords, const py::list& pairs,
                       const py::object& report) {
   const Node node = read_keywords(keywords);
-  const CaseOptions options = read_options(as_flags(node), pairs);
+  const CaseOptions options = read_case_options(as_flags(node), pairs);
   const std::optional<LeaveOut> leave_out = read_leave_out(as_flags(node));
   const std::vector<CaseTable> cases = read_tables(tables);
   const Progress progress = read_progress(report);
@@ -136,7 +101,7 @@ py::dict run_validate(const py::list& tables, const py::dict& keywords, const py
 py::dict run_calibrate(const py::list& tables, const py::dict& keywords, const py::list& pairs,
                        bool from_scratch, const py::object& report) {
   const Node node = read_keywords(keywords);
-  const CaseOptions options = read_options(as_flags(node), pairs);
+  const CaseOptions options = read_case_options(as_flags(node), pairs);
   const std::vector<CaseTable> cases = read_tables(tables);
   const Progress progress = read_progress(report);
   const Calibration result =
@@ -163,6 +128,36 @@ py::list metrics_for(const py::object& name, const py::object& columns) {
 }
 
 }  // namespace
+
+std::vector<CaseTable> read_tables(const py::list& tables) {
+  std::vector<CaseTable> result;
+  for (const py::handle table : tables) {
+    result.push_back(read_table(table));
+  }
+  return result;
+}
+
+CaseOptions read_case_options(const Field& flags, const py::list& pairs) {
+  CaseOptions options;
+  options.engine.settings = read_settings(pairs);
+  if (const auto engine = flags.find("engine")) options.engine.name = engine->text();
+  if (const auto month = flags.find("as_of")) options.engine.as_of = month->text();
+  if (const auto threads = flags.find("threads")) options.threads = threads->integer(1, most);
+
+  std::ignore = read_precision_choice(flags);
+  if (const auto model = flags.find("model")) {
+    std::ignore = load_model(model->text(), options.engine.settings);
+  }
+  for (const char* key : {"model", "system", "weights", "kv_cache"}) {
+    if (const auto flag = flags.find(key)) options.defaults[key] = flag->text();
+  }
+  for (const std::string key : {"tp", "pp", "ep", "attention_dp", "dp"}) {
+    if (const auto flag = flags.find(key)) {
+      options.defaults[key == "dp" ? "workers" : key] = std::to_string(flag->integer(1, most));
+    }
+  }
+  return options;
+}
 
 void define_case_functions(py::module_& module) {
   module.def("metrics_of", metrics_for, "name"_a, "columns"_a);

@@ -13,8 +13,10 @@
 
 #include "arguments.hpp"
 #include "cases.hpp"
+#include "clusters.hpp"
 #include "llmsim/llmsim.hpp"
 #include "money.hpp"
+#include "replays.hpp"
 #include "results.hpp"
 #include "specs/checks.hpp"
 #include "specs/document.hpp"
@@ -131,6 +133,8 @@ PYBIND11_MODULE(_core, module) {
   define_training_functions(module);
   define_study_functions(module);
   define_money_functions(module);
+  define_replay_functions(module);
+  define_cluster_functions(module);
   module.def("model_names", [] { return list_of(model_names()); });
   module.def("system_names", [] { return list_of(system_names()); });
   module.def("scenario_names", [] { return list_of(scenario_names()); });

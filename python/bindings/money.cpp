@@ -4,6 +4,7 @@
 
 #include "arguments.hpp"
 #include "figures.hpp"
+#include "replays.hpp"
 #include "results.hpp"
 #include "specs/keywords.hpp"
 #include "specs/names.hpp"
@@ -83,7 +84,9 @@ Need read_need(const Field& options) {
                 options, "budget",
                 [](const Field& field) { return field.large_number(any_finite) * dollar / month; }),
             .power_cap = amount_at<Power>(options, "power_cap"),
-            .headroom = share_at(options, "headroom").value_or(0)};
+            .headroom = share_at(options, "headroom").value_or(0),
+            .p99 = {.ttft = amount_at<Time>(options, "p99_ttft"),
+                    .tpot = amount_at<Time>(options, "p99_tpot")}};
   if (const auto rate = number_at(options, "requests_per_s", any_finite))
     need.requests_per_s = {*rate};
   if (const auto profile = options.find("profile")) {
@@ -111,11 +114,13 @@ py::dict fleet_dict(const Fleet& fleet) {
   return dict;
 }
 
-py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::object& report) {
+py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::object& report,
+                  const py::object& trace) {
   const ScenarioFile question = read_question(keywords, pairs);
   const ServingScenario scenario =
       read_serving_scenario(as_flags(question.keywords), question.settings);
-  const Need need = read_need(as_flags(question.keywords));
+  Need need = read_need(as_flags(question.keywords));
+  if (!trace.is_none()) need.trace = read_trace(trace);
   const Progress progress = read_progress(report);
   const Plan found =
       without_gil([&] { return plan(scenario.job, scenario.search, need, progress); });
@@ -165,7 +170,7 @@ py::dict run_sensitivity(const py::dict& keywords, const py::list& pairs,
 void define_money_functions(py::module_& module) {
   module.def("tco", run_tco, "keywords"_a, "settings"_a);
   module.def("hardware", run_hardware, "keywords"_a, "settings"_a);
-  module.def("plan", run_plan, "keywords"_a, "settings"_a, "progress"_a);
+  module.def("plan", run_plan, "keywords"_a, "settings"_a, "progress"_a, "trace"_a = py::none());
   module.def("sensitivity", run_sensitivity, "keywords"_a, "settings"_a, "progress"_a);
   module.def("owner_names", [] { return list_of(owner_names()); });
 }

@@ -17,6 +17,7 @@ namespace llmsim::bindings {
 [[nodiscard]] pybind11::dict to_python(const Infeasible& infeasible);
 [[nodiscard]] pybind11::dict to_python(const Point& point);
 [[nodiscard]] pybind11::dict to_python(const TrainingPoint& point);
+[[nodiscard]] pybind11::dict to_python(const Replay& replayed);
 [[nodiscard]] pybind11::dict to_python(const Estimate& estimate);
 [[nodiscard]] pybind11::dict to_python(const Launch& launch);
 [[nodiscard]] pybind11::dict to_python(const Frontier& frontier);
@@ -24,6 +25,10 @@ namespace llmsim::bindings {
 
 /// An answer with the question that it answers, and the warnings of the models it read.
 [[nodiscard]] pybind11::dict with_job(pybind11::dict answer, const Job& job);
+
+[[nodiscard]] inline pybind11::object text_or_none(const std::string& text) {
+  return text.empty() ? pybind11::object(pybind11::none()) : to_python(text);
+}
 
 /// A list of whatever `to_python` makes of each item.
 template <typename Items>

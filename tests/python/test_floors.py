@@ -18,7 +18,9 @@ HEIGHTS = {
     "training": 3,
     "economics": 3,
     "search": 4,
+    "replay": 4,
     "analysis": 5,
+    "cluster": 5,
 }
 # The floor that implements a public header. Those not named here are of specs.
 PUBLIC_FLOORS = {
@@ -31,6 +33,8 @@ PUBLIC_FLOORS = {
     "plan.hpp": "analysis",
     "sensitivity.hpp": "analysis",
     "compare.hpp": "analysis",
+    "replay.hpp": "replay",
+    "cluster.hpp": "cluster",
     "calibration.hpp": "analysis",
     "llmsim.hpp": "analysis",
 }

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "llmsim/scenario.hpp"
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+/// One request of a trace.
+struct Request {
+  Time arrival;
+  int input_tokens = 0;
+  int output_tokens = 0;
+  /// An id for each block of the prompt. Prompts that start with the same ids share that prefix.
+  std::vector<std::uint64_t> blocks;
+};
+
+/// Requests, in any order.
+struct Trace {
+  std::vector<Request> requests;
+  int block_tokens = 512;
+};
+
+/// How to make up a trace.
+struct Traffic {
+  int requests = 0;
+  double requests_per_s = 1;
+  /// The coefficient of variation of the gaps, which follow a gamma distribution. 1 is Poisson, and
+  /// more is bursty.
+  double burstiness = 1;
+  double length_spread = 0;  ///< Lengths are uniform within this share of their means.
+  std::uint64_t seed = 0;
+};
+
+/// The same seed gives the same trace. Throws InputError.
+[[nodiscard]] Trace make_trace(const Workload& workload, const Traffic& traffic);
+
+/// A trace as a whole.
+struct TraceSummary {
+  /// The mean lengths, and the share of input tokens that a cache which never forgets would hold.
+  Workload workload;
+  std::optional<double> requests_per_s;  ///< Empty when all requests arrive at once.
+};
+
+/// Throws InputError.
+[[nodiscard]] TraceSummary summarize(const Trace& trace);
+
+/// The same requests, arriving `factor` times as fast. Throws InputError.
+[[nodiscard]] Trace sped_up(Trace trace, double factor);
+
+}  // namespace llmsim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "llmsim/cluster.hpp"
+
+namespace llmsim {
+
+/// A part of the scorecard.
+struct Weighted {
+  std::string_view name;
+  double weight = 0;
+};
+
+inline constexpr auto cluster_axes = std::to_array<Weighted>(
+    {{"compute", 0.40}, {"interconnect", 0.35}, {"stability", 0.15}, {"memory", 0.10}});
+inline constexpr auto cluster_profiles = std::to_array<Weighted>({{"TRAIN_LARGE", 0.40},
+                                                                  {"TRAIN_MEDIUM", 0.25},
+                                                                  {"INFER_BATCH", 0.20},
+                                                                  {"INFER_LATENCY", 0.15}});
+
+/// The coefficient of variation of a healthy cluster's repeated runs. Assumed: 0.5% to 5% is usual.
+inline constexpr double healthy_variation = 0.02;
+
+/// How a profile comes out.
+struct ProfileRun {
+  std::string method;  ///< What to run, or why it cannot run.
+  std::optional<double> value;
+  double tok_s_per_gpu = 0;
+};
+
+/// Tokens a second for a GPU, in the best layout.
+[[nodiscard]] ProfileRun run_training_profile(const System& system, int gpus, bool large);
+
+/// Requests a second.
+[[nodiscard]] ProfileRun run_serving_profile(const System& system, int gpus, int batch);
+
+/// The least time that the wires allow an all-reduce.
+[[nodiscard]] Time wire_time(const System& system, int gpus, int domains, Bytes size);
+
+}  // namespace llmsim

@@ -1,0 +1,40 @@
+#include "cluster/runs_file.hpp"
+
+#include <filesystem>
+
+#include "specs/fields.hpp"
+#include "specs/lookup.hpp"
+#include "specs/text.hpp"
+
+namespace llmsim {
+
+void read_runs_file(const std::string& path, RunsFile& into) {
+  const Node document = read_document(path);
+  check_version(document);
+  const Field file(document, "");
+  file.expect_keys({"version", "system", "gpus", "provider", "cluster", "date", "runs"});
+  for (const std::string key : {"system", "gpus", "provider", "cluster", "date"}) {
+    const std::optional<Field> label = file.find(key);
+    if (!label) continue;
+    Node own = label->node();
+    own.text = label->text();
+    if (key == "system" && looks_like_path(own.text))
+      own.text = (std::filesystem::path(path).parent_path() / own.text).string();
+    const Node* earlier = into.labels.find(key);
+    if (earlier != nullptr && key != "date" && earlier->text != own.text)
+      label->refuse("differs from " + in_quotes(earlier->text) + " in " + earlier->origin);
+    into.labels.child(key) = own;
+  }
+  for (const Field& entry : file["runs"].items()) {
+    ClusterRun& run = into.runs.emplace_back(ClusterRun{.name = entry.node().origin});
+    if (entry.node().kind != Node::Kind::map)
+      entry.refuse("must map metrics to figures, as in {fp8_tflops: 1400}");
+    for (const Node& figure : entry.node().children) {
+      const Field value = entry[figure.key];
+      (figure.key == "ecc_errors_per_hour" ? run.ecc_errors_per_hour : run.figures[figure.key]) =
+          figure.key == "variation" ? value.share({1e-9, 1}) : value.number(any_finite);
+    }
+  }
+}
+
+}  // namespace llmsim

@@ -1,0 +1,113 @@
+#include "llmsim/replay.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "replay/statistics.hpp"
+#include "serving/cluster.hpp"
+#include "serving/explain.hpp"
+#include "specs/checker.hpp"
+#include "specs/trace.hpp"
+
+namespace llmsim {
+namespace {
+
+Pool pool_of(Role role, const Worker& worker, const Platform& platform, const Service& service,
+             int chunk, const Trace& trace) {
+  return {.role = role,
+          .worker = &worker,
+          .device = &platform.device,
+          .demand = service.demand,
+          .prefill_chunk = chunk,
+          .block_tokens = trace.block_tokens,
+          .prefix_hit_rate = service.workload.prefix_hit_rate,
+          .kv_pool = memory_account(worker, service.demand.isl, role == Role::decode ? 0 : chunk,
+                                    platform.device)
+                         .kv_pool};
+}
+
+std::vector<std::string> replay_assumptions(const Site& site, const Trace& trace,
+                                            const Model& model) {
+  std::vector<std::string> lines{
+      "A request goes to the worker with the fewest, and is served first come, first served.",
+      site.decode.device->serving.output_reserved >= 1
+          ? "The engine reserves KV cache for a request's whole output, which it is taken to know."
+          : "KV cache grows with the output; when it runs out, the newest request is pre-empted.",
+      "Step times do not vary at random, so real tails are longer."};
+  if (std::ranges::any_of(trace.requests,
+                          [](const Request& request) { return !request.blocks.empty(); })) {
+    lines.emplace_back(
+        "Prefixes stay in the KV cache that running requests leave free, and draw requests to "
+        "their worker.");
+  }
+  const auto too_long = std::ranges::count_if(trace.requests, [&](const Request& request) {
+    return model.max_context && request.input_tokens + request.output_tokens > *model.max_context;
+  });
+  if (too_long > 0)
+    lines.push_back(fmt::format("{} requests are longer than {} declares, and are served anyway.",
+                                too_long, model.name));
+  return lines;
+}
+
+}  // namespace
+
+Outcome<Replay> replay(const Job& job, const Deployment& deployment, const Trace& trace,
+                       const RequestLimits& limits, std::optional<ClosedLoop> closed,
+                       const Progress& progress) {
+  const Checker fields;
+  if (closed) fields.within("concurrency", closed->users, {1, max_users});
+  fields.within("max_ttft", limits.ttft, {1e-9, any_finite.high});
+  fields.within("max_tpot", limits.tpot, {1e-9, any_finite.high});
+
+  // The closed form, on a mean request, says whether the layout fits at all.
+  Job typical = job;
+  const Workload mean = summarize(trace).workload;
+  typical.workload.isl = mean.isl;
+  typical.workload.osl = std::max(2, mean.osl);
+  Deployment loop = deployment;
+  loop.concurrency = closed ? closed->users : 1;
+  loop.requests_per_s.reset();
+  const Outcome<Estimate> expected = estimate(typical, loop);
+  if (const auto* infeasible = std::get_if<Infeasible>(&expected)) return *infeasible;
+  const Estimate& steady = std::get<Estimate>(expected);
+
+  const Service service = settle(typical);
+  const Cluster cluster = make_cluster(service, loop);
+  const Platform platform = make_platform(deployment.system, job.engine, service.precision);
+  const Platform reader =
+      make_platform(deployment.prefill ? deployment.prefill->system.value_or(deployment.system)
+                                       : deployment.system,
+                    job.engine, service.precision);
+  const int chunk = steady.point.prefill_chunk;
+  Site site{.decode = pool_of(cluster.prefill ? Role::decode : Role::both, cluster.worker, platform,
+                              service, chunk, trace),
+            .nearby = share_a_domain(cluster.one_system, steady.point.gpus, platform.device)};
+  if (cluster.prefill)
+    site.prefill = pool_of(Role::prefill, *cluster.prefill, reader, service, chunk, trace);
+
+  std::optional<Users> users;
+  if (closed) {
+    // Benchmarks keep attention ranks in step, as the closed form assumes.
+    const Layout& layout = cluster.worker.layout();
+    users = {.count = closed->users,
+             .together =
+                 cluster.prefill || layout.attention_dp == 1 ? 1 : layout.attention_dp * layout.dp,
+             .ramp = closed->users / steady.point.requests_per_s * second};
+  }
+  Journal journal = simulate(site, trace, users, progress);
+  if (std::ranges::all_of(journal.lives,
+                          [](const Life& life) { return life.output_tokens == 0; })) {
+    return Infeasible{.system = deployment.system.name,
+                      .limit = "memory",
+                      .reason = "no request fits in a worker's KV cache",
+                      .fix = "use more GPUs for a worker, or a narrower --kv-cache"};
+  }
+  Replay result = statistics_of(std::move(journal), steady.point.gpus, limits,
+                                closed ? std::optional(closed->users) : std::nullopt);
+  result.assumptions = steady.assumptions;
+  merge(result.assumptions, replay_assumptions(site, trace, job.model));
+  return result;
+}
+
+}  // namespace llmsim

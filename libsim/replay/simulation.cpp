@@ -1,0 +1,229 @@
+#include "replay/simulation.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <queue>
+#include <set>
+
+#include "serving/disaggregated.hpp"
+#include "specs/trace.hpp"
+
+namespace llmsim {
+namespace {
+
+/// The workers of one pool, and the router before them.
+class Crew {
+ public:
+  explicit Crew(const Pool& pool, std::size_t requests) : pool_(&pool) {
+    const std::size_t count =
+        std::min(requests, static_cast<std::size_t>(pool.worker->layout().dp));
+    workers.assign(count, Scheduler(pool));
+    versions.resize(count);
+    link_free.resize(count);
+    loads_.resize(count);
+    for (std::size_t i = 0; i < count; ++i) by_load_.emplace(0, i);
+  }
+
+  /// The worker with the fewest requests, unless one that is hardly busier holds more of the
+  /// prompt.
+  std::size_t route(const Request& request) {
+    constexpr double tolerance = 1.25;
+    constexpr int spare_requests = 2;
+    constexpr int most_looks = 64;
+    auto [least, chosen] = *by_load_.begin();
+    std::size_t longest = 0;
+    int looks = request.blocks.empty() || pool_->role == Role::decode ? 0 : most_looks;
+    for (const auto& [load, worker] : by_load_) {
+      if (looks-- == 0 || load > tolerance * least + spare_requests) break;
+      const std::size_t held = workers[worker].cache().matching(request.blocks);
+      if (held <= longest) continue;
+      longest = held;
+      chosen = worker;
+    }
+    count(chosen, 1);
+    return chosen;
+  }
+
+  void count(std::size_t worker, int change) {
+    auto entry = by_load_.extract({loads_[worker], worker});
+    entry.value().first = loads_[worker] += change;
+    by_load_.insert(std::move(entry));
+  }
+
+  [[nodiscard]] const Pool& pool() const { return *pool_; }
+
+  std::vector<Scheduler> workers;
+  std::vector<std::size_t> versions;  ///< An event of an earlier version was overtaken.
+  std::vector<Time> link_free;        ///< When the KV transfers so far have left room for another.
+
+ private:
+  const Pool* pool_;
+  std::vector<int> loads_;
+  std::set<std::pair<int, std::size_t>> by_load_;
+};
+
+/// In the order in which things happen at the same instant.
+enum class Happening : std::uint8_t { arrival, handover, enqueue, wake };
+
+struct Event {
+  Time at;
+  Happening what{};
+  std::size_t subject = 0;  ///< A request, or a version for `wake`.
+  std::size_t crew = 0;
+  std::size_t worker = 0;
+
+  friend auto operator<=>(const Event&, const Event&) = default;
+};
+
+class Simulation {
+ public:
+  Simulation(const Site& site, const Trace& trace, const std::optional<Users>& users)
+      : site_(&site), trace_(&trace), users_(users), order_(arrival_order(trace)) {
+    journal_.lives.resize(order_.size());
+    crews_.emplace_back(site.decode, order_.size());
+    if (site.prefill) crews_.emplace_back(*site.prefill, order_.size());
+  }
+
+  Journal run(const Progress& progress) {
+    for (int user = 0; user < (users_ ? users_->count : 1) && next_ < order_.size(); ++user)
+      send_next(users_ ? users_->ramp * (user - user % users_->together) / users_->count : Time{});
+    constexpr std::size_t events_between_polls = 8192;
+    for (std::size_t handled = 0; !events_.empty(); ++handled) {
+      if (progress && handled % events_between_polls == 0)
+        progress(static_cast<double>(ended_) / static_cast<double>(order_.size()));
+      const Event event = events_.top();
+      events_.pop();
+      handle(event);
+    }
+    return std::move(journal_);
+  }
+
+ private:
+  [[nodiscard]] const Request& request(std::size_t id) const {
+    return trace_->requests[order_[id]];
+  }
+
+  /// `now` counts only in a closed loop.
+  void send_next(Time now) {
+    if (next_ == order_.size()) return;
+    events_.push(
+        {users_ ? now : request(next_).arrival - request(0).arrival, Happening::arrival, next_});
+    ++next_;
+  }
+
+  void handle(const Event& event) {
+    switch (event.what) {
+      case Happening::arrival:
+        return arrive(event.subject, event.at);
+      case Happening::handover:
+        return hand_over(event);
+      case Happening::enqueue:
+        return enqueue(event);
+      default:
+        if (event.subject == crews_[event.crew].versions[event.worker]) wake(event);
+    }
+  }
+
+  void arrive(std::size_t id, Time now) {
+    const Request& asked = request(id);
+    journal_.lives[id] = {
+        .arrival = now, .first_token = now, .end = now, .input_tokens = asked.input_tokens};
+    if (!users_) send_next(now);
+    if (std::ranges::any_of(crews_, [&](const Crew& crew) {
+          return crew.pool().full_size(asked) > crew.pool().kv_pool;
+        }))
+      return end({.id = id}, now);
+
+    Crew& crew = crews_.back();
+    const std::size_t worker = crew.route(asked);
+    const Device& device = *crew.pool().device;
+    // Of the steps that pass around a prompt, half of one is the wait for the step under way.
+    const Time lag =
+        std::max(0.0, device.serving.first_token_steps - 0.5) * crew.workers[worker].decode_step();
+    const Time delay = arrival_time({.isl = 1.0 * asked.input_tokens}, device) +
+                       (site_->prefill ? device.serving.handover_overhead : lag);
+    events_.push({now + delay, Happening::enqueue, id, crews_.size() - 1, worker});
+  }
+
+  /// Each attention rank has its own links, which carry one cache at a time.
+  void hand_over(const Event& event) {
+    Crew& from = crews_.back();
+    Crew& to = crews_.front();
+    const std::size_t worker = to.route(request(event.subject));
+    const Demand demand{.isl = 1.0 * request(event.subject).input_tokens};
+    const TransferEnd sender = transfer_end(*from.pool().worker, demand, *from.pool().device);
+    const TransferEnd receiver = transfer_end(*to.pool().worker, demand, *to.pool().device);
+    const Time start = std::max({event.at, from.link_free[event.worker], to.link_free[worker]});
+    const auto occupies = [&](const TransferEnd& side) {
+      return side.on_gpu / (site_->nearby ? side.nearby : side.network) / side.ranks;
+    };
+    from.link_free[event.worker] =
+        std::max(event.at, from.link_free[event.worker]) + occupies(sender);
+    to.link_free[worker] = std::max(event.at, to.link_free[worker]) + occupies(receiver);
+    events_.push({start + make_intake({}, 1, sender, 1, receiver, site_->nearby).transfer,
+                  Happening::enqueue, event.subject, 0, worker});
+  }
+
+  void enqueue(const Event& event) {
+    Scheduler& worker = crews_[event.crew].workers[event.worker];
+    const bool cut_short =
+        worker.enqueue({.id = event.subject, .request = &request(event.subject)}, event.at);
+    if (cut_short || !worker.busy()) wake_at(cut_short ? worker.busy_until() : event.at, event);
+  }
+
+  void wake_at(Time time, const Event& where) {
+    events_.push({time, Happening::wake, ++crews_[where.crew].versions[where.worker], where.crew,
+                  where.worker});
+  }
+
+  void wake(const Event& event) {
+    Crew& crew = crews_[event.crew];
+    Scheduler& worker = crew.workers[event.worker];
+    harvest_.first_tokens.clear();
+    harvest_.ended.clear();
+    if (worker.busy()) worker.finish(harvest_);
+    worker.start(event.at, harvest_);
+    if (worker.busy()) wake_at(worker.busy_until(), event);
+
+    for (const auto& [ticket, time] : harvest_.first_tokens) {
+      journal_.lives[ticket.id].first_token = time;
+      if (crew.pool().role != Role::prefill) continue;
+      crew.count(event.worker, -1);
+      events_.push({time, Happening::handover, ticket.id, event.crew, event.worker});
+    }
+    for (const Ticket& ticket : harvest_.ended) {
+      crew.count(event.worker, -1);
+      end(ticket, event.at);
+    }
+    journal_.cached_tokens = harvest_.cached_tokens;
+    journal_.preemptions = harvest_.preemptions;
+  }
+
+  void end(const Ticket& ticket, Time now) {
+    Life& life = journal_.lives[ticket.id];
+    life.end = std::max(now, life.first_token);
+    life.output_tokens = ticket.emitted;
+    ++ended_;
+    if (users_) send_next(life.end);
+  }
+
+  const Site* site_;
+  const Trace* trace_;
+  std::optional<Users> users_;
+  std::vector<std::size_t> order_;
+  std::vector<Crew> crews_;  ///< The last one reads prompts.
+  std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
+  std::size_t next_ = 0;
+  std::size_t ended_ = 0;
+  Harvest harvest_;
+  Journal journal_;
+};
+
+}  // namespace
+
+Journal simulate(const Site& site, const Trace& trace, const std::optional<Users>& users,
+                 const Progress& progress) {
+  return Simulation(site, trace, users).run(progress);
+}
+
+}  // namespace llmsim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "llmsim/progress.hpp"
+#include "llmsim/trace.hpp"
+#include "replay/scheduler.hpp"
+
+namespace llmsim {
+
+/// What became of one request. Times count from the first arrival.
+struct Life {
+  Time arrival;
+  Time first_token;
+  Time end;
+  int input_tokens = 0;
+  int output_tokens = 0;  ///< Those that were emitted; 0 if it was rejected.
+};
+
+struct Journal {
+  std::vector<Life> lives;  ///< By arrival.
+  std::int64_t cached_tokens = 0;
+  std::int64_t preemptions = 0;
+};
+
+/// The pools of a deployment.
+struct Site {
+  Pool decode;
+  std::optional<Pool> prefill;
+  bool nearby = false;  ///< The KV cache moves on the scale-up tier.
+};
+
+/// A closed loop. Its users join evenly over `ramp`, in groups of `together`.
+struct Users {
+  int count = 1;
+  int together = 1;
+  Time ramp;
+};
+
+/// Runs until every request has ended. Without `users`, they arrive as the trace says.
+[[nodiscard]] Journal simulate(const Site& site, const Trace& trace,
+                               const std::optional<Users>& users, const Progress& progress);
+
+}  // namespace llmsim

@@ -1,0 +1,128 @@
+#include "specs/trace.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <unordered_set>
+
+#include "specs/checker.hpp"
+
+namespace llmsim {
+namespace {
+
+constexpr Range request_length{1, 1 << 26};
+constexpr Range arrival_seconds{-1e12, 1e12};
+
+Time span_of(const Trace& trace) {
+  const auto [first, last] = std::ranges::minmax_element(trace.requests, {}, &Request::arrival);
+  return last->arrival - first->arrival;
+}
+
+/// The last token of a prompt is always computed.
+double reusable_tokens(const Trace& trace) {
+  std::unordered_set<std::uint64_t> seen;
+  double tokens = 0;
+  for (const std::size_t index : arrival_order(trace)) {
+    const Request& request = trace.requests[index];
+    const auto known =
+        std::ranges::find_if(request.blocks, [&](std::uint64_t id) { return !seen.contains(id); });
+    tokens += std::min(request.input_tokens - 1.0,
+                       static_cast<double>(known - request.blocks.begin()) * trace.block_tokens);
+    seen.insert(known, request.blocks.end());
+  }
+  return tokens;
+}
+
+}  // namespace
+
+void check(const Trace& trace) {
+  const Checker fields("trace");
+  fields.within("requests", static_cast<double>(trace.requests.size()), {1, max_requests});
+  fields.within("block_tokens", trace.block_tokens, request_length);
+  for (const Request& request : trace.requests) {
+    fields.within("arrival", request.arrival.in(second), arrival_seconds);
+    fields.within("input_tokens", request.input_tokens, request_length);
+    fields.within("output_tokens", request.output_tokens, request_length);
+  }
+}
+
+std::vector<std::size_t> arrival_order(const Trace& trace) {
+  std::vector<std::size_t> order(trace.requests.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_sorted(trace.requests, {}, &Request::arrival))
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return trace.requests[i].arrival; });
+  return order;
+}
+
+Trace repeated(const Trace& trace, std::size_t requests) {
+  const auto count = static_cast<double>(trace.requests.size());
+  const Time period = span_of(trace) * count / (count - 1);
+  constexpr std::uint64_t far_apart = 0x9e3779b97f4a7c15;
+  Trace longer{.block_tokens = trace.block_tokens};
+  for (std::uint64_t copy = 0; copy == 0 || longer.requests.size() < requests; ++copy) {
+    for (Request request : trace.requests) {
+      request.arrival += static_cast<double>(copy) * period;
+      for (std::uint64_t& id : request.blocks) id += copy * far_apart;
+      longer.requests.push_back(std::move(request));
+    }
+  }
+  return longer;
+}
+
+Trace make_trace(const Workload& workload, const Traffic& traffic) {
+  const Checker fields;
+  fields.within("isl", workload.isl, request_length);
+  fields.within("osl", workload.osl, request_length);
+  fields.within("requests", traffic.requests, {1, max_requests});
+  fields.within("requests_per_s", traffic.requests_per_s, {1e-4, 1e9});
+  fields.within("burstiness", traffic.burstiness, {0.01, 30});
+  fields.within("length_spread", traffic.length_spread, {0, 1});
+
+  std::mt19937_64 random(traffic.seed);
+  const double shape = 1 / (traffic.burstiness * traffic.burstiness);
+  std::gamma_distribution<double> gap(shape, 1 / (shape * traffic.requests_per_s));
+  std::uniform_real_distribution<double> offset(-1, 1);
+  const auto length = [&](int mean) {
+    return static_cast<int>(
+        std::clamp(std::round(mean * (1 + traffic.length_spread * offset(random))),
+                   request_length.low, request_length.high));
+  };
+  Trace trace;
+  trace.requests.resize(static_cast<std::size_t>(traffic.requests));
+  Time now;
+  for (Request& request : trace.requests) {
+    request = {.arrival = now,
+               .input_tokens = length(workload.isl),
+               .output_tokens = length(workload.osl)};
+    now += gap(random) * second;
+  }
+  return trace;
+}
+
+TraceSummary summarize(const Trace& trace) {
+  check(trace);
+  const auto count = static_cast<double>(trace.requests.size());
+  double input = 0;
+  double output = 0;
+  for (const Request& request : trace.requests) {
+    input += request.input_tokens;
+    output += request.output_tokens;
+  }
+  TraceSummary summary{.workload = {.isl = static_cast<int>(std::lround(input / count)),
+                                    .osl = static_cast<int>(std::lround(output / count)),
+                                    .prefix_hit_rate = reusable_tokens(trace) / input}};
+  if (const Time span = span_of(trace); span > Time{})
+    summary.requests_per_s = (count - 1) / span.in(second);
+  return summary;
+}
+
+Trace sped_up(Trace trace, double factor) {
+  check(trace);
+  Checker().within("rate_scale", factor, {1e-6, 1e9});
+  const Time start = std::ranges::min_element(trace.requests, {}, &Request::arrival)->arrival;
+  for (Request& request : trace.requests) request.arrival = (request.arrival - start) / factor;
+  return trace;
+}
+
+}  // namespace llmsim
