@@ -1,12 +1,14 @@
 #include "studies.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/mixture.hpp"
 #include "arguments.hpp"
 #include "figures.hpp"
 #include "results.hpp"
 #include "specs/keywords.hpp"
+#include "specs/lookup.hpp"
 #include "specs/names.hpp"
 #include "specs/options.hpp"
 
@@ -79,19 +81,34 @@ CompareOptions read_compare_options(const Field& options) {
   return read;
 }
 
+/// The keyword `a_model`, say, is the fetched config of a Hub id in the file of side `a`.
+ScenarioFile load_side(const Field& flags, const std::string& side, const Settings& settings) {
+  ScenarioFile file = load_scenario_file(flags[side].text(), settings);
+  for (const char* key : {"model", "draft_model"}) {
+    if (const auto path = text_at(flags, side + "_" + key)) file.keywords.child(key).text = *path;
+  }
+  return file;
+}
+
 py::dict run_compare(const py::dict& keywords, const py::list& pairs, const py::object& report) {
   const Node node = read_keywords(keywords);
   const Field flags = as_flags(node);
   const Settings settings = read_settings(pairs);
   const CompareOptions options = read_compare_options(flags);
-  const ScenarioFile a = load_scenario_file(flags["a"].text(), settings);
-  const ScenarioFile b = load_scenario_file(flags["b"].text(), settings);
+  const ScenarioFile a = load_side(flags, "a", settings);
+  const ScenarioFile b = load_side(flags, "b", settings);
   const Progress progress = read_progress(report);
   const Comparison found =
       without_gil([&] { return compare(read_scenario(a), read_scenario(b), options, progress); });
 
   py::dict factors;
-  for (const Share& share : found.shares) factors[to_python(to_string(share.cause))] = share.factor;
+  py::dict shares;
+  const double whole = std::log(found.ratio.value_or(1));
+  for (const Share& share : found.shares) {
+    const py::str cause = to_python(to_string(share.cause));
+    factors[cause] = share.factor;
+    if (whole != 0) shares[cause] = std::log(share.factor) / whole;
+  }
   py::list waterfall;
   for (const Step& step : found.waterfall) {
     py::list causes;
@@ -105,7 +122,7 @@ py::dict run_compare(const py::dict& keywords, const py::list& pairs, const py::
   }
   py::dict answer("trains"_a = a.trains(), "per"_a = per_name(options.per),
                   "ratio"_a = or_none(found.ratio, number), "factors"_a = factors,
-                  "waterfall"_a = waterfall);
+                  "shares"_a = shares, "waterfall"_a = waterfall);
   answer["a"] = named_side_dict({flags["a"].text(), a.title, found.a});
   answer["b"] = named_side_dict({flags["b"].text(), b.title, found.b});
   answer["mixtures"] = found.mixtures;
@@ -126,8 +143,13 @@ py::dict run_scenario(const py::dict& keywords, const py::list& pairs) {
   py::list settings;
   for (const Setting& setting : file.settings)
     settings.append(py::make_tuple(to_python(setting.path), to_python(setting.value)));
+  py::list folders;
+  if (keywords.contains("scenario")) {
+    for (const Layer& layer : load_layers(Shelf::scenarios, bytes_of(keywords["scenario"])))
+      folders.append(to_python(layer.folder.string()));
+  }
   return py::dict("title"_a = to_python(file.title), "trains"_a = file.trains(),
-                  "keywords"_a = merged, "settings"_a = settings,
+                  "keywords"_a = merged, "settings"_a = settings, "folders"_a = folders,
                   "assumptions"_a = assumption_dicts(file.assumptions));
 }
 

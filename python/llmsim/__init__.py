@@ -7,6 +7,7 @@ Each command of the `llmsim` program is a function here, and each flag is a keyw
 """
 
 from llmsim._calibrate import Calibration, EngineFile, MovedConstant, calibrate
+from llmsim._compare import Comparison, WaterfallStep, compare
 from llmsim._core import (
     __version__,
     engine_names,
@@ -26,6 +27,7 @@ from llmsim._plan import Plan, plan
 from llmsim._point import Point
 from llmsim._predict import Forecast, Prediction, Predictions, predict
 from llmsim._sensitivity import Sensitivity, Swing, Tie, sensitivity
+from llmsim._side import Assumption, Side
 from llmsim._study import Study, StudyRow, study
 from llmsim._tco import Tco, tco
 from llmsim._train import Training, train
@@ -33,7 +35,9 @@ from llmsim._training_point import Failures, StepParts, TrainingMemory, Training
 from llmsim._validate import ErrorSummary, Validation, validate
 
 __all__ = [
+    "Assumption",
     "Calibration",
+    "Comparison",
     "EngineFile",
     "ErrorSummary",
     "Estimate",
@@ -57,6 +61,7 @@ __all__ = [
     "Prediction",
     "Predictions",
     "Sensitivity",
+    "Side",
     "StepBreakdown",
     "StepParts",
     "Study",
@@ -68,8 +73,10 @@ __all__ = [
     "TrainingMemory",
     "TrainingPoint",
     "Validation",
+    "WaterfallStep",
     "__version__",
     "calibrate",
+    "compare",
     "engine_names",
     "estimate",
     "frontier",

@@ -11,12 +11,11 @@ from llmsim._keywords import (
     Number,
     PathLike,
     Settings,
-    encode_keywords,
-    encode_settings,
     take_warnings,
 )
 from llmsim._model import Precision
 from llmsim._point import Point, keep_prefill_system
+from llmsim._scenario import read_question
 
 
 @dataclass(frozen=True)
@@ -102,11 +101,12 @@ class Estimate(Point):
 
 
 def estimate(
-    model: PathLike,
-    system: PathLike,
+    model: PathLike | None = None,
+    system: PathLike | None = None,
     *,
-    isl: Count,
-    osl: Count,
+    scenario: PathLike | None = None,
+    isl: Count | None = None,
+    osl: Count | None = None,
     prefix_hit_rate: Number | None = None,
     weights: str | None = None,
     dense_weights: str | None = None,
@@ -143,6 +143,7 @@ def estimate(
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
+    save_scenario: PathLike | None = None,
     dot: PathLike | None = None,
     launch: str | None = None,
 ) -> Estimate:
@@ -163,20 +164,32 @@ def estimate(
         set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
         dot: A file for the cost graph of a decode step, in Graphviz DOT.
         launch: `"vllm"`, `"sglang"` or `"trtllm"`, for the command that starts the deployment.
+        scenario: One of `scenario_names()` or a path, for the keywords that are left out.
+        save_scenario: A YAML file in which to save the question, with its whole layout pinned.
 
     Raises:
         InputError: An argument or a file cannot be used.
         InfeasibleError: The deployment does not fit, or cannot keep up with `requests_per_s`.
     """
-    keywords = encode_keywords(locals(), "dot")
+    question = read_question("estimate", locals(), "dot")
     graph_file = None if dot is None else check_destination(dot, "--dot")
-    answer = _core.estimate(keywords, encode_settings(set), graph=graph_file is not None)
+    answer = _core.estimate(question.given, question.given_settings, graph=graph_file is not None)
     take_warnings(answer)
     if "infeasible" in answer:
         raise InfeasibleError(Infeasible(**answer["infeasible"]))
     if graph_file is not None:
         write_file(graph_file, answer.pop("dot").encode(), "--dot")
-    return _wrap(keep_prefill_system(answer, prefill_system))
+    result = _wrap(keep_prefill_system(answer, question.keywords.get("prefill_system")))
+    at_rate = "requests_per_s" in question.keywords
+    question.save(_pins(result, at_rate), without=("max_ttft", "min_tok_s_per_user"))
+    return result
+
+
+def _pins(point: Point, at_rate: bool) -> dict[str, object]:
+    """The keywords that leave a search only this point. A rate stands in place of the users."""
+    keys = ("mode", "gpus", "tp", "pp", "ep", "attention_dp", "dp")
+    users = {} if at_rate else {"concurrency": point.concurrency}
+    return {key: getattr(point, key) for key in keys} | users | point.choices
 
 
 def _wrap(answer: dict[str, Any]) -> Estimate:

@@ -13,13 +13,12 @@ from llmsim._keywords import (
     Number,
     PathLike,
     Settings,
-    encode_keywords,
-    encode_settings,
     take_infeasible,
     take_warnings,
 )
 from llmsim._measures import measurable, measure_for
 from llmsim._point import Point, best_point, keep_prefill_system, point_row
+from llmsim._scenario import read_question
 
 if TYPE_CHECKING:
     import altair
@@ -87,11 +86,12 @@ class Frontier:
 
 
 def frontier(
-    model: PathLike,
-    system: PathLike | Iterable[PathLike],
+    model: PathLike | None = None,
+    system: PathLike | Iterable[PathLike] | None = None,
     *,
-    isl: Count,
-    osl: Count,
+    scenario: PathLike | None = None,
+    isl: Count | None = None,
+    osl: Count | None = None,
     prefix_hit_rate: Number | None = None,
     weights: str | None = None,
     dense_weights: str | None = None,
@@ -131,6 +131,7 @@ def frontier(
     prefill_overlap: bool | str | None = None,
     per: str = "gpu",
     set: Settings | None = None,
+    save_scenario: PathLike | None = None,
     threads: Count | None = None,
     plot: PathLike | None = None,
     progress: Callable[[float], object] | None = None,
@@ -155,22 +156,26 @@ def frontier(
         set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
         plot: A file for the chart, ending in `.svg`, `.png` or `.html`.
         progress: Told the share of the search that is done. If it raises, the search stops.
+        scenario: One of `scenario_names()` or a path, for the keywords that are left out.
+        save_scenario: A YAML file in which to save the question.
 
     Raises:
         InputError: An argument or a file cannot be used.
         InfeasibleError: No system has a feasible point.
     """
-    keywords = encode_keywords(locals(), "per", "plot", "progress")
+    question = read_question("frontier", locals(), "per", "plot", "progress")
     measure_for(per)
     if plot is not None:
         check_chart_file(plot)
-    answer = _core.frontier(keywords, encode_settings(set), progress)
+    answer = _core.frontier(question.given, question.given_settings, progress)
     take_warnings(answer)
     answer["infeasible"] = take_infeasible(answer, answered=bool(answer["points"]))
-    points = [Point(**keep_prefill_system(point, prefill_system)) for point in answer["points"]]
+    pool = question.keywords.get("prefill_system")
+    points = [Point(**keep_prefill_system(point, pool)) for point in answer["points"]]
     answer["points"] = measurable(points, per)
     answer["assumptions"] = tuple(answer["assumptions"])
     result = Frontier(**answer, per=per)
+    question.save()
     if plot is not None:
         result.plot(plot)
     return result

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from llmsim import _core
 from llmsim._frames import to_frame
-from llmsim._keywords import PathLike, Settings, encode_keywords, encode_settings
+from llmsim._keywords import Keywords, PathLike, Settings
+from llmsim._scenario import read_question
 
 if TYPE_CHECKING:
     import pandas
@@ -92,10 +93,12 @@ class Hardware:
 def hardware(
     system: PathLike | Iterable[PathLike] | None = None,
     *,
+    scenario: PathLike | None = None,
     baseline: PathLike | None = None,
     precision: str | None = None,
     owner: PathLike | None = None,
     set: Settings | None = None,
+    save_scenario: PathLike | None = None,
 ) -> Hardware:
     """Compare datasheets: FLOPS and bandwidth, and FLOPS per watt, area and dollar.
 
@@ -105,20 +108,29 @@ def hardware(
         precision: Of the FLOPS per watt, area and dollar; `"bf16"` if left out.
         owner: Whose costs apply: one of `owner_names()`, or a path.
         set: Changes to every system and the baseline, as in `{"costs.life": "4y"}`.
+        scenario: One of `scenario_names()` or a path, for the keywords that are left out.
+        save_scenario: A YAML file in which to save the question.
 
     Raises:
         InputError: An argument or a file cannot be used.
     """
-    keywords = encode_keywords(locals())
-    if keywords.get("system", []) == []:
-        keywords["system"] = _core.system_names()
-        keywords.setdefault("baseline", _CATALOGUE_BASELINE)
-    settings = encode_settings(set)
-    answer = _core.hardware(keywords, settings)
+    if isinstance(system, Iterable) and not isinstance(system, str):
+        system = list(system) or None
+    question = read_question("hardware", locals())
+    defaults: Keywords = {}
+    if "system" not in question.keywords:
+        defaults = {"system": _core.system_names(), "baseline": _CATALOGUE_BASELINE}
+    if "seq_len" in question.keywords:  # A training scenario's precision is another thing.
+        defaults["precision"] = "bf16"
+    answer = _core.hardware(defaults | question.given, question.given_settings)
+    question.save()
+    keywords = defaults | question.keywords
     rows = tuple(HardwareRow(**row) for row in answer.pop("rows"))
     base = rows[0]
     if "baseline" in keywords:
-        (base,) = datasheets(keywords | {"system": keywords["baseline"]}, settings).values()
+        (base,) = datasheets(
+            keywords | {"system": keywords["baseline"]}, question.settings
+        ).values()
     return Hardware(**answer, baseline_price_estimated=base.price_estimated, rows=rows)
 
 

@@ -24,12 +24,12 @@ _CAUSES = {
 }
 
 
-def is_hub_id(reference: str) -> bool:
-    """Whether this is `org/name`, and cannot be a path, even a mistyped one."""
+def is_hub_id(reference: str, folder: str = "") -> bool:
+    """Whether this is `org/name`, and cannot be a path from `folder`, even a mistyped one."""
     return (
         _HUB_ID.fullmatch(reference) is not None
         and PurePath(reference).suffix.lower() not in _FILE_SUFFIXES
-        and not os.path.lexists(reference.partition("/")[0])
+        and not os.path.lexists(PurePath(folder, reference.partition("/")[0]))
     )
 
 

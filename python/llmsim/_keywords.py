@@ -16,6 +16,15 @@ Count: TypeAlias = int | str
 Number: TypeAlias = float | str
 Settings: TypeAlias = Mapping[str, object] | Iterable[str] | str
 """Changes to specifications: a mapping from path to value, or texts of the form PATH=VALUE."""
+Keywords: TypeAlias = dict[str, str | list[str]]
+"""As the core takes them."""
+
+MODEL_KEYWORDS = ("model", "draft_model")
+
+
+def as_flag(keyword: str) -> str:
+    """As in `--attention-dp`."""
+    return f"--{keyword.replace('_', '-')}"
 
 
 def as_text(value: object) -> str:
@@ -27,7 +36,7 @@ def as_text(value: object) -> str:
     return str(value)
 
 
-def encode_keywords(arguments: Mapping[str, object], *kept_back: str) -> dict[str, str | list[str]]:
+def encode_keywords(arguments: Mapping[str, object], *kept_back: str) -> Keywords:
     """The arguments that were given, less `set` and those that the core does not read.
 
     A model's Hub id becomes the path of its fetched config.
@@ -37,10 +46,10 @@ def encode_keywords(arguments: Mapping[str, object], *kept_back: str) -> dict[st
         for key, value in arguments.items()
         if value is not None and key != "set" and key not in kept_back
     }
-    for key, flag in (("model", "--model"), ("draft_model", "--draft-model")):
+    for key in MODEL_KEYWORDS:
         reference = arguments.get(key)  # A Path object is never an id.
         if key in keywords and isinstance(reference, str) and is_hub_id(reference):
-            keywords[key] = fetch_config(reference, flag)
+            keywords[key] = fetch_config(reference, as_flag(key))
     return keywords
 
 

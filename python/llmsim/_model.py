@@ -9,10 +9,9 @@ from llmsim._keywords import (
     Count,
     PathLike,
     Settings,
-    encode_keywords,
-    encode_settings,
     take_warnings,
 )
+from llmsim._scenario import read_question
 
 
 @dataclass(frozen=True)
@@ -54,16 +53,18 @@ class ModelSummary:
 
 
 def model(
-    model: PathLike,
+    model: PathLike | None = None,
     *,
+    scenario: PathLike | None = None,
     weights: str | None = None,
     dense_weights: str | None = None,
     expert_weights: str | None = None,
     kv_cache: str | None = None,
     math: str | None = None,
-    context: Count = 1,
-    tp: Count = 1,
+    context: Count | None = None,
+    tp: Count | None = None,
     set: Settings | None = None,
+    save_scenario: PathLike | None = None,
     save: PathLike | None = None,
 ) -> ModelSummary:
     """Count a model's parameters, its weights' bytes, and the KV cache of one sequence.
@@ -73,27 +74,29 @@ def model(
         weights: The format of the matrices that checkpoints usually quantise, such as `"fp8"`.
             `dense_weights`, `expert_weights` and `kv_cache` each set one part, and `math` the
             arithmetic. Whatever is left out follows the checkpoint.
-        context: Tokens in the sequence.
+        context: Tokens in the sequence; 1 if left out, as is `tp`.
         tp: GPUs that split attention.
         set: Changes to the model's fields, as in `{"model.vocab": 256000}`.
         save: Where to write the model as a YAML file, with `set` applied and the checkpoint's
             formats.
+        scenario: One of `scenario_names()` or a path, for the keywords that are left out.
+        save_scenario: A YAML file in which to save the question.
 
     Raises:
         InputError: An argument or a file cannot be used.
     """
-    keywords = encode_keywords(locals(), "save")
+    question = read_question("model", locals(), "save")
     model_file = None if save is None else check_destination(save, "--save")
     if model_file is not None and model_file.suffix.lower() == ".json":
         raise InputError(f"--save: '{model_file}' would hold YAML; end its name in .yaml")
-    settings = encode_settings(set)
-    answer = _core.model(keywords, settings)
-    for path, _ in settings:
-        if not path.startswith("model."):
+    answer = _core.model(question.given, question.given_settings)
+    for path, _ in question.given_settings:
+        if not path.startswith(("model.", "scenario.")):
             raise InputError(f"--set {path}: only paths that start with model. change a model")
     text = answer.pop("yaml")
     if model_file is not None:
         write_file(model_file, text.encode(), "--save")
+    question.save()
     take_warnings(answer)
     answer["precision"] = Precision(**answer["precision"])
     answer["source"] = answer["source"] or None

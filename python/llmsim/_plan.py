@@ -16,13 +16,13 @@ from llmsim._keywords import (
     Number,
     PathLike,
     Settings,
+    as_flag,
     as_text,
-    encode_keywords,
-    encode_settings,
     take_infeasible,
     take_warnings,
 )
 from llmsim._profile import read_profile
+from llmsim._scenario import read_question
 
 if TYPE_CHECKING:
     import pandas
@@ -65,11 +65,12 @@ class Plan:
 
 
 def plan(
-    model: PathLike,
-    system: PathLike | Iterable[PathLike],
+    model: PathLike | None = None,
+    system: PathLike | Iterable[PathLike] | None = None,
     *,
-    isl: Count,
-    osl: Count,
+    scenario: PathLike | None = None,
+    isl: Count | None = None,
+    osl: Count | None = None,
     requests_per_s: Number | None = None,
     profile: PathLike | Iterable[Number] | None = None,
     headroom: Number | None = None,
@@ -109,6 +110,7 @@ def plan(
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
+    save_scenario: PathLike | None = None,
     threads: Count | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Plan:
@@ -130,13 +132,14 @@ def plan(
         InputError: An argument or a file cannot be used.
         InfeasibleError: No system has a fleet that meets the limits.
     """
-    keywords = encode_keywords(locals(), "progress")
     if isinstance(profile, str | os.PathLike):
-        keywords["profile"] = read_profile(profile)
-    settings = encode_settings(set)
-    answer = _core.plan(keywords, settings, progress)
+        profile = read_profile(profile)
+    question = read_question("plan", locals(), "progress")
+    answer = _core.plan(question.given, question.given_settings, progress)
     take_warnings(answer)
     infeasible = take_infeasible(answer, answered=bool(answer["fleets"]))
+    question.save()
+    keywords, settings = question.keywords, question.settings
     references = {row.system: given for given, row in datasheets(keywords, settings).items()}
     fleets = []
     for fleet in answer.pop("fleets"):
@@ -144,7 +147,7 @@ def plan(
         command = _estimate_command(point, references[point["system"]], keywords, settings)
         flat = point | fleet | {"gpus_used": point["gpus"], "estimate_command": command}
         fleets.append(Fleet(**{key.name: flat[key.name] for key in fields(Fleet)}))
-    capped = budget is not None or power_cap is not None
+    capped = "budget" in keywords or "power_cap" in keywords
     return Plan(
         **answer, capped=capped, best=fleets[0], fleets=tuple(fleets), infeasible=infeasible
     )
@@ -161,7 +164,7 @@ def _estimate_command(
     given["requests_per_s"] = f"{point['requests_per_s']:.10g}"
     given |= {key: point[key] for key in ("tp", "pp", "ep", "attention_dp", "dp")}
     flags = [*(given | point["choices"]).items(), *(("set", "=".join(pair)) for pair in settings)]
-    words = (f"--{key.replace('_', '-')} {shlex.quote(as_text(value))}" for key, value in flags)
+    words = (f"{as_flag(key)} {shlex.quote(as_text(value))}" for key, value in flags)
     lines = ["llmsim estimate"]
     for flag in words:
         if len(lines[-1]) + len(flag) > _COMMAND_WIDTH:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from llmsim._fleet import Fleet
-from llmsim._keywords import PathLike, as_text
+from llmsim._keywords import as_text
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def point_row(point: Point) -> dict[str, Any]:
     return {key.name: getattr(point, key.name) for key in fields(Point)}
 
 
-def keep_prefill_system(point: dict[str, Any], given: PathLike | None) -> dict[str, Any]:
+def keep_prefill_system(point: dict[str, Any], given: object) -> dict[str, Any]:
     """Put a prefill system into `choices` as it was given: a file's name would not find it."""
     if given is not None and point["mode"] == "disaggregated":
         point["choices"]["prefill_system"] = as_text(given)

@@ -14,12 +14,11 @@ from llmsim._keywords import (
     Number,
     PathLike,
     Settings,
-    encode_keywords,
-    encode_settings,
     take_infeasible,
     take_warnings,
 )
 from llmsim._point import Point
+from llmsim._scenario import read_question
 
 if TYPE_CHECKING:
     import altair
@@ -91,11 +90,12 @@ class Sensitivity:
 
 
 def sensitivity(
-    model: PathLike,
-    system: PathLike | Iterable[PathLike],
+    model: PathLike | None = None,
+    system: PathLike | Iterable[PathLike] | None = None,
     *,
-    isl: Count,
-    osl: Count,
+    scenario: PathLike | None = None,
+    isl: Count | None = None,
+    osl: Count | None = None,
     change: Number | None = None,
     prefix_hit_rate: Number | None = None,
     weights: str | None = None,
@@ -134,6 +134,7 @@ def sensitivity(
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
+    save_scenario: PathLike | None = None,
     threads: Count | None = None,
     plot: PathLike | None = None,
     progress: Callable[[float], object] | None = None,
@@ -152,18 +153,19 @@ def sensitivity(
         InputError: An argument or a file cannot be used, or the first system has no price.
         InfeasibleError: The first system has no feasible point.
     """
-    keywords = encode_keywords(locals(), "plot", "progress")
+    question = read_question("sensitivity", locals(), "plot", "progress")
     if plot is not None:
         check_chart_file(plot)
-    settings = encode_settings(set)
-    answer = _core.sensitivity(keywords, settings, progress)
+    answer = _core.sensitivity(question.given, question.given_settings, progress)
     take_warnings(answer)
     answer["infeasible"] = take_infeasible(answer, answered=answer["point"] is not None)
     point = answer["point"] = Point(**answer["point"])
     answer["swings"] = tuple(
         Swing(**swing, price_estimated=point.price_estimated) for swing in answer["swings"]
     )
-    prices = {row.system: row.usd_per_gpu_hour for row in datasheets(keywords, settings).values()}
+    question.save()
+    sheets = datasheets(question.keywords, question.settings)
+    prices = {row.system: row.usd_per_gpu_hour for row in sheets.values()}
     ties = []
     for tie in answer.pop("ties"):
         best = Point(**tie.pop("point"))

@@ -1,13 +1,23 @@
 """The `study` command."""
 
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
+from llmsim._charts import check_chart_file, save_chart
 from llmsim._keywords import PathLike, Settings, as_text, encode_settings
+from llmsim._side import Assumption, Side, placed, tok_s_per_gpu, wrap_side
 
 if TYPE_CHECKING:
+    import altair
     import pandas
+
+_ROW_KEYS = (
+    *("id", "title", "unit", "published", "published_is_limit", "simulated", "working", "per"),
+)
+_SIDE_KEYS = ("scenario", "tok_s_per_gpu", "layout")
+STUDY_COLUMNS = (*_ROW_KEYS, *(f"{side}_{key}" for side in ("of", "over") for key in _SIDE_KEYS))
 
 
 @dataclass(frozen=True)
@@ -19,10 +29,16 @@ class StudyRow:
     unit: str
     """`x` for a ratio."""
     published: float | None
+    published_is_limit: bool
+    """The claim is "under" that figure."""
     simulated: float | None
     """None when there is no answer, which `working` explains."""
     working: str
     """The figures from which `simulated` follows."""
+    per: str | None
+    """With `of` and `over`, None unless the row is one scenario over another."""
+    of: Side | None = field(repr=False)
+    over: Side | None = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -32,15 +48,41 @@ class Study:
     name: str
     title: str
     rows: tuple[StudyRow, ...] = field(repr=False)
+    assumptions: tuple[Assumption, ...] = field(repr=False)
     notes: tuple[str, ...] = field(repr=False)
+    settings: tuple[str, ...] = field(repr=False)
+    """Those of `set`, as PATH=VALUE, with which `plot()` searches again."""
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each claim. A missing figure is NaN."""
+        """A row for each claim, with both sides' throughput and layout. A missing figure is NaN."""
         import pandas
 
-        may_be_missing = [key.name for key in fields(StudyRow) if key.type == float | None]
-        frame = pandas.DataFrame(map(vars, self.rows), columns=study_columns())
-        return frame.astype(dict.fromkeys(may_be_missing, float))
+        figures = ("published", "simulated", "of_tok_s_per_gpu", "over_tok_s_per_gpu")
+        frame = pandas.DataFrame(study_rows(self), columns=list(STUDY_COLUMNS))
+        return frame.astype(dict.fromkeys(figures, float))
+
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        kind: str | None = None,
+        progress: Callable[[float], object] | None = None,
+    ) -> "altair.TopLevelMixin":
+        """An Altair chart, also saved if a path ends in `.svg`, `.png` or `.html`.
+
+        Args:
+            kind: `"rows"` draws published against simulated. The others search again, around the
+                first row that compares serving scenarios: `"frontiers"`, `"tp"`, `"assumptions"`
+                and `"map"`. If left out, all that apply are one figure.
+            progress: Told the share of the charts that is done.
+        """
+        from llmsim._study_figure import study_figure
+
+        destination = None if path is None else check_chart_file(path)
+        chart = study_figure(self, kind, progress)
+        if destination is not None:
+            save_chart(chart, destination)
+        return chart
 
     def _repr_html_(self) -> str:
         from llmsim._report import to_html
@@ -49,22 +91,56 @@ class Study:
         return to_html(study_report(self), chart_svg="")
 
 
-def study_columns() -> list[str]:
-    """The header of the CSV."""
-    return [key.name for key in fields(StudyRow)]
+def study_rows(study: Study) -> Iterator[dict[str, Any]]:
+    """The rows of the CSV."""
+    for row in study.rows:
+        cells = [getattr(row, key) for key in _ROW_KEYS]
+        for side in (row.of, row.over):
+            point = side.point if side else None
+            cells += [
+                side and side.scenario,
+                point and tok_s_per_gpu(point),
+                point and placed(point),
+            ]
+        yield dict(zip(STUDY_COLUMNS, cells, strict=True))
 
 
-def study(name: PathLike, *, set: Settings | None = None) -> Study:
+def study(
+    name: PathLike,
+    *,
+    set: Settings | None = None,
+    plot: PathLike | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Study:
     """Simulate a set of published claims, and show each beside its published figure.
 
     Args:
         name: One of `study_names()`, or the path of a study file.
         set: Changes to every side: to a field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`, or to a
             keyword of its scenario, as in `{"scenario.recompute": "full"}`.
+        plot: A file for the figure of `Study.plot()`, ending in `.svg`, `.png` or `.html`.
+        progress: Told the share of the work that is done. If it raises, the work stops.
 
     Raises:
         InputError: An argument or a file cannot be used.
     """
-    answer = _core.study(as_text(name), encode_settings(set))
-    answer["rows"] = tuple(StudyRow(**row) for row in answer["rows"])
-    return Study(**answer)
+    settings = encode_settings(set)
+    if plot is not None:
+        check_chart_file(plot)
+    rows_end = 1 if plot is None else 0.2  # The charts' searches are most of the work.
+    answer = _core.study(as_text(name), settings, _stretch(progress, 0, rows_end))
+    answer["rows"] = tuple(
+        StudyRow(**row | {key: row[key] and wrap_side(row[key]) for key in ("of", "over")})
+        for row in answer["rows"]
+    )
+    answer["assumptions"] = tuple(Assumption(**each) for each in answer["assumptions"])
+    result = Study(**answer, settings=tuple(map("=".join, settings)))
+    if plot is not None:
+        result.plot(plot, progress=_stretch(progress, rows_end, 1))
+    return result
+
+
+def _stretch(
+    progress: Callable[[float], object] | None, start: float, end: float
+) -> Callable[[float], object] | None:
+    return None if progress is None else lambda done: progress(start + done * (end - start))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from llmsim import _core
-from llmsim._keywords import PathLike, Settings, encode_keywords, encode_settings
+from llmsim._keywords import PathLike, Settings
+from llmsim._scenario import read_question
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,27 @@ class Tco:
         return to_html(tco_report(self), chart_svg="")
 
 
-def tco(system: PathLike, *, owner: PathLike | None = None, set: Settings | None = None) -> Tco:
+def tco(
+    system: PathLike | None = None,
+    *,
+    scenario: PathLike | None = None,
+    owner: PathLike | None = None,
+    set: Settings | None = None,
+    save_scenario: PathLike | None = None,
+) -> Tco:
     """Work out what a GPU-hour costs, line by line, and whether owning beats renting.
 
     Args:
         system: A catalogue name or a path.
         owner: One of `owner_names()` or a path; `"hyperscaler"` if left out.
         set: Changes to any field, as in `{"costs.life": "4y"}`.
+        scenario: One of `scenario_names()` or a path, for the keywords that are left out.
+        save_scenario: A YAML file in which to save the question.
 
     Raises:
         InputError: An argument or a file cannot be used, or the system has no price.
     """
-    return Tco(**_core.tco(encode_keywords(locals()), encode_settings(set)))
+    question = read_question("tco", locals())
+    result = Tco(**_core.tco(question.given, question.given_settings))
+    question.save()
+    return result

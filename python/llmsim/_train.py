@@ -13,11 +13,10 @@ from llmsim._keywords import (
     Number,
     PathLike,
     Settings,
-    encode_keywords,
-    encode_settings,
     take_warnings,
 )
 from llmsim._scaling import scaling_points
+from llmsim._scenario import read_question
 from llmsim._training_point import Failures, TrainingPoint, training_row, wrap_training_point
 
 if TYPE_CHECKING:
@@ -98,12 +97,13 @@ class Training:
 
 
 def train(
-    model: PathLike,
-    system: PathLike,
+    model: PathLike | None = None,
+    system: PathLike | None = None,
     *,
-    gpus: Count,
-    seq_len: Count,
-    global_batch: Count,
+    scenario: PathLike | None = None,
+    gpus: Count | None = None,
+    seq_len: Count | None = None,
+    global_batch: Count | None = None,
     tokens: Number | None = None,
     task: str | None = None,
     lora_rank: Count | None = None,
@@ -129,6 +129,7 @@ def train(
     restart_time: str | None = None,
     owner: PathLike | None = None,
     set: Settings | None = None,
+    save_scenario: PathLike | None = None,
     threads: Count | None = None,
     scaling: bool = False,
     plot: PathLike | None = None,
@@ -151,27 +152,29 @@ def train(
         scaling: Also search fewer and more GPUs, for `scaling_points` and the report.
         plot: A file for the chart of scaling, ending in `.svg`, `.png` or `.html`.
         progress: Told the share of the search that is done. If it raises, the search stops.
+        scenario: One of `scenario_names()` or a path, for the keywords that are left out.
+        save_scenario: A YAML file in which to save the question.
 
     Raises:
         InputError: An argument or a file cannot be used, or the pins do not divide the model, the
             GPUs or the batch. The message then names the nearest layout that works.
         InfeasibleError: No layout with these pins fits in memory.
     """
-    keywords = encode_keywords(locals(), "scaling", "plot", "progress")
-    settings = encode_settings(set)
+    question = read_question("train", locals(), "scaling", "plot", "progress")
     if plot is not None:
         check_chart_file(plot)
     # With `scaling`, the searches for it are most of the work.
-    answer = _core.train(keywords, settings, None if scaling else progress)
+    answer = _core.train(question.given, question.given_settings, None if scaling else progress)
     take_warnings(answer)
     if "infeasible" in answer:
         raise InfeasibleError(Infeasible(**answer["infeasible"]))
     answer["points"] = tuple(map(wrap_training_point, answer["points"]))
     answer["failures"] = Failures(**answer["failures"])
-    question = keywords | {"set": [f"{path}={value}" for path, value in settings]}
-    result = Training(**answer, best=answer["points"][0], scaling_points=None, question=question)
+    question.save()
+    asked = question.keywords | {"set": ["=".join(pair) for pair in question.settings]}
+    result = Training(**answer, best=answer["points"][0], scaling_points=None, question=asked)
     if scaling:
-        scaled = scaling_points(question, result.best, progress)
+        scaled = scaling_points(asked, result.best, progress)
         result = replace(result, scaling_points=scaled)
     if plot is not None:
         result.plot(plot)

@@ -28,6 +28,11 @@ def figure(value: float | None) -> str:
     return f"{value:,.{decimals}f}"
 
 
+def times(ratio: float) -> str:
+    """A ratio, as in `11.2x`."""
+    return f"{figure(ratio)}x"
+
+
 def duration(ms: float | None) -> str:
     """A time in the unit that suits it. Empty for None."""
     if ms is None:

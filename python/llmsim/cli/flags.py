@@ -29,7 +29,11 @@ OUTPUT = "output"
 
 _FORMATS = "bf16, fp16, fp8, fp8-block, mxfp8, int8, fp6, nvfp4, mxfp4, int4, int4-g32"
 
+SET_SIDES = Flag(QUESTION, "PATH=VALUE", "change a field of every side; scenario.KEY is a keyword")
+
 SHARED_FLAGS = {
+    "scenario": Flag(QUESTION, "SCENARIO", "a name from below or a path, for the flags left out"),
+    "save_scenario": Flag(OUTPUT, "FILE", "save the question as a YAML scenario"),
     "model": Flag(QUESTION, "MODEL", "a catalogue name, a YAML file, a config.json or a Hub id"),
     "system": Flag(QUESTION, "SYSTEM", "a catalogue name or a path"),
     "isl": Flag(QUESTION, "TOKENS", "mean input length; 8k is 8,192"),

@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 import llmsim
 from llmsim._errors import InputError
+from llmsim._keywords import as_flag
+from llmsim._scenario import NEEDS
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, SHARED_FLAGS, Flag
 from llmsim.cli.output import FORMATS
@@ -57,8 +59,10 @@ def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, di
     if unknown:
         spellings = ["--format", *(_spelling(key, flag) for key, flag in flags.items())]
         parser.error(_unknown(unknown, spellings))
-    if missing := [_spelling(key, flags[key]) for key in required if keywords.get(key) is None]:
-        parser.error(f"{argv[0]} needs {', '.join(missing)}")
+    missing = [_spelling(key, flags[key]) for key in required if keywords.get(key) is None]
+    if missing and "scenario" not in keywords:
+        instead = ", or a --scenario" if "scenario" in flags else ""
+        parser.error(f"{argv[0]} needs {', '.join(missing)}{instead}")
     return command, keywords
 
 
@@ -89,13 +93,16 @@ def _flags_of(command: Command) -> dict[str, Flag]:
 
 def _required_keywords(command: Command) -> list[str]:
     keywords = inspect.signature(command.function).parameters
-    return [key for key, keyword in keywords.items() if keyword.default is keyword.empty]
+    always = [key for key, keyword in keywords.items() if keyword.default is keyword.empty]
+    return [*always, *NEEDS.get(command.function.__name__, ())]
 
 
 def _command_parser(command: Command, flags: dict[str, Flag], required: list[str]) -> _Parser:
     prog = f"llmsim {command.function.__name__}"
     shown = [key for key, flag in flags.items() if flag.positional or key in required]
     usage = " ".join([prog, *(_usage(key, flags[key]) for key in shown), "[FLAGS]"])
+    if "scenario" in flags:
+        usage += f"\n       {prog} --scenario SCENARIO [FLAGS]"
     parser = _Parser(prog, usage, _summary(command), command.examples)
     titles = dict.fromkeys([*(flag.group for flag in flags.values()), OUTPUT])
     groups = {title: parser.add_argument_group(title) for title in titles}
@@ -138,7 +145,7 @@ def _summary(command: Command) -> str:
 
 
 def _spelling(key: str, flag: Flag) -> str:
-    return flag.metavar if flag.positional else f"--{key.replace('_', '-')}"
+    return flag.metavar if flag.positional else as_flag(key)
 
 
 def _usage(key: str, flag: Flag) -> str:
@@ -170,6 +177,7 @@ def _catalogue() -> str:
         "systems": llmsim.system_names(),
         "engines": llmsim.engine_names(),
         "owners": llmsim.owner_names(),
+        "scenarios": llmsim.scenario_names(),
         "studies": llmsim.study_names(),
     }
     wrapper = textwrap.TextWrapper(_HELP_WIDTH, "  ", "  ", break_on_hyphens=False)

@@ -2,6 +2,7 @@
 
 from llmsim.cli.commands import (
     calibrate,
+    compare,
     estimate,
     frontier,
     hardware,
@@ -24,6 +25,7 @@ COMMANDS = (
     sensitivity.COMMAND,
     hardware.COMMAND,
     model.COMMAND,
+    compare.COMMAND,
     study.COMMAND,
     predict.COMMAND,
     validate.COMMAND,
