@@ -1,12 +1,13 @@
-"""Reads tables of cases, as spreadsheets, scripts and pandas write them."""
+"""Reads tables, as spreadsheets, scripts and pandas write them."""
 
 import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import islice, starmap
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -20,6 +21,8 @@ Row: TypeAlias = tuple[int, tuple[str, ...]]
 
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
+_LONGEST_LINE = 1 << 22
+_OPENING_BYTES = 1 << 16
 # Every kind of table has at least one of these, and tables of cases have two.
 _HEADER_WORDS = frozenset(
     {"case_id", "system", "isl", "osl", "m", "n", "k", "op", "bytes"}
@@ -50,21 +53,94 @@ class CaseTable:
     """By column, values guessed from the file, for where neither a cell nor a flag gives one."""
 
 
+class Numbers:
+    """Reads the numbers of one table, cell by cell, and learns its decimal mark from them."""
+
+    def __init__(self, delimiter: str) -> None:
+        self.mark = ""
+        self._delimiter = delimiter
+
+    def learn(self, cell: str, whole: bool) -> None:
+        """Take the mark from a cell that shows it, as 1,024 does among whole numbers."""
+        readings = {} if self.mark else _readings(cell)
+        if whole and not (self._delimiter == "," and "." in cell):
+            readings = {mark: value for mark, value in readings.items() if value.is_integer()}
+        if len(readings) == 1:
+            (self.mark,) = readings
+
+    def read(self, cell: str, whole: bool) -> float:
+        """The cell's value. Raises ValueError with what is wrong with it."""
+        self.learn(cell, whole)
+        readings = _readings(cell)
+        if self.mark in readings:
+            return readings[self.mark]
+        if not readings:
+            raise ValueError("is not a number")
+        if self.mark:
+            raise ValueError(f"does not fit the decimal mark {self.mark!r} of the other cells")
+        usual = ("." in cell and self._delimiter != ";") or (whole and self._delimiter == ",")
+        if not usual and len(set(readings.values())) > 1:
+            raise ValueError("may be a fraction or thousands; leave thousands separators out")
+        return next(iter(readings.values()))
+
+
+def _readings(cell: str) -> dict[str, float]:
+    """A cell's value under each decimal mark that it allows."""
+    readings = {}
+    if _WITH_POINT.fullmatch(cell):
+        readings["."] = float(_without_groups(cell, "."))
+    if _WITH_COMMA.fullmatch(cell):
+        readings[","] = float(_without_groups(cell, ","))
+    return readings
+
+
+def _without_groups(cell: str, mark: str) -> str:
+    return re.sub(r"[,\s]" if mark == "." else r"[.\s]", "", cell).replace(",", ".")
+
+
 def read_text(path: Path) -> str:
     """A file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line ending."""
+    with _open(path) as file:
+        content = file.read()
+    text = content.decode(_encoding(path, content, complete=True), errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
+    """As `read_text`, for a file too large to hold. Its opening decides its encoding."""
+    with _open(path) as file:
+        encoding = _encoding(path, file.peek(), complete=False)
+        with io.TextIOWrapper(file, encoding, errors="replace") as text:
+            yield text
+
+
+def read_lines(name: str, text: io.TextIOWrapper) -> Iterator[str]:
+    """The lines of a file, of which none may fill the memory."""
+    while line := text.readline(_LONGEST_LINE):
+        if len(line) == _LONGEST_LINE:
+            raise InputError(f"{name}: has a line of over {_LONGEST_LINE:,} characters")
+        yield line
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[io.BufferedReader]:
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    except ValueError as error:
-        raise InputError(f"{path}: cannot be read: {error}") from None
-    for encoding in _encodings(content):
+        file = io.BufferedReader(io.FileIO(path), _OPENING_BYTES)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', error)}") from None
+    with file:
         try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
+            yield file
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def _encoding(path: Path, content: bytes, complete: bool) -> str:
+    for encoding in _encodings(content):
+        with suppress(UnicodeDecodeError):
+            if "\0" not in codecs.getincrementaldecoder(encoding)().decode(content, complete):
+                return encoding
     raise InputError(f"{path}: is not a text file; unpack an archive, and save a workbook as CSV")
 
 
@@ -82,14 +158,8 @@ def _encodings(content: bytes) -> tuple[str, ...]:
 
 def parse_table(name: str, text: str) -> CaseTable:
     """The table in text whose cells are set apart by commas, semicolons or tabs."""
-    lines = ["" if line.startswith("```") else line for line in text.split("\n")]
-    skipped, delimiter = _find_header(lines)
-    body = _records(name, "\n".join(lines[skipped:]), delimiter, first_line=skipped + 1)
-    records = [record for record in body if any(record[1])]
-    if not records:
-        raise InputError(f"{name}: is empty; a table needs a header and rows")
-    (header_line, header), *rows = records
-    columns = _columns(f"{name}:{header_line}", header)
+    columns, delimiter, body = stream_table(name, io.StringIO(text), _HEADER_WORDS)
+    rows = list(body)
     # Exports often end every line with a delimiter, or the header alone.
     named = len(_without_empty_end(columns, 0))
     rows = [(line, _without_empty_end(cells, len(columns))) for line, cells in rows]
@@ -105,13 +175,36 @@ def parse_table(name: str, text: str) -> CaseTable:
     return CaseTable(name, columns, _with_plain_numbers(columns, rows), tuple(notes))
 
 
+def stream_table(
+    name: str, text: Iterable[str], header_words: Set[str]
+) -> tuple[tuple[str, ...], str, Iterator[Row]]:
+    """The columns, the delimiter, and the rows that are not empty, each read when it is asked for.
+
+    The header is the line near the top that has the most of `header_words`.
+    """
+    lines = ("\n" if line.startswith("```") else line for line in text)
+    opening = list(islice(lines, 10 * _MOST_TITLE_LINES))  # Empty lines are no title lines.
+    skipped, delimiter = _find_header(opening, header_words)
+    rows = _records(name, chain(opening[skipped:], lines), delimiter, first_line=skipped + 1)
+    line, header = next(rows, (0, ()))
+    if not header:
+        raise InputError(f"{name}: is empty; a table needs a header and rows")
+    return _columns(f"{name}:{line}", header), delimiter, rows
+
+
 def frame_table(name: str, frame: "pandas.DataFrame") -> CaseTable:
     """A data frame's rows, numbered from 1. A named index counts as columns."""
+    columns, rows = stream_frame(name, frame)
+    return CaseTable(name, columns, tuple(rows))
+
+
+def stream_frame(name: str, frame: "pandas.DataFrame") -> tuple[tuple[str, ...], Iterator[Row]]:
+    """The columns and rows of `frame_table`, each row made when it is asked for."""
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     values = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
-    rows = tuple((number, tuple(map(_frame_cell, row))) for number, row in enumerate(values, 1))
-    return CaseTable(name, _columns(name, map(str, frame.columns)), rows)
+    rows = ((number, tuple(map(_frame_cell, row))) for number, row in enumerate(values, 1))
+    return _columns(name, map(str, frame.columns)), rows
 
 
 def _frame_cell(value: object) -> str:
@@ -119,12 +212,13 @@ def _frame_cell(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _column(header: str) -> str:
+def column_name(header: str) -> str:
+    """A header in lower case, with `_` between its words."""
     return re.sub(r"[\s-]+", "_", header.strip().lower())
 
 
 def _columns(origin: str, headers: Iterable[str]) -> tuple[str, ...]:
-    columns = tuple(map(_column, headers))
+    columns = tuple(map(column_name, headers))
     seen = set()
     for column in filter(None, columns):
         if column in seen:
@@ -133,12 +227,12 @@ def _columns(origin: str, headers: Iterable[str]) -> tuple[str, ...]:
     return columns
 
 
-def _find_header(lines: Sequence[str]) -> tuple[int, str]:
+def _find_header(lines: Sequence[str], header_words: Set[str]) -> tuple[int, str]:
     """The lines to skip, and the delimiter: those that show the most columns of known names."""
 
     def known_columns(choice: tuple[int, str]) -> int:
         cells = lines[choice[0]].replace('"', "").split(choice[1])
-        return len(_HEADER_WORDS.intersection(map(_column, cells)))
+        return len(header_words & set(map(column_name, cells)))
 
     filled = (number for number, line in enumerate(lines) if line.strip())
     choices = [
@@ -147,12 +241,13 @@ def _find_header(lines: Sequence[str]) -> tuple[int, str]:
     return max(choices, key=known_columns, default=(0, ","))
 
 
-def _records(name: str, text: str, delimiter: str, first_line: int) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+def _records(name: str, lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = first_line
     try:
         for cells in reader:
-            yield line, tuple(cell.strip() for cell in cells)
+            if any(row := tuple(map(str.strip, cells))):
+                yield line, row
             line = first_line + reader.line_num
     except csv.Error as error:
         raise InputError(f"{name}:{line}: is not valid CSV ({error}); check its quotes") from None
@@ -208,5 +303,5 @@ def _plain_numbers(cells: set[str]) -> dict[str, str]:
     by_point = only_pointed if only_commaed else pointed if only_pointed else set()
     by_comma = only_commaed if only_pointed else commaed if only_commaed else set()
     plain = {cell: "".join(cell.split()) for cell in pointed & commaed}
-    plain |= {cell: re.sub(r"[,\s]", "", cell) for cell in by_point}
-    return plain | {cell: re.sub(r"[.\s]", "", cell).replace(",", ".") for cell in by_comma}
+    plain |= {cell: _without_groups(cell, ".") for cell in by_point}
+    return plain | {cell: _without_groups(cell, ",") for cell in by_comma}
