@@ -97,7 +97,7 @@ Need read_need(const Field& options) {
   return need;
 }
 
-py::dict fleet_dict(const Fleet& fleet) {
+py::dict fleet_dict(const Fleet& fleet, const Need& need) {
   py::dict dict("point"_a = to_python(fleet.point), "servers"_a = fleet.servers,
                 "gpus"_a = fleet.gpus, "peak_requests_per_s"_a = fleet.requests_per_s);
   dict["kw"] = or_none(fleet.power, kw);
@@ -110,6 +110,12 @@ py::dict fleet_dict(const Fleet& fleet) {
         other ? monthly(other->cost) : py::none();
     dict[to_python(std::string(name) + "_break_even_utilisation")] =
         other ? or_none(other->break_even_utilisation, number) : py::none();
+  }
+  dict["replay"] = py::none();
+  if (fleet.replay) {
+    const py::dict replayed = to_python(*fleet.replay, need.p99);
+    replayed["offered_requests_per_s"] = fleet.requests_per_s * (1 + need.headroom);
+    dict["replay"] = replayed;
   }
   return dict;
 }
@@ -125,7 +131,7 @@ py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::obj
   const Plan found =
       without_gil([&] { return plan(scenario.job, scenario.search, need, progress); });
   py::list fleets;
-  for (const Fleet& fleet : found.fleets) fleets.append(fleet_dict(fleet));
+  for (const Fleet& fleet : found.fleets) fleets.append(fleet_dict(fleet, need));
   return with_job(py::dict("fleets"_a = fleets, "infeasible"_a = list_of(found.infeasible),
                            "assumptions"_a = py::tuple(list_of(found.assumptions))),
                   scenario.job);

@@ -93,7 +93,10 @@ py::dict run_replay(const py::dict& keywords, const py::list& pairs, const py::o
     answer["infeasible"] = to_python(*infeasible);
     return answer;
   }
-  answer.attr("update")(to_python(std::get<Replay>(outcome)));
+  answer.attr("update")(to_python(std::get<Replay>(outcome), limits));
+  answer["concurrency"] = closed ? py::object(py::int_(closed->users)) : py::none();
+  answer["offered_requests_per_s"] =
+      closed ? py::none() : or_none(summarize(trace).requests_per_s, number);
   answer["model"] = to_python(job.model.name);
   answer["system"] = to_python(deployment.system.name);
   answer["gpus"] =
@@ -132,7 +135,7 @@ Trace read_trace(py::handle columns) {
   return trace;
 }
 
-py::dict to_python(const Replay& replayed) {
+py::dict to_python(const Replay& replayed, const RequestLimits& limits) {
   py::list timeline;
   for (const Moment& moment : replayed.timeline) {
     timeline.append(
@@ -153,6 +156,8 @@ py::dict to_python(const Replay& replayed) {
   dict["latency_ms"] = percentiles_dict(replayed.latency);
   dict["requests_per_s"] = replayed.requests_per_s;
   dict["output_tok_s_per_gpu"] = replayed.output_tok_s_per_gpu;
+  dict["max_ttft_ms"] = or_none(limits.ttft, ms);
+  dict["max_tpot_ms"] = or_none(limits.tpot, ms);
   dict["goodput_requests_per_s"] = replayed.goodput_requests_per_s;
   dict["goodput_share"] = replayed.goodput_share;
   dict["overloaded"] = replayed.overloaded;

@@ -6,7 +6,7 @@
 
 namespace llmsim::bindings {
 
-/// From an object whose attributes are arrays, as python/llmsim/_core.pyi describes.
+/// From an object whose attributes are arrays, as `Trace` in python/llmsim/_trace.py has them.
 [[nodiscard]] Trace read_trace(pybind11::handle columns);
 
 /// Adds `replay` and `summarize_trace`.

@@ -17,7 +17,7 @@ namespace llmsim::bindings {
 [[nodiscard]] pybind11::dict to_python(const Infeasible& infeasible);
 [[nodiscard]] pybind11::dict to_python(const Point& point);
 [[nodiscard]] pybind11::dict to_python(const TrainingPoint& point);
-[[nodiscard]] pybind11::dict to_python(const Replay& replayed);
+[[nodiscard]] pybind11::dict to_python(const Replay& replayed, const RequestLimits& limits);
 [[nodiscard]] pybind11::dict to_python(const Estimate& estimate);
 [[nodiscard]] pybind11::dict to_python(const Launch& launch);
 [[nodiscard]] pybind11::dict to_python(const Frontier& frontier);
