@@ -135,7 +135,11 @@ def compare(
 def _wrap(answer: dict[str, Any]) -> Comparison:
     a, b = wrap_side(answer.pop("a")), wrap_side(answer.pop("b"))
     failed = [
-        replace(side.infeasible, reason=f"in {side.scenario}, {shortfall(side)}")
+        replace(
+            side.infeasible,
+            reason=f"in {side.scenario}, {shortfall(side)}",
+            fix=f"{side.infeasible.fix.rstrip('.')} (here, a flag is a key of the scenario)",
+        )
         for side in (a, b)
         if side.infeasible
     ]

@@ -189,7 +189,10 @@ def _pins(point: Point, at_rate: bool) -> dict[str, object]:
     """The keywords that leave a search only this point. A rate stands in place of the users."""
     keys = ("mode", "gpus", "tp", "pp", "ep", "attention_dp", "dp")
     users = {} if at_rate else {"concurrency": point.concurrency}
-    return {key: getattr(point, key) for key in keys} | users | point.choices
+    # `choices` names overlap only where it is on, and a search would try both.
+    pools = ("",) if point.mode == "aggregated" else ("", "prefill_")
+    off = {f"{pool}overlap": False for pool in pools}
+    return {key: getattr(point, key) for key in keys} | users | off | point.choices
 
 
 def _wrap(answer: dict[str, Any]) -> Estimate:

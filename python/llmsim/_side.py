@@ -67,9 +67,10 @@ def placed(point: Point | TrainingPoint) -> str:
 def shortfall(side: Side) -> str:
     """Why a side has no point, and the best interactivity that it reaches."""
     reason = side.infeasible.reason.rstrip(".") if side.infeasible else ""
-    if side.best_tok_s_per_user is None:
+    best = f"{wording.figure(side.best_tok_s_per_user)} tokens/s/user"
+    if side.best_tok_s_per_user is None or best in reason:
         return reason
-    return f"{reason}; it reaches {wording.figure(side.best_tok_s_per_user)} tok/s/user at best"
+    return f"{reason}; it reaches {best} at best"
 
 
 def assumptions_table(assumptions: Iterable[Assumption]) -> Block:

@@ -172,6 +172,17 @@ def test_every_command_takes_hub_ids(cli, hub, command):
     assert "org/tiny-fp8 config.json" in (hub / "requests").read_text()
 
 
+def test_a_scenario_keeps_a_hub_id(cli, hub):
+    (cli.folder / "saved").mkdir()
+    line = "estimate --model org/tiny-1.5 --system h200-sxm --isl 16 --osl 16"
+    answer = cli.json(line, "--save-scenario", "saved/a.yaml")
+    (cli.folder / "b.yaml").write_text("version: 1\nextends: saved/a.yaml\n")
+    assert cli.json("estimate --scenario b.yaml --save-scenario c.yaml") == answer
+    for name in ("saved/a.yaml", "c.yaml"):
+        assert "\nmodel: org/tiny-1.5\n" in (cli.folder / name).read_text()
+    assert cli.json("compare saved/a.yaml c.yaml")["ratio"] == 1
+
+
 @pytest.mark.parametrize(
     "typo", ["lama-3.1-8b", "org/config.json", "org/model.YAML", "./org/x", "a/b/c", "stand-in/x"]
 )

@@ -80,6 +80,13 @@ def test_a_side_that_does_not_fit_has_no_answer(cli, mine):
     assert "no answer" in cli.output("study", mine, "--set", "scenario.gpus=1")
 
 
+def test_runs_are_drawn_beside_their_published_figures(mine, tmp_path):
+    result = llmsim.study(mine, plot=tmp_path / "rows.svg")
+    assert ">5 min<" in (tmp_path / "rows.svg").read_text()
+    with pytest.raises(llmsim.InputError, match="two serving scenarios"):
+        result.plot(kind="map")
+
+
 def test_a_result_pickles_and_shows_in_a_notebook(mine):
     result = llmsim.study(mine)
     assert pickle.loads(pickle.dumps(result)) == result

@@ -118,8 +118,9 @@ def test_scaling_reports_a_file_that_has_gone(named_system):
 def test_progress_rises_within_zero_and_one(scaling):
     shares = []
     train(scaling=scaling, progress=shares.append)
-    assert shares == sorted(shares)
-    assert 0 <= shares[0] <= shares[-1] <= 1
+    assert [0, *shares, 1] == sorted([0, *shares, 1])
+    if scaling:  # Each count of GPUs reports. One search may end before its first report.
+        assert shares[-1] == 1
 
 
 def test_the_report(cli):
