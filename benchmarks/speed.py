@@ -42,6 +42,13 @@ PEER_ANSWER = [
     r"(?m)^disagg Top Configurations",
 ]
 
+# What is reported of a run: a label, the field, and its decimals.
+FIGURES = [
+    ("Wall time, s", "wall_s", 3),
+    ("CPU time, s", "cpu_s", 3),
+    ("Peak memory, MiB", "peak_mib", 0),
+]
+
 
 @dataclass(frozen=True)
 class Run:
@@ -140,11 +147,7 @@ def time_commands(commands: list[tuple[list[str], list[str]]], repeats: int) -> 
 def compare_runs(title: str, ours: list[Run], peer: list[Run]) -> None:
     """Prints llmsim's figures, with the peer's and the ratio if the peer ran."""
     rows = []
-    for label, field, digits in [
-        ("Wall time, s", "wall_s", 3),
-        ("CPU time, s", "cpu_s", 3),
-        ("Peak memory, MiB", "peak_mib", 0),
-    ]:
+    for label, field, digits in FIGURES:
         mine = [getattr(run, field) for run in ours]
         row = [label, spread(mine, digits)]
         if theirs := [getattr(run, field) for run in peer]:
@@ -191,11 +194,16 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def main() -> None:
-    arguments = parse_arguments()
+def installed_program() -> Path:
     program = Path(sys.executable).with_name("llmsim")
     if not program.exists():
         sys.exit(f"llmsim is not installed beside {sys.executable}; use ./dev bench")
+    return program
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    program = installed_program()
     offline = offline_prefix()
     ours = [*offline, str(program), *QUESTION]
     commands = [(ours, ANSWER), ([*offline, str(program), *TRAINING_QUESTION], TRAINING_ANSWER)]

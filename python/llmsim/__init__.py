@@ -26,6 +26,7 @@ from llmsim._model import ModelSummary, Precision, model
 from llmsim._plan import Plan, plan
 from llmsim._point import Point
 from llmsim._predict import Forecast, Prediction, Predictions, predict
+from llmsim._replay import Moment, Percentiles, Replay, replay
 from llmsim._sensitivity import Sensitivity, Swing, Tie, sensitivity
 from llmsim._side import Assumption, Side
 from llmsim._study import Study, StudyRow, study
@@ -53,13 +54,16 @@ __all__ = [
     "Launch",
     "MemoryAccount",
     "ModelSummary",
+    "Moment",
     "MovedConstant",
     "OperatorTime",
+    "Percentiles",
     "Plan",
     "Point",
     "Precision",
     "Prediction",
     "Predictions",
+    "Replay",
     "Sensitivity",
     "Side",
     "StepBreakdown",
@@ -86,6 +90,7 @@ __all__ = [
     "owner_names",
     "plan",
     "predict",
+    "replay",
     "scenario_names",
     "sensitivity",
     "study",

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from llmsim._replay import Replay
+
 
 @dataclass(frozen=True)
 class Fleet:
@@ -39,6 +41,8 @@ class Fleet:
     api_break_even_utilisation: float | None
     estimate_command: str = field(repr=False)
     """For a POSIX shell: the `llmsim estimate` that checks this fleet."""
+    replay: Replay | None = field(repr=False)
+    """The one that confirmed the limits on the 99th percentile. None without such limits."""
     mode: Literal["aggregated", "disaggregated"]
     tp: int
     pp: int
@@ -65,3 +69,12 @@ class Fleet:
     low_output_tok_s_per_gpu: float | None
     high_output_tok_s_per_gpu: float | None
     caveats: tuple[str, ...]
+
+
+def fleet_row(fleet: Fleet) -> dict[str, Any]:
+    """A fleet's keys for a flat table, with the tails of its replay, if any, in place of it."""
+    row = dict(vars(fleet))
+    if replay := row.pop("replay"):
+        row["p99_ttft_ms"] = replay.ttft_ms.p99
+        row["p99_tpot_ms"] = replay.tpot_ms and replay.tpot_ms.p99
+    return row

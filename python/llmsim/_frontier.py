@@ -18,7 +18,7 @@ from llmsim._keywords import (
 )
 from llmsim._measures import measurable, measure_for
 from llmsim._point import Point, best_point, keep_prefill_system, point_row
-from llmsim._scenario import read_question
+from llmsim._trace_workload import read_traced_question
 
 if TYPE_CHECKING:
     import altair
@@ -92,6 +92,7 @@ def frontier(
     scenario: PathLike | None = None,
     isl: Count | None = None,
     osl: Count | None = None,
+    trace: "PathLike | pandas.DataFrame | None" = None,
     prefix_hit_rate: Number | None = None,
     weights: str | None = None,
     dense_weights: str | None = None,
@@ -147,6 +148,7 @@ def frontier(
         system: One or several, each a catalogue name or a path.
         isl: Mean input tokens; `osl` is the mean output tokens.
         gpus: The most that a deployment may use; 72 if left out.
+        trace: As in `replay`. Its means stand for `isl`, `osl` and `prefix_hit_rate`, if left out.
         max_ttft: A time with its unit, such as `"5s"`.
         mode: `"aggregated"`, `"disaggregated"` or, if left out, `"both"`.
         owner: Whose costs apply: one of `owner_names()`, or a path.
@@ -163,7 +165,7 @@ def frontier(
         InputError: An argument or a file cannot be used.
         InfeasibleError: No system has a feasible point.
     """
-    question = read_question("frontier", locals(), "per", "plot", "progress")
+    question, _, from_trace = read_traced_question("frontier", locals(), "per", "plot", "progress")
     measure_for(per)
     if plot is not None:
         check_chart_file(plot)
@@ -173,7 +175,7 @@ def frontier(
     pool = question.keywords.get("prefill_system")
     points = [Point(**keep_prefill_system(point, pool)) for point in answer["points"]]
     answer["points"] = measurable(points, per)
-    answer["assumptions"] = tuple(answer["assumptions"])
+    answer["assumptions"] = (*from_trace, *answer["assumptions"])
     result = Frontier(**answer, per=per)
     question.save()
     if plot is not None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
 from llmsim._errors import Infeasible
-from llmsim._fleet import Fleet
+from llmsim._fleet import Fleet, fleet_row
 from llmsim._frames import to_frame
 from llmsim._hardware import datasheets
 from llmsim._keywords import (
@@ -22,7 +22,8 @@ from llmsim._keywords import (
     take_warnings,
 )
 from llmsim._profile import read_profile
-from llmsim._scenario import read_question
+from llmsim._replay import wrap_replay
+from llmsim._trace_workload import read_traced_question
 
 if TYPE_CHECKING:
     import pandas
@@ -55,7 +56,7 @@ class Plan:
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each fleet. A missing figure is NaN."""
-        return to_frame(map(vars, self.fleets), Fleet)
+        return to_frame(map(fleet_row, self.fleets), Fleet)
 
     def _repr_html_(self) -> str:
         from llmsim._plan_report import plan_report
@@ -71,6 +72,7 @@ def plan(
     scenario: PathLike | None = None,
     isl: Count | None = None,
     osl: Count | None = None,
+    trace: "PathLike | pandas.DataFrame | None" = None,
     requests_per_s: Number | None = None,
     profile: PathLike | Iterable[Number] | None = None,
     headroom: Number | None = None,
@@ -95,6 +97,8 @@ def plan(
     gpus: Count | None = None,
     max_ttft: str | None = None,
     min_tok_s_per_user: Number | None = None,
+    p99_ttft: str | None = None,
+    p99_tpot: str | None = None,
     tp: Count | None = None,
     pp: Count | None = None,
     ep: Count | None = None,
@@ -122,6 +126,8 @@ def plan(
     Args:
         requests_per_s: The load, which arrives at random.
         profile: Or a rate for each hour: a list, or a CSV file with a `requests_per_s` column.
+        trace: As in `replay`. Its means stand for the lengths, hit rate and load, if left out.
+        p99_ttft: With `p99_tpot`, limits such as `"2s"`, which a replay of each fleet confirms.
         headroom: The limits hold at this share above the peak, as in `0.2` or `"20%"`.
         budget: Instead of a load, dollars a month.
         power_cap: Instead of a load, the facility's rated power with its unit, as in `"1MW"`.
@@ -134,17 +140,21 @@ def plan(
     """
     if isinstance(profile, str | os.PathLike):
         profile = read_profile(profile)
-    question = read_question("plan", locals(), "progress")
-    answer = _core.plan(question.given, question.given_settings, progress)
+    question, requests, from_trace = read_traced_question("plan", locals(), "progress")
+    answer = _core.plan(question.given, question.given_settings, progress, requests)
+    answer["assumptions"] = (*from_trace, *answer["assumptions"])
     take_warnings(answer)
     infeasible = take_infeasible(answer, answered=bool(answer["fleets"]))
-    question.save()
+    question.save({"trace": requests.name} if requests and answer["fleets"][0]["replay"] else None)
     keywords, settings = question.keywords, question.settings
     references = {row.system: given for given, row in datasheets(keywords, settings).items()}
     fleets = []
     for fleet in answer.pop("fleets"):
         point = fleet.pop("point")
         command = _estimate_command(point, references[point["system"]], keywords, settings)
+        if replayed := fleet["replay"]:
+            where = {"model": answer["model"], "system": point["system"], "gpus": point["gpus"]}
+            fleet["replay"] = wrap_replay(replayed | where | {"concurrency": None})
         flat = point | fleet | {"gpus_used": point["gpus"], "estimate_command": command}
         fleets.append(Fleet(**{key.name: flat[key.name] for key in fields(Fleet)}))
     capped = "budget" in keywords or "power_cap" in keywords

@@ -6,6 +6,8 @@ from llmsim import _wording as wording
 from llmsim._fleet import Fleet
 from llmsim._plan import Plan
 from llmsim._point import interval
+from llmsim._replay import Replay
+from llmsim._replay_report import limits_in_words
 from llmsim._report import Block, Bullets, Table, Verbatim
 from llmsim._wording import counted, dollars, duration, figure, flagged
 
@@ -15,6 +17,10 @@ def plan_report(plan: Plan) -> Iterator[Block]:
     yield f"{plan.model}, {wording.lengths(plan.isl, plan.osl)}. {_verdict(plan)}"
     yield _fleets_table(plan.fleets)
     yield _layouts_table(plan.fleets)
+    if plan.best.replay:
+        yield _tails_table(
+            plan.best.replay, [fleet.replay for fleet in plan.fleets if fleet.replay]
+        )
     if any((f.rental_usd_per_month, f.api_usd_per_month) != (None, None) for f in plan.fleets):
         yield _alternatives_table(plan.fleets)
     yield Verbatim(f"Check the fleet of {plan.best.system}", plan.best.estimate_command)
@@ -100,6 +106,26 @@ def _layouts_table(fleets: Sequence[Fleet]) -> Table:
     )
     title = "At the peak, with headroom"
     return Table(title, (*headers, "TTFT", "tok/s/user"), "~~<>>", rows, note)
+
+
+def _tails_table(best: Replay, replays: Sequence[Replay]) -> Table:
+    rows = [
+        (
+            replay.system,
+            f"{replay.requests:,}",
+            *map(duration, (replay.ttft_ms.p50, replay.ttft_ms.p99)),
+            *map(duration, (tpot.p50, tpot.p99) if (tpot := replay.tpot_ms) else (None, None)),
+        )
+        for replay in replays
+    ]
+    return Table(
+        f"Confirmed by replay at {figure(best.offered_requests_per_s)} requests/s, "
+        f"within a p99 {limits_in_words(best)}",
+        ("system", "requests", "p50 TTFT", "p99 TTFT", "p50 TPOT", "p99 TPOT"),
+        "~>>>>>",
+        rows,
+        "Step times do not vary at random in a replay, so real tails are longer.",
+    )
 
 
 def _ranged(value: str, bracket: str) -> str:

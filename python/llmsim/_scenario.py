@@ -22,6 +22,7 @@ _SERVING = ("model", "system", "isl", "osl")
 NEEDS = {
     **dict.fromkeys(("frontier", "estimate", "plan", "sensitivity"), _SERVING),
     "train": ("model", "system", "gpus", "seq_len", "global_batch"),
+    "replay": ("model", "system"),
     "tco": ("system",),
     "hardware": (),
     "model": ("model",),
@@ -103,7 +104,7 @@ def _check_scenario_file(destination: Any) -> Path:
 
 def _check_complete(command: str, keywords: Keywords, scenario: object) -> None:
     needs = NEEDS[command]
-    if "isl" in needs and "seq_len" in keywords:
+    if ("isl" in needs or command == "replay") and "seq_len" in keywords:
         raise InputError(f"--scenario: {scenario} is about training, which is for train")
     if "seq_len" in needs and "isl" in keywords:
         raise InputError(f"--scenario: {scenario} is about serving, which is not for train")

@@ -124,7 +124,7 @@ def read_lines(name: str, text: io.TextIOWrapper) -> Iterator[str]:
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[io.BufferedReader]:
+def _open(path: Path) -> Iterator["io.BufferedReader[io.FileIO]"]:
     try:
         file = io.BufferedReader(io.FileIO(path), _OPENING_BYTES)
     except (OSError, ValueError) as error:

@@ -6,6 +6,7 @@ import warnings
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
@@ -81,7 +82,8 @@ def read_trace(source: TraceSource, progress: Callable[[float], object] | None =
             raise InputError(f"{name}: is over {MOST_BYTES / 1e9:g} GB; replay a part of it")
         lines = read_lines(name, text)
         if progress and size:
-            lines = _reporting(lines, lambda: progress(min(1, text.buffer.tell() / size)))
+            done = partial(os.lseek, text.fileno(), 0, os.SEEK_CUR)
+            lines = _reporting(lines, lambda: progress(min(1, done() / size)))
         opening = list(islice(lines, 20))
         first = next((line.strip() for line in opening if _has_content(line)), "")
         if first == "[" or first.replace(" ", "").startswith("[{"):

@@ -38,6 +38,7 @@ SHARED_FLAGS = {
     "system": Flag(QUESTION, "SYSTEM", "a catalogue name or a path"),
     "isl": Flag(QUESTION, "TOKENS", "mean input length; 8k is 8,192"),
     "osl": Flag(QUESTION, "TOKENS", "mean output length"),
+    "trace": Flag(QUESTION, "FILE", "or a trace as in replay, whose means are the workload"),
     "prefix_hit_rate": Flag(QUESTION, "SHARE", "of input tokens already cached (default: 0)"),
     "gpus": Flag(QUESTION, "N", "the most that a deployment may use (default: 72)"),
     "max_ttft": Flag(QUESTION, "TIME", "limit on the mean time to the first token, as in 5s"),

@@ -60,6 +60,8 @@ def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, di
         spellings = ["--format", *(_spelling(key, flag) for key, flag in flags.items())]
         parser.error(_unknown(unknown, spellings))
     missing = [_spelling(key, flags[key]) for key in required if keywords.get(key) is None]
+    if keywords.get("trace") is not None:
+        missing = [flag for flag in missing if flag not in ("--isl", "--osl")]
     if missing and "scenario" not in keywords:
         instead = ", or a --scenario" if "scenario" in flags else ""
         parser.error(f"{argv[0]} needs {', '.join(missing)}{instead}")

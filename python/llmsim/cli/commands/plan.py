@@ -1,6 +1,7 @@
 """`llmsim plan`."""
 
 import llmsim
+from llmsim._fleet import fleet_row
 from llmsim._plan_report import plan_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import QUESTION, SEARCH_FLAGS, Flag
@@ -15,13 +16,15 @@ COMMAND = Command(
         "llmsim plan --model qwen3-32b --system h200-sxm mi300x --isl 4k --osl 500 \\\n"
         "    --max-ttft 2s --power-cap 1MW --input-price 0.1 --output-price 0.3",
     ),
-    rows=lambda plan: map(vars, plan.fleets),
+    rows=lambda plan: map(fleet_row, plan.fleets),
     report=plan_report,
     flags={
         **SEARCH_FLAGS,
         "gpus": Flag(QUESTION, "N", "the most that one worker may use (default: 72)"),
         "requests_per_s": Flag(_NEED, "RATE", "the load, which arrives at random"),
         "profile": Flag(_NEED, "FILE", "or a CSV with a column requests_per_s and a row an hour"),
+        "p99_ttft": Flag(QUESTION, "TIME", "limit on the 99th percentile, confirmed by a replay"),
+        "p99_tpot": Flag(QUESTION, "TIME", "the same for TPOT, as in 50ms"),
         "headroom": Flag(_NEED, "SHARE", "meet the limits this far above the peak (default: 0)"),
         "budget": Flag(_NEED, "USD", "dollars a month, as in 250k or 1.5M"),
         "power_cap": Flag(_NEED, "POWER", "on the facility's rated power, as in 500kW"),

@@ -1,0 +1,63 @@
+"""A trace as the workload of `frontier` and `plan`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from llmsim import _core
+from llmsim._errors import InputError
+from llmsim._keywords import as_flag
+from llmsim._scenario import Question, read_question
+
+if TYPE_CHECKING:
+    from llmsim._trace import Trace
+
+_OTHER_NEEDS = ("profile", "budget", "power_cap")
+
+
+class TracedQuestion(NamedTuple):
+    """A question with what a trace adds to it."""
+
+    question: Question
+    trace: "Trace | None"
+    assumptions: tuple[str, ...]
+    """What was taken from the trace."""
+
+
+def read_traced_question(
+    command: str, arguments: Mapping[str, Any], *kept_back: str
+) -> TracedQuestion:
+    """As `read_question`. The trace yields to the other arguments, and a scenario to the trace."""
+    if arguments["trace"] is None:
+        return TracedQuestion(read_question(command, arguments, *kept_back), None, ())
+    from llmsim._trace import read_trace
+
+    trace = read_trace(arguments["trace"])
+    summary = _core.summarize_trace(trace)
+    keys = ["isl", "osl", *(["prefix_hit_rate"] if trace.blocks else [])]
+    taken = {key: f"{summary[key]:.8g}" for key in keys if arguments[key] is None}
+    question = read_question(command, {**arguments, **taken}, "trace", *kept_back)
+    if (
+        command == "plan"
+        and arguments["requests_per_s"] is None
+        and not any(key in question.keywords for key in _OTHER_NEEDS)
+    ):
+        if summary["requests_per_s"] is None:
+            raise InputError(f"{trace.name}: all requests arrive at once; give --requests-per-s")
+        rate = {"requests_per_s": f"{summary['requests_per_s']:.8g}"}
+        question = replace(question, given=question.given | rate, keywords=question.keywords | rate)
+        taken |= rate
+    return TracedQuestion(question, trace, _said(trace, taken))
+
+
+def _said(trace: "Trace", taken: Mapping[str, str]) -> tuple[str, ...]:
+    if not taken:
+        return ()
+    flags = " ".join(
+        f"{as_flag(key)} {text if text.isdecimal() else format(float(text), '.3g')}"
+        for key, text in taken.items()
+    )
+    line = f"From {trace.name}, as means over its {len(trace.arrival_s):,} requests: {flags}."
+    if "prefix_hit_rate" in taken:
+        line += " The hit rate is that of a cache that never forgets."
+    return (line,)
