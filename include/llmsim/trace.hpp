@@ -14,7 +14,8 @@ struct Request {
   Time arrival;
   int input_tokens = 0;
   int output_tokens = 0;
-  /// An id for each block of the prompt. Prompts that start with the same ids share that prefix.
+  /// An id for each block of the prompt, which stands for that block and all before it. Prompts
+  /// that start with the same ids share that prefix.
   std::vector<std::uint64_t> blocks;
 };
 

@@ -45,15 +45,20 @@ Side side_of(Best best, const Scenario& scenario, Per per) {
     const double spent =
         divisor(system, decode, per) +
         (other && decode < point->gpus ? divisor(*other, point->gpus - decode, per) : 0);
+    if (other && decode < point->gpus && price_is_estimated(*other)) side.price_estimated = true;
     side.throughput = point->output_tok_s_per_gpu * (point->gpus / spent);
   }
   return side;
 }
 
-Best searched(Scenario scenario, std::optional<int> threads, const Progress& progress) {
+Scenario on_threads(Scenario scenario, std::optional<int> threads) {
+  std::visit([&](auto& question) { question.search.threads = threads; }, scenario);
+  return scenario;
+}
+
+Best searched(const Scenario& scenario, const Progress& progress) {
   return std::visit(
-      [&](auto& question) -> Best {
-        question.search.threads = threads;
+      [&](const auto& question) -> Best {
         if (auto point = best_point(question, progress)) return *std::move(point);
         return Infeasible{};
       },
@@ -67,17 +72,17 @@ void explain_failure(Side& side, const Scenario& scenario, const Progress& progr
     return;
   }
   auto [job, search] = std::get<ServingScenario>(scenario);
-  side.best = frontier(job, search, progress).infeasible.front();
+  side.best = frontier(job, search, progress).infeasible.at(0);
   search.min_tok_s_per_user.reset();
   Frontier relaxed = frontier(job, search, progress);
-  search.max_ttft.reset();
-  if (relaxed.points.empty()) relaxed = frontier(job, search, progress);
+  if (relaxed.points.empty() && std::exchange(search.max_ttft, std::nullopt))
+    relaxed = frontier(job, search, progress);
   if (!relaxed.points.empty()) side.best_tok_s_per_user = relaxed.points.back().tok_s_per_user;
 }
 
 Side whole_side(const Scenario& scenario, const CompareOptions& options, const Progress& progress) {
   std::ignore = divisor(system_of(scenario), 1, options.per);
-  Side side = side_of(searched(scenario, options.threads, progress), scenario, options.per);
+  Side side = side_of(searched(scenario, progress), scenario, options.per);
   if (!side.throughput) explain_failure(side, scenario, progress);
   return side;
 }
@@ -114,7 +119,7 @@ Mixtures search_mixtures(const Scenario& a, const Scenario& b, const CompareOpti
   const auto search = [&](std::size_t index) {
     Best best = Infeasible{};
     try {
-      best = searched(mixtures.at(index), 1, {});
+      best = searched(on_threads(mixtures.at(index), 1), {});
     } catch (const InputError& error) {  // One side's pins need not divide the other's model.
       best = Infeasible{.reason = error.what()};
     }
@@ -180,8 +185,8 @@ Comparison compare(const Scenario& a, const Scenario& b, const CompareOptions& o
   if (a.index() != b.index())
     throw InputError("one scenario serves and the other trains; compare two of one kind");
   Checker().within("threads", options.threads, {1, 4096});
-  const Scenario from = spelt_out(a);
-  const Scenario to = spelt_out(b);
+  const Scenario from = on_threads(spelt_out(a), options.threads);
+  const Scenario to = on_threads(spelt_out(b), options.threads);
   const Progress waiting = stretch_of(progress, 0, 0);
   Comparison result{.a = whole_side(from, options, waiting),
                     .b = whole_side(to, options, waiting),

@@ -44,8 +44,10 @@ void compare_row(StudyRow& row, const Field& field, const std::filesystem::path&
                                         {.per = row.per, .attribute = false}, progress);
   const auto named = [&](const Field& reference, const ScenarioFile& file, const Side& side) {
     for (const Assumption& assumption : file.assumptions) {
-      if (std::ranges::count(assumptions, assumption.path, &Assumption::path) == 0)
-        assumptions.push_back(assumption);
+      const auto same = [&](const Assumption& known) {
+        return known.path == assumption.path && known.value == assumption.value;
+      };
+      if (std::ranges::none_of(assumptions, same)) assumptions.push_back(assumption);
     }
     const std::string name = reference.text();
     return StudySide{.scenario = looks_like_path(name) ? (folder / name).string() : name,

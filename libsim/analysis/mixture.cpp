@@ -18,6 +18,7 @@ bool either(bool a, bool b) { return a || b; }
 bool take_hardware(System& into, const System& from, Cause cause) {
   switch (cause) {
     case Cause::flops:
+      into.name = from.name;  // Pools tell their systems apart by name, so it follows the chip.
       return take(into.gpu, from.gpu, &Gpu::peak, &Gpu::sms, &Gpu::architecture);
     case Cause::memory_bandwidth:
       return take(into.gpu, from.gpu, &Gpu::hbm_bandwidth);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <vector>
 
 #include "search/parallel.hpp"
 #include "specs/trace.hpp"
@@ -72,6 +74,7 @@ Outcome<ConfirmedFleet> confirm_tails(const Job& job, const Space& space, const 
   const System& system = space.platform->system;
   std::optional<ConfirmedFleet> best;
   std::optional<Replay> nearest;
+  std::vector<std::tuple<Layout, Layout, std::optional<int>>> tried;
   for (const double share : {1.0, 0.7, 0.45, 0.25}) {
     const Search search = tightened(*space.search, need.p99, share);
     Space stricter = space;
@@ -81,10 +84,16 @@ Outcome<ConfirmedFleet> confirm_tails(const Job& job, const Space& space, const 
       const double margin = std::pow(margin_step, step);
       std::optional<SizedFleet> sized = fleets.smallest(margin * requests_per_s);
       if (!sized || (best && sized->servers >= best->fleet.servers)) break;
+      // Workers are whole, so many margins give the same fleet.
+      const Deployment deployment = deployment_for(*sized, system);
+      const std::tuple shape{deployment.layout,
+                             deployment.prefill ? deployment.prefill->layout : Layout{.dp = 0},
+                             deployment.prefill_chunk};
+      if (std::ranges::count(tried, shape) > 0) continue;
+      tried.push_back(shape);
       const Outcome<Replay> outcome =
-          replay(job, deployment_for(*sized, system),
-                 traffic_at(job, need, requests_per_s, sized->solution.users), need.p99, {},
-                 stretch_of(space.poll, 0, 0));
+          replay(job, deployment, traffic_at(job, need, requests_per_s, sized->solution.users),
+                 need.p99, {}, stretch_of(space.poll, 0, 0));
       const auto* replayed = std::get_if<Replay>(&outcome);
       if (replayed == nullptr || replayed->overloaded || replayed->rejected > 0) continue;
       const double excess = tail_excess(*replayed, need.p99);

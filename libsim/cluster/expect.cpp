@@ -26,20 +26,15 @@ Expectation expect_compute(const System& system, const Device& bare) {
     compute.method = system.name + " has no FP8 arithmetic";
     return compute;
   }
-  constexpr double side = 8192;
-  Device device = bare;
-  device.matrix[static_cast<std::size_t>(Encoding::fp8)].matmul.input_passes = 0;
-  const Time time = matmul_cost({side, side, Encoding::fp8, byte}, side, device).time;
   compute.method = "an 8192 x 8192 x 8192 matmul of FP8 inputs";
-  compute.value = (2 * side * side * side * flop / time).in(teraflop / second);
+  compute.value = fp8_matmul_rate(bare).in(teraflop / second);
   compute.ceiling = system.gpu.peak.at(Arithmetic::fp8).in(teraflop / second);
   return compute;
 }
 
 Expectation expect_all_reduce(const System& system, const Device& device, int gpus, int mebibytes) {
-  constexpr int scored_size = 512;
   Expectation link{.metric = fmt::format("all_reduce_{}mb_gb_per_s", mebibytes),
-                   .part = mebibytes == scored_size ? "interconnect" : "",
+                   .part = mebibytes == scored_mebibytes ? "interconnect" : "",
                    .method = "one GPU has nothing to reduce with"};
   if (gpus == 1) return link;
   const Placement group = place(gpus, system.scale_up.domain);
@@ -48,8 +43,7 @@ Expectation expect_all_reduce(const System& system, const Device& device, int gp
     return (2 * (1 - 1 / group.ranks) * size / time).in(gigabyte / second);
   };
   link.method = fmt::format("NCCL's bus bandwidth for {} MiB on {} GPUs", mebibytes, gpus);
-  link.value =
-      bus_bandwidth(collective_cost({CollectiveKind::all_reduce, group}, size, device).time);
+  link.value = bus_bandwidth(all_reduce_time(device, gpus, size));
   link.ceiling = bus_bandwidth(wire_time(system, gpus, static_cast<int>(group.domains), size));
   return link;
 }
@@ -89,6 +83,18 @@ ProfileRun run_serving_profile(const System& system, int gpus, int batch) {
                                 job.model.name, served.engine, tp, profile_tokens, batch),
           .value = served.point.requests_per_s,
           .tok_s_per_gpu = served.point.output_tok_s_per_gpu};
+}
+
+FlopRate fp8_matmul_rate(Device device) {
+  constexpr double side = 8192;
+  device.matrix[static_cast<std::size_t>(Encoding::fp8)].matmul.input_passes = 0;
+  return 2 * side * side * side * flop /
+         matmul_cost({side, side, Encoding::fp8, byte}, side, device).time;
+}
+
+Time all_reduce_time(const Device& device, int gpus, Bytes size) {
+  const Placement group = place(gpus, device.scale_up.domain);
+  return collective_cost({CollectiveKind::all_reduce, group}, size, device).time;
 }
 
 Time wire_time(const System& system, int gpus, int domains, Bytes size) {

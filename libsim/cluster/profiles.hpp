@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "kernels/device.hpp"
 #include "llmsim/cluster.hpp"
 
 namespace llmsim {
@@ -37,6 +38,15 @@ struct ProfileRun {
 
 /// Requests a second.
 [[nodiscard]] ProfileRun run_serving_profile(const System& system, int gpus, int batch);
+
+/// The message size, in MiB, that scores the interconnect.
+inline constexpr int scored_mebibytes = 512;
+
+/// What the compute axis measures. The device must have FP8 arithmetic.
+[[nodiscard]] FlopRate fp8_matmul_rate(Device device);
+
+/// What the interconnect axis measures.
+[[nodiscard]] Time all_reduce_time(const Device& device, int gpus, Bytes size);
 
 /// The least time that the wires allow an all-reduce.
 [[nodiscard]] Time wire_time(const System& system, int gpus, int domains, Bytes size);

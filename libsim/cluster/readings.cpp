@@ -43,6 +43,7 @@ void add_run(std::vector<ClusterReading>& readings, const ClusterRun& run, const
     const auto found = std::ranges::find(expected, metric, &Expectation::metric);
     if (found == expected.end()) {
       std::vector<std::string_view> known;
+      known.reserve(expected.size());
       for (const Expectation& each : expected) known.emplace_back(each.metric);
       fields.refuse(one_line(metric), "unknown metric; " + suggestion(metric, known));
     }
@@ -87,6 +88,7 @@ Probe probe_kernel(const Field& row, const std::string& table, const System& sys
   if (op == "hbmread" || op == "hbmcopy")
     return {"memory", (op == "hbmcopy" ? 2 : 1) * size / system.gpu.hbm_bandwidth};
   if (op == "peercopy") return {"interconnect", size / system.scale_up.bandwidth};
+  if (table == "copy") return {};
   const int gpus = row["gpus"].integer();
   const int domains = count_at(row, "nvlink_domains")
                           .value_or(static_cast<int>(place(gpus, system.scale_up.domain).domains));
@@ -134,6 +136,17 @@ std::optional<ClusterReading> reading_of(const Node& node, const Case& read, con
 }
 
 }  // namespace
+
+std::optional<double> median_ratio(const Readings& readings, std::string_view part,
+                                   std::optional<bool> across_domains) {
+  std::vector<double> ratios;
+  for (const ClusterReading& reading : readings) {
+    if (reading.part == part &&
+        across_domains.value_or(reading.across_domains) == reading.across_domains)
+      ratios.push_back(reading.ratio);
+  }
+  return ratios.empty() ? std::nullopt : std::optional(quantile(std::move(ratios), 0.5));
+}
 
 std::vector<ClusterReading> readings_of(const System& system, int gpus,
                                         const ClusterResults& results, Scorecard& card) {

@@ -5,31 +5,18 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/forecast.hpp"
 #include "cluster/profiles.hpp"
 #include "cluster/readings.hpp"
+#include "cluster/shortfall.hpp"
 #include "economics/ownership.hpp"
 #include "economics/token_cost.hpp"
 
 namespace llmsim {
 namespace {
 
-using Readings = std::vector<ClusterReading>;
-
 constexpr std::size_t fewest_repeats = 3;
 // A part this near to its expectation is within the error of the prediction.
 constexpr double healthy_ratio = 0.95;
-
-std::optional<double> median_ratio(const Readings& readings, std::string_view part,
-                                   std::optional<bool> across_domains = {}) {
-  std::vector<double> ratios;
-  for (const ClusterReading& reading : readings) {
-    if (reading.part == part &&
-        across_domains.value_or(reading.across_domains) == reading.across_domains)
-      ratios.push_back(reading.ratio);
-  }
-  return ratios.empty() ? std::nullopt : std::optional(quantile(std::move(ratios), 0.5));
-}
 
 /// The mean coefficient of variation of the tests that were repeated, or else the one that is
 /// stated.
@@ -99,30 +86,6 @@ std::string grade_for(double score) {
                      })->name);
 }
 
-/// Lowers the datasheet by what one axis falls short, and records that as settings.
-void degrade(System& system, std::string_view axis, const Readings& readings, Settings& settings) {
-  const auto lower = [&](auto& amount, std::optional<double> ratio, const std::string& path,
-                         auto unit, const char* name) {
-    if (!ratio || *ratio >= 1) return;
-    amount *= *ratio;
-    settings.push_back({path, fmt::format("{:.5g} {}", amount.in(unit), name)});
-  };
-  constexpr Bandwidth gb_per_s = gigabyte / second;
-  if (axis == "compute") {
-    for (auto& [type, peak] : system.gpu.peak)
-      lower(peak, median_ratio(readings, axis), "gpu.peak." + to_string(type), teraflop / second,
-            "TFLOP/s");
-  } else if (axis == "memory") {
-    lower(system.gpu.hbm_bandwidth, median_ratio(readings, axis), "gpu.hbm_bandwidth", gb_per_s,
-          "GB/s");
-  } else if (axis == "interconnect") {
-    lower(system.scale_up.bandwidth, median_ratio(readings, axis, false),
-          "system.scale_up.bandwidth", gb_per_s, "GB/s");
-    lower(system.scale_out.bandwidth, median_ratio(readings, axis, true),
-          "system.scale_out.bandwidth", gb_per_s, "GB/s");
-  }
-}
-
 std::vector<Penalty> penalties_of(const System& healthy, const System& weak, int gpus) {
   std::vector<Penalty> penalties;
   const auto add = [&](const char* profile, const auto& run) {
@@ -163,16 +126,14 @@ Scorecard cluster_score(const System& system, int gpus, const ClusterResults& re
   card.score = (*either + card.profile_score.value_or(*either)) / 2;
   card.grade = grade_for(card.score);
 
-  System actual = system;
-  for (const Weighted& axis : cluster_axes) degrade(actual, axis.name, readings, card.shortfalls);
+  // Memory goes first, since a matmul also waits on it.
+  card.shortfalls = lowered(system, gpus, readings, {"memory", "compute", "interconnect"}).settings;
   const PartScore& weakest = *std::ranges::min_element(
       card.axes, {}, [](const PartScore& axis) { return axis.ratio.value_or(1); });
   if (weakest.ratio.value_or(1) >= healthy_ratio) return card;
   card.weak_axis = weakest.name;
-  System weak = system;
-  Settings changed;
-  degrade(weak, weakest.name, readings, changed);
-  if (!changed.empty()) card.penalties = penalties_of(system, weak, gpus);
+  const Lowered weak = lowered(system, gpus, readings, {weakest.name});
+  if (!weak.settings.empty()) card.penalties = penalties_of(system, weak.system, gpus);
   return card;
 }
 

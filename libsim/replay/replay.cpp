@@ -35,6 +35,8 @@ std::vector<std::string> replay_assumptions(const Site& site, const Trace& trace
           ? "The engine reserves KV cache for a request's whole output, which it is taken to know."
           : "KV cache grows with the output; when it runs out, the newest request is pre-empted.",
       "Step times do not vary at random, so real tails are longer."};
+  if (site.prefill && site.decode.device->serving.output_reserved < 1)
+    lines.emplace_back("A request that a decode worker pre-empts gets its KV cache back for free.");
   if (std::ranges::any_of(trace.requests,
                           [](const Request& request) { return !request.blocks.empty(); })) {
     lines.emplace_back(
@@ -45,8 +47,9 @@ std::vector<std::string> replay_assumptions(const Site& site, const Trace& trace
     return model.max_context && request.input_tokens + request.output_tokens > *model.max_context;
   });
   if (too_long > 0)
-    lines.push_back(fmt::format("{} requests are longer than {} declares, and are served anyway.",
-                                too_long, model.name));
+    lines.push_back(
+        fmt::format("Requests longer than {} declares are served anyway; the trace has {}.",
+                    model.name, too_long));
   return lines;
 }
 

@@ -56,11 +56,6 @@ bool Scheduler::can_admit() const {
 }
 
 void Scheduler::admit(Time now, Harvest& harvest) {
-  const auto unread = [](const std::deque<Reading>& rank) {
-    double tokens = 0;
-    for (const Reading& prompt : rank) tokens += prompt.total - prompt.done;
-    return tokens;
-  };
   while (can_admit()) {
     Ticket ticket = waiting_.front();
     if (pool_->role == Role::decode) {
@@ -69,8 +64,8 @@ void Scheduler::admit(Time now, Harvest& harvest) {
       begin_decoding(ticket, harvest);
     } else {
       // A prompt is admitted only once a rank has room for some of it in this round.
-      std::deque<Reading>& rank = *std::ranges::min_element(reading_, {}, unread);
-      if (unread(rank) >= 1.0 * pool_->prefill_chunk * pool_->worker->layout().pp) return;
+      Rank& rank = *std::ranges::min_element(reading_, {}, &Rank::unread);
+      if (rank.unread >= 1.0 * pool_->prefill_chunk * pool_->worker->layout().pp) return;
       const Request& request = *ticket.request;
       const double reusable =
           request.blocks.empty()
@@ -78,11 +73,12 @@ void Scheduler::admit(Time now, Harvest& harvest) {
               : static_cast<double>(cache_.matching(request.blocks)) * pool_->block_tokens;
       const double cached = std::min(reusable, request.input_tokens - 1.0);
       if (ticket.emitted == 0) harvest.cached_tokens += std::llround(cached);
-      rank.push_back({.ticket = ticket,
-                      .done = cached,
-                      .total = context_of(ticket),
-                      .held = admission_size(ticket)});
-      used_ += rank.back().held;
+      rank.prompts.push_back({.ticket = ticket,
+                              .done = cached,
+                              .total = context_of(ticket),
+                              .held = admission_size(ticket)});
+      rank.unread += context_of(ticket) - cached;
+      used_ += rank.prompts.back().held;
       ++readers_;
     }
     waiting_.pop_front();
@@ -136,12 +132,12 @@ Scheduler::Pieces Scheduler::read_prompts() {
       1.0 * pool_->prefill_chunk * (decoding_.empty() ? 1 : pool_->worker->layout().pp);
   Pieces pieces;
   double most = 0;
-  for (std::deque<Reading>& rank : reading_) {
+  for (Rank& rank : reading_) {
     double tokens = 0;
     double pairs = 0;
     double count = 0;
-    while (!rank.empty() && tokens < budget) {
-      Reading& prompt = rank.front();
+    while (!rank.prompts.empty() && tokens < budget) {
+      Reading& prompt = rank.prompts.front();
       const double piece = std::min(budget - tokens, prompt.total - prompt.done);
       tokens += piece;
       pairs += piece * (prompt.done + piece / 2);
@@ -149,8 +145,9 @@ Scheduler::Pieces Scheduler::read_prompts() {
       prompt.done += piece;
       if (prompt.done < prompt.total) break;
       read_.push_back(prompt);
-      rank.pop_front();
+      rank.prompts.pop_front();
     }
+    rank.unread -= tokens;
     pieces.total += tokens;
     if (tokens <= most) continue;
     // Equal pieces with the same tokens and the same pairs of a query and a key.
@@ -243,6 +240,7 @@ void Scheduler::finish(Harvest& harvest) {
     if (prompt.ticket.emitted == 0) harvest.first_tokens.emplace_back(prompt.ticket, now + drain_);
     if (pool_->role == Role::prefill) continue;
     ++prompt.ticket.emitted;
+    prompt.ticket.behind += drain_;
     begin_decoding(prompt.ticket, harvest);
   }
   read_.clear();

@@ -39,6 +39,9 @@ struct Ticket {
   std::size_t id = 0;
   const Request* request = nullptr;
   int emitted = 0;  ///< Output tokens so far.
+  /// The time that its prompt took to leave a pipeline, by which its tokens trail the worker's
+  /// steps.
+  Time behind;
 };
 
 /// What a stretch of steps brought about.
@@ -79,6 +82,11 @@ class Scheduler {
     double total = 0;
     Bytes held;
   };
+  /// The prompts of one attention rank.
+  struct Rank {
+    std::deque<Reading> prompts;
+    double unread = 0;  ///< Tokens.
+  };
   struct Decoding {
     Ticket ticket;  ///< As it was at the step `since`.
     std::int64_t since = 0;
@@ -105,7 +113,7 @@ class Scheduler {
   const Pool* pool_;
   Bytes capacity_;
   std::deque<Ticket> waiting_;
-  std::vector<std::deque<Reading>> reading_;  ///< For each attention rank.
+  std::vector<Rank> reading_;
   std::size_t readers_ = 0;
   std::vector<Reading> read_;                                ///< Those that end in this round.
   std::map<std::int64_t, Decoding> decoding_;                ///< By order of admission.

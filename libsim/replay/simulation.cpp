@@ -201,7 +201,7 @@ class Simulation {
 
   void end(const Ticket& ticket, Time now) {
     Life& life = journal_.lives[ticket.id];
-    life.end = std::max(now, life.first_token);
+    life.end = now + ticket.behind;
     life.output_tokens = ticket.emitted;
     ++ended_;
     if (users_) send_next(life.end);

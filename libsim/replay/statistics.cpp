@@ -1,7 +1,6 @@
 #include "replay/statistics.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -20,15 +19,15 @@ std::optional<Time> tpot_of(const Life& life) {
 /// By nearest rank. There must be some times.
 Percentiles percentiles_of(std::vector<Time> times) {
   const auto count = static_cast<double>(times.size());
-  const auto at = [&](double share) {
-    const auto nth = times.begin() + static_cast<std::ptrdiff_t>(std::ceil(share * count)) - 1;
+  const auto at = [&](std::ptrdiff_t percent) {
+    const auto nth = times.begin() + (percent * std::ssize(times) - 1) / 100;
     std::ranges::nth_element(times, nth);
     return *nth;
   };
   return {.mean = std::accumulate(times.begin(), times.end(), Time{}) / count,
-          .p50 = at(0.5),
-          .p95 = at(0.95),
-          .p99 = at(0.99)};
+          .p50 = at(50),
+          .p95 = at(95),
+          .p99 = at(99)};
 }
 
 /// The wait rose through all three thirds of the arrivals, by 2% or more of the time that passed,
@@ -50,7 +49,7 @@ bool keeps_growing(std::span<const Life> lives) {
     return sum / static_cast<double>(third);
   };
   return mean_wait(2) > least_rise * mean_wait(1) && mean_wait(2) > 2 * mean_wait(0) &&
-         mean_wait(2) - mean_wait(0) > least_slope * last * 2 / 3;
+         mean_wait(2) - mean_wait(0) > least_slope * (last - lives.front().arrival) * 2 / 3;
 }
 
 std::vector<Moment> timeline_of(std::span<const Life> lives, Time duration) {

@@ -92,6 +92,13 @@ TEST_CASE("an empty all-reduce across nodes waits as the published model says") 
              WithinRel(45.2, 1e-9));
 }
 
+TEST_CASE("a ring across nodes waits for every rank and every hop") {
+  // 6.8 + 2 x (0.6 x 56 + 5 x 7) us: of the 63 links among 64 GPUs, 7 leave a node.
+  const Collective op{.kind = CollectiveKind::custom_all_reduce, .group = place(64, 8)};
+  const Device ring = bare("h200-sxm", {{"system.scale_out.algorithm", "ring"}});
+  CHECK_THAT(collective_cost(op, Bytes{}, ring).time.in(microsecond), WithinRel(144.0, 1e-9));
+}
+
 TEST_CASE("a pair on a mesh uses one of its seven links") {
   const Device device = at_speed_of_light(bare("mi300x"));
   const auto all_gather = [&](int ranks) {
