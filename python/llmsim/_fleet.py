@@ -10,7 +10,8 @@ from llmsim._replay import Replay
 class Fleet:
     """Whole servers or racks, and the deployment on them.
 
-    From `mode` on, the keys are those of a `Point`, at the peak rate with headroom.
+    From `mode` on, the keys are those of a `Point`, at the peak rate with headroom or, with
+    a `replay`, at the higher rate that the fleet may have been sized for to hold its tails.
     """
 
     system: str

@@ -105,6 +105,9 @@ def _layouts_table(fleets: Sequence[Fleet]) -> Table:
         "leave --headroom for the error."
     )
     title = "At the peak, with headroom"
+    if fleets[0].replay:
+        rates = ", ".join(f"{figure(fleet.requests_per_s)} on {fleet.system}" for fleet in fleets)
+        title = f"Means at the requests/s that each fleet was sized for, to hold its tails: {rates}"
     return Table(title, (*headers, "TTFT", "tok/s/user"), "~~<>>", rows, note)
 
 
