@@ -1,12 +1,19 @@
 #include "clusters.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
+#include "analysis/forecast.hpp"
 #include "arguments.hpp"
 #include "cases.hpp"
 #include "cluster/runs_file.hpp"
 #include "figures.hpp"
 #include "results.hpp"
 #include "specs/keywords.hpp"
+#include "specs/lookup.hpp"
 #include "specs/options.hpp"
+#include "specs/settings.hpp"
+#include "specs/text.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -68,11 +75,30 @@ py::dict scorecard_dict(const Scorecard& card) {
   return dict;
 }
 
+RunsFile read_runs_files(const py::list& paths) {
+  RunsFile files;
+  for (const py::handle path : paths) read_runs_file(bytes_of(path), files);
+  return files;
+}
+
+py::dict run_cluster_runs(const py::list& paths) {
+  const RunsFile files = read_runs_files(paths);
+  py::dict labels;
+  for (const Node& label : files.labels.children)
+    labels[to_python(label.key)] = py::make_tuple(to_python(label.text), to_python(label.origin));
+  py::list runs;
+  for (const ClusterRun& run : files.runs) {
+    py::dict figures("ecc_errors_per_hour"_a = run.ecc_errors_per_hour);
+    for (const auto& [metric, value] : run.figures) figures[to_python(metric)] = value;
+    runs.append(figures);
+  }
+  return py::dict("labels"_a = labels, "runs"_a = runs);
+}
+
 /// Flags override what the files of runs say of the cluster.
 py::dict run_cluster_score(const py::list& run_files, const py::list& tables,
                            const py::dict& keywords, const py::list& pairs) {
-  RunsFile files;
-  for (const py::handle path : run_files) read_runs_file(bytes_of(path), files);
+  RunsFile files = read_runs_files(run_files);
   overlay(files.labels, read_keywords(keywords));
   const Field options = as_flags(files.labels);
   const System system = read_system(options["system"], options, read_settings(pairs));
@@ -85,17 +111,74 @@ py::dict run_cluster_score(const py::list& run_files, const py::list& tables,
   py::dict answer =
       scorecard_dict(without_gil([&] { return cluster_score(system, gpus, results); }));
   answer["system"] = to_python(system.name);
-  answer["system_reference"] = to_python(options["system"].text());
   answer["gpus"] = gpus;
-  for (const char* key : {"provider", "cluster", "date"})
-    answer[key] = text_or_none(text_at(options, key).value_or(""));
   return answer;
 }
 
-py::object run_find_regression(const py::list& values) {
+/// A map of maps and scalars as YAML, with absolute paths where its values name other files.
+std::string system_yaml(const Node& map, const std::string& indent) {
+  std::string text;
+  for (const Node& node : map.children) {
+    text += indent + node.key + ":";
+    if (node.kind == Node::Kind::map) {
+      text += node.children.empty() ? " {}\n" : "\n" + system_yaml(node, indent + "  ");
+    } else if (node.kind == Node::Kind::scalar) {
+      const bool refers = node.key == "extends" || node.key == "engine" || node.key == "owner";
+      const bool file = refers && looks_like_path(node.text);
+      text += " " + yaml_string(file ? std::filesystem::absolute(node.text).string() : node.text);
+      text += "\n";
+    } else {
+      text += " null\n";
+    }
+  }
+  return text;
+}
+
+/// The text of a file that extends a system with some settings, and the files that it rests on.
+py::tuple run_extended_system(const py::object& name, const py::list& pairs) {
+  const std::string written = bytes_of(name);
+  const std::vector<Layer> layers = load_layers(Shelf::systems, written);
+  const bool built_in =
+      !looks_like_path(written) && std::ranges::count(system_names(), layers.back().name) > 0;
+  Node document{.kind = Node::Kind::map};
+  document.child("extends") = {
+      .kind = Node::Kind::scalar,
+      .key = "extends",
+      .text = built_in ? layers.back().name : std::filesystem::absolute(written).string()};
+
+  const Settings settings = read_settings(pairs);
+  for (const Setting& setting : settings_under("system", settings))
+    apply_setting(document, setting);
+  for (const char* key : {"gpu", "costs"}) {
+    if (const Node* part = document.find(key); part && part->kind == Node::Kind::scalar) {
+      const Node parent{.kind = Node::Kind::scalar, .key = "extends", .text = part->text};
+      document.child(key) = {.kind = Node::Kind::map, .key = key, .children = {parent}};
+    }
+    for (const Setting& setting : settings_under(key, settings))
+      apply_setting(document.child(key), setting);
+  }
+
+  py::list files;
+  for (const Layer& layer : layers) {
+    const std::string& origin = layer.document.origin;
+    files.append(to_python(origin.substr(0, origin.rfind(':'))));
+  }
+  return py::make_tuple(py::bytes("version: 1\n" + system_yaml(document, "")), files);
+}
+
+std::vector<double> read_series(const py::list& values) {
   std::vector<double> series;
   for (const py::handle value : values) series.push_back(value.cast<double>());
-  return or_none(find_regression(series), [](const Regression& fall) {
+  return series;
+}
+
+double run_median(const py::list& values) {
+  if (values.empty()) throw InputError("a median needs at least one value");
+  return quantile(read_series(values), 0.5);
+}
+
+py::object run_find_regression(const py::list& values) {
+  return or_none(find_regression(read_series(values)), [](const Regression& fall) {
     return py::dict("since"_a = fall.since, "drop"_a = fall.drop, "noise"_a = fall.noise);
   });
 }
@@ -106,6 +189,9 @@ void define_cluster_functions(py::module_& module) {
   module.def("cluster_expect", run_cluster_expect, "keywords"_a, "settings"_a);
   module.def("cluster_score", run_cluster_score, "run_files"_a, "tables"_a, "keywords"_a,
              "settings"_a);
+  module.def("cluster_runs", run_cluster_runs, "run_files"_a);
+  module.def("extended_system", run_extended_system, "system"_a, "settings"_a);
+  module.def("median", run_median, "values"_a);
   module.def("find_regression", run_find_regression, "values"_a);
 }
 

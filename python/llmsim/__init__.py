@@ -6,6 +6,7 @@ Each command of the `llmsim` program is a function here, and each flag is a keyw
     front.best(min_tok_s_per_user=50)
 """
 
+from llmsim import cluster
 from llmsim._calibrate import Calibration, EngineFile, MovedConstant, calibrate
 from llmsim._compare import Comparison, WaterfallStep, compare
 from llmsim._core import (
@@ -80,6 +81,7 @@ __all__ = [
     "WaterfallStep",
     "__version__",
     "calibrate",
+    "cluster",
     "compare",
     "engine_names",
     "estimate",

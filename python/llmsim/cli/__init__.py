@@ -14,6 +14,7 @@ from llmsim.cli.parser import parse
 __all__ = ["main"]
 
 _WRITE_FAILED = 1
+_ALARM = 1
 _BAD_INPUT = 2
 _INFEASIBLE = 3
 _INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it.
@@ -21,11 +22,12 @@ _INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it.
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    alarms: list[str] = []
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", UserWarning)
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-            _run(sys.argv[1:] if argv is None else argv)
+            _run(sys.argv[1:] if argv is None else argv, alarms)
     except InputError as error:
         _say(f"error: {error}")
         return _BAD_INPUT
@@ -41,14 +43,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         if not isinstance(error, BrokenPipeError):
             _say(f"error: {error}")
             return _WRITE_FAILED
-    return 0
+    for alarm in alarms:
+        _say(alarm)
+    return _ALARM if alarms else 0
 
 
-def _run(argv: Sequence[str]) -> None:
+def _run(argv: Sequence[str], alarms: list[str]) -> None:
+    """Fills `alarms` before it writes, so that a closed pipe cannot hide them."""
     try:
         command, keywords = parse(COMMANDS, argv)
         output_format = keywords.pop("format")
-        write_result(command, command.run(keywords), output_format)
+        result = command.run(keywords)
+        alarms += command.alarms(result) if command.alarms else ()
+        write_result(command, result, output_format)
     finally:
         sys.stdout.flush()
 

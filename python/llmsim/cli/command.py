@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from llmsim._report import Block
 
 
+class Family(NamedTuple):
+    """Commands that share their first word."""
+
+    name: str
+    summary: str
+
+
 class Command(NamedTuple):
     """A function of the library as a command.
 
@@ -34,10 +41,18 @@ class Command(NamedTuple):
     """The header of `--format csv`, for a result that may have no rows."""
     document: Callable[[Any], str] | None = None
     """Text that `--format table` writes to standard output, moving the report to standard error."""
+    family: Family | None = None
+    alarms: Callable[[Any], Iterable[str]] | None = None
+    """Lines for standard error, after the result. Any of them makes the exit status 1."""
+
+    @property
+    def name(self) -> str:
+        """Its one or two words."""
+        return f"{self.family.name if self.family else ''} {self.function.__name__}".lstrip()
 
     def run(self, keywords: Mapping[str, Any]) -> Any:
         """Call the function."""
         if not self.shows_progress:
             return self.function(**keywords)
-        with progress_bar(self.function.__name__) as progress:
+        with progress_bar(self.name) as progress:
             return self.function(**keywords, progress=progress)

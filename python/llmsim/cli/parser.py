@@ -10,11 +10,12 @@ import llmsim
 from llmsim._errors import InputError
 from llmsim._keywords import as_flag
 from llmsim._scenario import NEEDS
-from llmsim.cli.command import Command
+from llmsim.cli.command import Command, Family
 from llmsim.cli.flags import OUTPUT, SHARED_FLAGS, Flag
 from llmsim.cli.output import FORMATS
 
 _HELP_WIDTH = 100
+_PURPOSE = "Predicts how fast, and at what cost, a language model runs on a GPU system."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,15 +43,12 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, dict[str, Any]]:
     """The command that `argv` names, and its keywords as text, with `format` among them."""
-    by_name = {command.function.__name__: command for command in commands}
-    if not argv or argv[0] not in by_name:
-        _answer_without_command(by_name, argv)
-    command = by_name[argv[0]]
+    command, arguments = _find(commands, argv)
     flags = _flags_of(command)
     required = _required_keywords(command)
     parser = _command_parser(command, flags, required)
 
-    namespace, unknown = parser.parse_known_args(argv[1:])
+    namespace, unknown = parser.parse_known_args(arguments)
     keywords = vars(namespace)
     for key, flag in flags.items():
         # argparse stops at the first run of files, and leaves those that come after a flag.
@@ -64,17 +62,37 @@ def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, di
         missing = [flag for flag in missing if flag not in ("--isl", "--osl")]
     if missing and "scenario" not in keywords:
         instead = ", or a --scenario" if "scenario" in flags else ""
-        parser.error(f"{argv[0]} needs {', '.join(missing)}{instead}")
+        parser.error(f"{command.name} needs {', '.join(missing)}{instead}")
     return command, keywords
 
 
-def _answer_without_command(commands: dict[str, Command], argv: Sequence[str]) -> NoReturn:
-    summaries = "\n".join(f"  {name:<12}{_summary(each)}" for name, each in commands.items())
+def _find(
+    commands: Sequence[Command], argv: Sequence[str], family: Family | None = None
+) -> tuple[Command, Sequence[str]]:
+    """The command that the first words name, and the words after them."""
+    by_word: dict[str, Command] = {}
+    for command in commands:
+        by_word.setdefault(command.name.split()[1 if family else 0], command)
+    if not argv or argv[0] not in by_word:
+        _answer_without_command(by_word, argv, family)
+    first = by_word[argv[0]]
+    if first.family == family:
+        return first, argv[1:]
+    return _find([each for each in commands if each.family == first.family], argv[1:], first.family)
+
+
+def _answer_without_command(
+    commands: dict[str, Command], argv: Sequence[str], family: Family | None
+) -> NoReturn:
+    summaries = "\n".join(
+        f"  {name:<12}{each.family.summary if each.family and not family else _summary(each)}"
+        for name, each in commands.items()
+    )
+    prog, purpose = (f"llmsim {family.name}", family.summary) if family else ("llmsim", _PURPOSE)
     parser = _Parser(
-        "llmsim",
-        "llmsim COMMAND [FLAGS]",
-        "Predicts how fast, and at what cost, a language model runs on a GPU system.\n\n"
-        f"commands (each has its own --help):\n{summaries}",
+        prog,
+        f"{prog} COMMAND [FLAGS]",
+        f"{purpose}\n\ncommands (each has its own --help):\n{summaries}",
         (command.examples[0] for command in commands.values()),
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
@@ -96,11 +114,11 @@ def _flags_of(command: Command) -> dict[str, Flag]:
 def _required_keywords(command: Command) -> list[str]:
     keywords = inspect.signature(command.function).parameters
     always = [key for key, keyword in keywords.items() if keyword.default is keyword.empty]
-    return [*always, *NEEDS.get(command.function.__name__, ())]
+    return [*always, *NEEDS.get(command.name, ())]
 
 
 def _command_parser(command: Command, flags: dict[str, Flag], required: list[str]) -> _Parser:
-    prog = f"llmsim {command.function.__name__}"
+    prog = f"llmsim {command.name}"
     shown = [key for key, flag in flags.items() if flag.positional or key in required]
     usage = " ".join([prog, *(_usage(key, flags[key]) for key in shown), "[FLAGS]"])
     if "scenario" in flags:
@@ -160,6 +178,8 @@ def _unknown(arguments: Sequence[str], spellings: Iterable[str]) -> str:
         if argument.startswith("-"):
             flag = argument.partition("=")[0]
             return f"unknown flag {flag}{_suggestion(flag, spellings)}"
+    if "://" in arguments[0]:
+        return "unexpected URL"  # It may hold a password.
     return f"unexpected argument {arguments[0]!r}"
 
 

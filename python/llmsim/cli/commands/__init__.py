@@ -2,6 +2,7 @@
 
 from llmsim.cli.commands import (
     calibrate,
+    cluster,
     compare,
     estimate,
     frontier,
@@ -32,4 +33,5 @@ COMMANDS = (
     predict.COMMAND,
     validate.COMMAND,
     calibrate.COMMAND,
+    *cluster.COMMANDS,
 )

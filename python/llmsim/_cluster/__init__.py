@@ -1,0 +1,1 @@
+"""The `cluster` commands, which `llmsim.cluster` exports."""
