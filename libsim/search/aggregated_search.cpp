@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <limits>
 
+#include "search/modes.hpp"
 #include "search/parallel.hpp"
-#include "search/space.hpp"
 #include "serving/aggregated.hpp"
+#include "serving/disaggregated.hpp"
 
 namespace llmsim {
 namespace {
@@ -20,25 +22,22 @@ class Sweep {
     const Device& device = space.platform->device;
     seats_ = memory_account(worker, reserved_context(space.service->demand, device), chunk, device)
                  .max_sequences;
-    if (seats_ == 0) return;
-    // Workers are independent, so more than one changes nothing for a GPU unless users are pinned.
-    const int dp = space.search->layout.dp.value_or(1);
-    if (const auto users = space.search->concurrency) {
-      const int most = space.search->layout.dp.value_or(
-          std::min(*users, space.search->gpus / worker.layout().worker_gpus()));
-      for (int workers = most; workers >= dp; --workers) grid_.push_back({workers, *users});
+    batches_ = batch_grid(seats_);
+    const Search& search = *space.search;
+    if (seats_ == 0 || !search.concurrency) {
+      size_ = batches_.size();
     } else {
-      for (const int batch : batch_grid(seats_)) grid_.push_back({dp, dp * batch});
+      size_ = search.layout.dp ? 1 : static_cast<std::size_t>(std::min(*search.concurrency, search.gpus / worker.layout().worker_gpus()));
     }
   }
 
   /// Looks at both ends, and then between them wherever `front` and the limits leave hope, down to
   /// runs of `finest` points.
   void run(const std::vector<Candidate>& front, std::size_t finest, Findings& findings) {
-    if (grid_.empty()) return;
+    if (size_ == 0) return;
     const Candidate first = look(0, front, findings);
-    if (grid_.size() > 1)
-      refine({0, first}, {grid_.size() - 1, look(grid_.size() - 1, front, findings)}, front, finest,
+    if (size_ > 1)
+      refine({0, first}, {size_ - 1, look(size_ - 1, front, findings)}, front, finest,
              findings);
   }
 
@@ -52,8 +51,16 @@ class Sweep {
     Candidate candidate;
   };
 
+  /// Workers are independent, so more than one changes nothing for a GPU unless users are pinned.
+  [[nodiscard]] Choice choice_at(std::size_t index) const {
+    const Search& search = *space_->search;
+    if (search.concurrency) return {search.layout.dp.value_or(static_cast<int>(size_ - index)), *search.concurrency};
+    const int dp = search.layout.dp.value_or(1);
+    return {dp, dp * batches_[static_cast<int>(index)]};
+  }
+
   Candidate look(std::size_t index, const std::vector<Candidate>& front, Findings& findings) const {
-    const auto [dp, users] = grid_[index];
+    const auto [dp, users] = choice_at(index);
     const Demand& demand = space_->service->demand;
     Candidate candidate{.layout = worker_->layout(), .concurrency = users, .prefill_chunk = chunk_};
     candidate.layout.dp = dp;
@@ -90,38 +97,59 @@ class Sweep {
   const Worker* worker_;
   int chunk_;
   int seats_ = 0;
-  std::vector<Choice> grid_;
+  BatchGrid batches_;
+  std::size_t size_ = 0;
 };
+
+/// Whether a worker might reach the front. It is no faster than if prompts were free, and gives no
+/// more than if its GPUs only decoded, or only read prompts in the largest chunks.
+bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk, const std::vector<Candidate>& front) {
+  const Demand& demand = space.service->demand;
+  if (demand.osl <= 1) return true;
+  const BatchGrid grid = batch_grid(curve.seats());
+  double reading = std::numeric_limits<double>::infinity();
+  const auto hopeful = [&](const auto& self, int low, int high) {
+    const double speed = margin * curve.speed_at(grid[low]);
+    const double throughput = margin * std::min(reading, curve.throughput_at(grid[high]));
+    if (speed < space.search->min_tok_s_per_user.value_or(0) || throughput < space.to_beat(front, speed)) return false;
+    const int middle = (low + high) / 2;
+    return high - low <= 1 || self(self, low, middle) || self(self, middle, high);
+  };
+  const int last = static_cast<int>(grid.size()) - 1;
+  if (!hopeful(hopeful, 0, last)) return false;
+  const Worker& worker = curve.worker();
+  const Time interval = prefill_rates(worker, demand, largest_chunk, std::numeric_limits<double>::infinity(), space.platform->device).interval;
+  reading = demand.osl / interval.in(second) / worker.layout().worker_gpus();
+  return hopeful(hopeful, 0, last);
+}
 
 }  // namespace
 
-void search_aggregated(const Space& space, const std::vector<Worker>& workers, Findings& findings) {
+void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Findings& findings) {
   const std::vector<int> chunks = chunk_grid(*space.search, space.platform->device);
-
-  // Each pass prunes by the passes before it and not by its own finds, so that the work done is the
-  // same on any number of threads.
-  struct Pass {
-    std::size_t finest;
-    std::size_t chunk_stride;
-    double from;
-    double to;
-  };
-  for (const Pass pass : {Pass{48, 4, 0, 0.05}, Pass{8, 4, 0.05, 0.15}, Pass{1, 1, 0.15, 0.6}}) {
-    std::vector<Findings> found(workers.size());
+  const auto pass = [&](std::span<DecodeCurve> wave, std::size_t finest, std::size_t chunk_stride) {
+    std::vector<Findings> found(wave.size());
     const auto sweep = [&](std::size_t i) {
-      for (std::size_t c = (chunks.size() - 1) % pass.chunk_stride; c < chunks.size();
-           c += pass.chunk_stride) {
-        Sweep(space, workers[i], chunks[c]).run(findings.front, pass.finest, found[i]);
-      }
+      if (!might_matter(space, wave[i], chunks.back(), findings.front)) return;
+      for (std::size_t c = (chunks.size() - 1) % chunk_stride; c < chunks.size(); c += chunk_stride)
+        Sweep(space, wave[i].worker(), chunks[c]).run(findings.front, finest, found[i]);
       found[i].front = pareto_set(std::move(found[i].front));
     };
-    parallel_for(workers.size(), space.threads, sweep, space.stretch(pass.from, pass.to));
+    const auto share = [&](std::size_t more) {
+      return 0.6 + 0.4 * static_cast<double>(static_cast<std::size_t>(wave.data() - curves.data()) + more) / static_cast<double>(curves.size());
+    };
+    parallel_for(wave.size(), space.threads, sweep, space.stretch(share(0), share(wave.size())));
     for (const Findings& part : found) {
       findings.evaluated += part.evaluated;
       findings.front.insert(findings.front.end(), part.front.begin(), part.front.end());
     }
     findings.front = pareto_set(std::move(findings.front));
-  }
+  };
+
+  // A rough look at the likeliest workers gives the fine one something to prune by.
+  constexpr std::size_t likeliest = 80;
+  pass(curves.first(std::min(likeliest, curves.size())), 12, 4);
+  for (const std::span<DecodeCurve> wave : waves_of(curves)) pass(wave, 1, 1);
 }
 
 }  // namespace llmsim

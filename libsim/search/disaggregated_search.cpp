@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "search/modes.hpp"
 #include "search/parallel.hpp"
 #include "search/prefill_pools.hpp"
 #include "serving/cluster.hpp"
@@ -27,35 +27,25 @@ struct Decoder {
   double hope = 0;  ///< The throughput if prefill could be bought by the fraction of a GPU.
 };
 
-std::vector<int> batches_to_try(const Search& search, int seats) {
-  if (!search.concurrency) return batch_grid(seats);
-  std::vector<int> all(static_cast<std::size_t>(std::min(seats, *search.concurrency)));
-  std::iota(all.begin(), all.end(), 1);
-  return all;
-}
-
-std::vector<Decoder> hopeful_decoders(const Space& space, const Worker& worker,
-                                      const PrefillPools& pools,
-                                      const std::vector<Candidate>& front,
-                                      std::int64_t& evaluated) {
+std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve, const PrefillPools& pools,
+                                      const std::vector<Candidate>& front) {
   const Demand& demand = space.service->demand;
-  const Device& device = space.platform->device;
-  const int seats =
-      memory_account(worker, reserved_context(demand, device), 0, device).max_sequences;
-  const std::vector<int> batches = batches_to_try(*space.search, seats);
-  const TransferEnd transfer = transfer_end(worker, demand, device);
+  const Worker& worker = curve.worker();
+  // Pinned users may settle on any batch.
+  const std::optional<int> users = space.search->concurrency;
+  const BatchGrid grid = batch_grid(curve.seats());
+  const std::size_t batches = users ? static_cast<std::size_t>(std::min(curve.seats(), *users)) : grid.size();
+  const TransferEnd transfer = transfer_end(worker, demand, space.platform->device);
   const auto look = [&](std::size_t index) {
-    const int batch = batches[index];
-    const Time time = decode_time(worker, demand, batch, device);
-    ++evaluated;
-    const double gpu_seconds =
-        worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu;
+    const int batch = users ? static_cast<int>(index) + 1 : grid[static_cast<int>(index)];
+    const Time time = curve.time_at(batch);
+    const double gpu_seconds = worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu;
     return Decoder{.worker = &worker,
                    .transfer = transfer,
                    .batch = batch,
-                   .full = batch == seats,
+                   .full = batch == curve.seats(),
                    .decode_time = time,
-                   .speed = second / (time / (demand.osl - 1)),
+                   .speed = curve.speed_at(batch),
                    .hope = rounding * demand.osl / gpu_seconds};
   };
   const auto promising = [&](double speed, double hope) {
@@ -76,10 +66,10 @@ std::vector<Decoder> hopeful_decoders(const Space& space, const Worker& worker,
   };
   const Decoder first = look(0);
   if (promising(first.speed, first.hope)) kept.push_back(first);
-  if (batches.size() == 1) return kept;
-  const Decoder last = look(batches.size() - 1);
+  if (batches == 1) return kept;
+  const Decoder last = look(batches - 1);
   if (promising(last.speed, last.hope)) kept.push_back(last);
-  refine(refine, 0, first, batches.size() - 1, last);
+  refine(refine, 0, first, batches - 1, last);
   return kept;
 }
 
@@ -175,20 +165,10 @@ class Pairing {
   Findings found_;
 };
 
-}  // namespace
-
-void search_disaggregated(const Space& space, const std::vector<Worker>& decoders,
-                          const std::vector<Worker>& readers, Findings& findings) {
-  const PrefillPools pools = prefill_pools(space, readers);
-  if (pools.best_rate_per_gpu == 0) return;
-
-  std::vector<std::vector<Decoder>> families(decoders.size());
-  std::vector<std::int64_t> evaluated(decoders.size());
-  const auto survey = [&](std::size_t i) {
-    families[i] = hopeful_decoders(space, decoders[i], pools, findings.front, evaluated[i]);
-  };
-  parallel_for(decoders.size(), space.threads, survey, space.stretch(0.65, 0.8));
-  findings.evaluated += std::reduce(evaluated.begin(), evaluated.end());
+void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillPools& pools, Findings& findings) {
+  std::vector<std::vector<Decoder>> families(wave.size());
+  const auto survey = [&](std::size_t i) { families[i] = hopeful_decoders(space, wave[i], pools, findings.front); };
+  parallel_for(wave.size(), space.threads, survey, space.stretch(0.4, 0.6));
   std::vector<Decoder> hopefuls;
   for (const std::vector<Decoder>& family : families)
     hopefuls.insert(hopefuls.end(), family.begin(), family.end());
@@ -207,8 +187,16 @@ void search_disaggregated(const Space& space, const std::vector<Worker>& decoder
     best = pairs.front.back().throughput;
     found.push_back(pairs.front.back());
   };
-  parallel_for(hopefuls.size(), 1, pair_up, space.stretch(0.8, 1));
+  parallel_for(hopefuls.size(), 1, pair_up, space.stretch(0.4, 0.4));
   findings.front = pareto_set(std::move(found));
+}
+
+}  // namespace
+
+void search_disaggregated(const Space& space, std::span<DecodeCurve> curves, const std::vector<Worker>& readers, Findings& findings) {
+  const PrefillPools pools = prefill_pools(space, readers);
+  if (pools.best_rate_per_gpu == 0) return;
+  for (const std::span<DecodeCurve> wave : waves_of(curves)) search_wave(space, wave, pools, findings);
 }
 
 }  // namespace llmsim

@@ -50,7 +50,7 @@ PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& worker
   parallel_for(
       workers.size(), space.threads,
       [&](std::size_t i) { families[i] = readers_of(space, workers[i]); },
-      space.stretch(0.6, 0.65));
+      space.stretch(0.2, 0.4));
 
   const Search& search = *space.search;
   PrefillPools pools;

@@ -1,14 +1,17 @@
 #include "search/space.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <iterator>
 
+#include "search/modes.hpp"
 #include "search/parallel.hpp"
 #include "serving/layouts.hpp"
 
 namespace llmsim {
 namespace {
+
+constexpr int every_batch = 32;
+constexpr int per_doubling = 16;
 
 bool share_layers(const Layout& a, const Layout& b) {
   return a.tp == b.tp && a.attention_dp == b.attention_dp && a.ep == b.ep;
@@ -47,7 +50,7 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
       }
     }
   };
-  parallel_for(families.size(), space.threads, build, space.stretch(0, 0));
+  parallel_for(families.size(), space.threads, build, space.stretch(0, 0.1));
 
   std::vector<Worker> workers;
   for (std::vector<Worker>& family : families)
@@ -55,14 +58,18 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
   return workers;
 }
 
-std::vector<int> batch_grid(int most) {
-  std::vector<int> grid;
-  for (int batch = 1; batch < most;
-       batch += std::max(1, static_cast<int>(std::bit_floor(static_cast<unsigned>(batch))) / 16)) {
-    grid.push_back(batch);
-  }
-  if (most > 0) grid.push_back(most);
-  return grid;
+int GridBatch::operator()(int place) const {
+  if (place < every_batch) return std::min(most, place + 1);
+  const int beyond = place - (every_batch - 1);
+  const std::int64_t batch = std::int64_t{per_doubling + beyond % per_doubling} << (1 + beyond / per_doubling);
+  return static_cast<int>(std::min<std::int64_t>(most, batch));
+}
+
+BatchGrid batch_grid(int most) {
+  const GridBatch batch_at{most};
+  constexpr int places = every_batch + 32 * per_doubling;
+  const int last = *std::ranges::partition_point(std::views::iota(0, places), [&](int place) { return batch_at(place) < most; });
+  return {std::views::iota(0, most > 0 ? last + 1 : 0), batch_at};
 }
 
 std::vector<int> chunk_grid(const Search& search, const Device& device) {
@@ -74,16 +81,16 @@ std::vector<int> chunk_grid(const Search& search, const Device& device) {
 Findings search_system(const Space& space) {
   const Search& search = *space.search;
   const Demand& demand = space.service->demand;
-  const std::vector<Worker> workers = fitting_workers(
-      space, *space.platform, search.layout, reserved_context(demand, space.platform->device));
+  const Device& device = space.platform->device;
+  const std::vector<Worker> workers = fitting_workers(space, *space.platform, search.layout, reserved_context(demand, device));
+  std::vector<DecodeCurve> curves = ranked_curves(space, workers);
   Findings findings;
-  if (search.mode != Mode::disaggregated) search_aggregated(space, workers, findings);
+  // Separate pools are the quicker to search, and rule out most aggregated workers.
   if (search.mode != Mode::aggregated && demand.osl > 1 && !workers.empty()) {
-    search_disaggregated(
-        space, workers,
-        fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl),
-        findings);
+    search_disaggregated(space, curves, fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl), findings);
   }
+  if (search.mode != Mode::disaggregated) search_aggregated(space, curves, findings);
+  for (const DecodeCurve& curve : curves) findings.evaluated += curve.evaluated();
   return findings;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <ranges>
 #include <vector>
 
 #include "llmsim/scenario.hpp"
@@ -47,19 +48,20 @@ struct Findings {
 [[nodiscard]] std::vector<Worker> fitting_workers(const Space& space, const Platform& platform,
                                                   const LayoutPins& pins, double context);
 
+/// The batch at each place of a grid.
+struct GridBatch {
+  int most = 0;
+
+  [[nodiscard]] int operator()(int place) const;
+};
+using BatchGrid = std::ranges::transform_view<std::ranges::iota_view<int, int>, GridBatch>;
+
 /// The batch sizes tried, up to and including `most`: every one to 32, then 16 to each doubling.
 /// They do not depend on any limit, so a looser limit can only add points.
-[[nodiscard]] std::vector<int> batch_grid(int most);
+[[nodiscard]] BatchGrid batch_grid(int most);
 
 /// The prefill chunks tried: the pinned one, or powers of two.
 [[nodiscard]] std::vector<int> chunk_grid(const Search& search, const Device& device);
-
-/// Adds the best workers that both read prompts and decode.
-void search_aggregated(const Space& space, const std::vector<Worker>& workers, Findings& findings);
-
-/// Adds the best pairs of a decode pool, of `decoders`, and a prefill pool, of `readers`.
-void search_disaggregated(const Space& space, const std::vector<Worker>& decoders,
-                          const std::vector<Worker>& readers, Findings& findings);
 
 /// Both modes, or the one asked for, on one system.
 [[nodiscard]] Findings search_system(const Space& space);
