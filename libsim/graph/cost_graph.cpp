@@ -1,7 +1,6 @@
 #include "graph/cost_graph.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "specs/layout.hpp"
@@ -9,28 +8,11 @@
 namespace llmsim {
 namespace {
 
-/// The block of each layer: leading ones first, then the other kinds spread evenly.
-std::vector<std::size_t> layer_order(const Model& model) {
-  std::vector<std::pair<double, std::size_t>> depths;
-  for (std::size_t kind = 0; kind < model.blocks.size(); ++kind) {
-    const Block& block = model.blocks[kind];
-    for (int i = 0; i < block.count; ++i) {
-      depths.emplace_back(block.leading ? -1 : (i + 0.5) / block.count, kind);
-    }
-  }
-  std::ranges::sort(depths);
-  std::vector<std::size_t> order;
-  order.reserve(depths.size());
-  for (const auto& [depth, kind] : depths) order.push_back(kind);
-  return order;
-}
-
 std::vector<Stage> cut_stages(const Model& model, const Layers& layers, int pp) {
-  const std::vector<std::size_t> order = layer_order(model);
   const int depth = layer_count(model);
   std::vector<Stage> stages;
   std::vector<int> counts;
-  auto next = order.begin();
+  auto next = layers.order.begin();
   for (int stage = 0; stage < pp; ++stage) {
     // The spare layers go to the first stages, since the last one also has the output head.
     counts.assign(layers.segments.size(), 0);
@@ -57,6 +39,11 @@ std::vector<Stage> cut_stages(const Model& model, const Layers& layers, int pp) 
 int remote_handoffs(const Layout& layout, int domain) {
   const int stages_per_domain = std::max(1, domain / (layout.tp * layout.attention_dp));
   return (layout.pp - 1) / stages_per_domain;
+}
+
+SegmentTimes segment_times(const CostGraph& graph, const Batch& batch, const Device& device) {
+  const Layers& layers = *graph.layers;
+  return layers.program.run(batch, graph.layout.overlap ? layers.input() : 0, device);
 }
 
 }  // namespace
@@ -97,7 +84,15 @@ Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& devi
           graph.remote_handoffs > 0 ? remote.bound : local.bound};
 }
 
-StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device) {
+const SegmentTimes& SegmentMemo::times(const CostGraph& graph, const Batch& batch, const Device& device) {
+  const bool overlap = graph.layout.overlap;
+  for (const Entry& entry : entries_) {
+    if (entry.overlap == overlap && entry.batch == batch) return entry.times;
+  }
+  return entries_.emplace_back(Entry{batch, overlap, segment_times(graph, batch, device)}).times;
+}
+
+StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device, SegmentMemo* memo) {
   if (device.weights_only) {
     StepTime step;
     for (const Stage& stage : graph.stages)
@@ -107,14 +102,7 @@ StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& dev
     return step;
   }
 
-  const Layers& layers = *graph.layers;
-  std::array<Time, max_blocks + 2> times;
-  for (std::size_t i = 0; i < layers.segments.size(); ++i) {
-    times[i] = graph.layout.overlap && i < layers.input()
-                   ? overlapped_segment_time(layers.segments[i], batch, device)
-                   : segment_time(layers.segments[i], batch, device);
-  }
-
+  const SegmentTimes times = memo != nullptr ? memo->times(graph, batch, device) : segment_times(graph, batch, device);
   const Time handoffs = handoff_cost(graph, batch, device).time;
   StepTime step{.latency = handoffs};
   for (const Stage& stage : graph.stages) {

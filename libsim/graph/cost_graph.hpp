@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "graph/program.hpp"
 #include "graph/segment.hpp"
 #include "llmsim/model.hpp"
 #include "llmsim/scenario.hpp"
@@ -17,6 +18,8 @@ struct Layers {
   Bytes tied_table;    ///< What the output shares with the input, on one GPU.
   Bytes hidden_state;  ///< Of one token.
   Bytes activations;   ///< Live at the widest point of a layer, for each token.
+  std::vector<std::size_t> order;  ///< The segment of each layer, from the first.
+  Program program;
 
   [[nodiscard]] std::size_t input() const { return segments.size() - 2; }
   [[nodiscard]] std::size_t output() const { return segments.size() - 1; }
@@ -56,8 +59,22 @@ struct StepTime {
   Time pace;     ///< Of the slowest stage: how often a full pipeline takes a new batch.
 };
 
-/// Allocates nothing.
-[[nodiscard]] StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device);
+/// The segments' times for the batches that some pipelines of the same layers have run on one device.
+class SegmentMemo {
+ public:
+  [[nodiscard]] const SegmentTimes& times(const CostGraph& graph, const Batch& batch, const Device& device);
+
+ private:
+  struct Entry {
+    Batch batch;
+    bool overlap = false;
+    SegmentTimes times;
+  };
+  std::vector<Entry> entries_;
+};
+
+/// Allocates nothing, unless it adds to a memo.
+[[nodiscard]] StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device, SegmentMemo* memo = nullptr);
 
 /// The time that a batch spends travelling between stages.
 [[nodiscard]] Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& device);

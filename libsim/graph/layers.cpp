@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include "graph/cost_graph.hpp"
 #include "graph/shard.hpp"
 
@@ -58,6 +61,22 @@ Segment output_segment(const Model& model, const Shard& shard) {
   return graph.finish();
 }
 
+/// The block of each layer: leading ones first, then the other kinds spread evenly.
+std::vector<std::size_t> layer_order(const Model& model) {
+  std::vector<std::pair<double, std::size_t>> depths;
+  for (std::size_t kind = 0; kind < model.blocks.size(); ++kind) {
+    const Block& block = model.blocks[kind];
+    for (int i = 0; i < block.count; ++i) {
+      depths.emplace_back(block.leading ? -1 : (i + 0.5) / block.count, kind);
+    }
+  }
+  std::ranges::sort(depths);
+  std::vector<std::size_t> order;
+  order.reserve(depths.size());
+  for (const auto& [depth, kind] : depths) order.push_back(kind);
+  return order;
+}
+
 /// The input and output of a layer's widest operator, beside the residual and its normed copy.
 Bytes live_activations(const Layers& layers, const Layout& layout, double hidden) {
   double widest = 0;
@@ -90,6 +109,8 @@ std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& 
   layers.segments.push_back(output_segment(model, shard));
   if (model.tied_embeddings) layers.tied_table = shard.split(model.vocab) * layers.hidden_state;
   layers.activations = live_activations(layers, layout, shard.hidden);
+  layers.order = layer_order(model);
+  layers.program = Program(layers.segments);
   return std::make_shared<const Layers>(std::move(layers));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <variant>
 
@@ -20,6 +21,8 @@ struct Batch {
   [[nodiscard]] double decode_tokens() const { return decoding.count * decoding.queries; }
   [[nodiscard]] double prompt_tokens() const { return prompts.count * prompts.queries; }
   [[nodiscard]] double tokens() const { return decode_tokens() + prompt_tokens(); }
+
+  friend bool operator==(const Batch&, const Batch&) = default;
 };
 
 /// Which tokens of a batch an operator works on.
@@ -39,12 +42,16 @@ enum class Part : std::uint8_t { residual, mixer, feed_forward };
 struct TokenCollective {
   Collective collective;
   Bytes per_token;
+
+  friend bool operator==(const TokenCollective&, const TokenCollective&) = default;
 };
 
 /// An exchange in which each GPU sends its share of the tokens of its tensor-parallel group.
 struct TokenExchange {
   Exchange exchange;
   double share = 1;
+
+  friend bool operator==(const TokenExchange&, const TokenExchange&) = default;
 };
 
 using Work = std::variant<Matmul, Elementwise, AttentionShape, Scan, RoutedExperts, TokenCollective,
@@ -66,5 +73,8 @@ struct Operator {
 };
 
 [[nodiscard]] Cost operator_cost(const Operator& op, const Batch& batch, const Device& device);
+
+/// The same for many, on a device that is not weights-only.
+void time_operators(std::span<const Operator> operators, const Batch& batch, const Device& device, std::span<double> seconds);
 
 }  // namespace llmsim

@@ -1,8 +1,5 @@
 #include "graph/segment.hpp"
 
-#include <array>
-#include <bit>
-
 namespace llmsim {
 namespace {
 
@@ -47,33 +44,6 @@ struct CostOf {
   }
 };
 
-struct Schedule {
-  Time end;
-  Time gpu_busy;
-  Time fabric_busy;
-};
-
-Schedule schedule(const Segment& segment, const Batch& batch, const Device& device) {
-  std::array<Time, Segment::capacity> ends;
-  Time gpu_free;
-  Time fabric_free;
-  Schedule result;
-  for (std::size_t i = 0; i < segment.operators.size(); ++i) {
-    const Operator& op = segment.operators[i];
-    const bool on_network = op.on_network();
-    Time start = on_network ? fabric_free : gpu_free;
-    for (std::uint32_t needs = segment.needs[i]; needs != 0; needs &= needs - 1) {
-      start = std::max(start, ends[static_cast<std::size_t>(std::countr_zero(needs))]);
-    }
-    const Time time = operator_cost(op, batch, device).time;
-    ends[i] = start + time;
-    (on_network ? fabric_free : gpu_free) = ends[i];
-    (on_network ? result.fabric_busy : result.gpu_busy) += time;
-  }
-  result.end = std::max(gpu_free, fabric_free);
-  return result;
-}
-
 Sequences half_of(Sequences sequences) {
   // A lone sequence is cut in two. The second half attends to the first, a quarter more on average.
   if (sequences.count >= 2 || sequences.queries < 2) {
@@ -94,6 +64,14 @@ Cost operator_cost(const Operator& op, const Batch& batch, const Device& device)
   return std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work);
 }
 
+void time_operators(std::span<const Operator> operators, const Batch& batch, const Device& device, std::span<double> seconds) {
+  for (std::size_t i = 0; i < operators.size(); ++i) {
+    const Operator& op = operators[i];
+    const double tokens = count(op.tokens, batch);
+    seconds[i] = tokens > 0 ? std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work).time.in(second) : 0;
+  }
+}
+
 Bytes Segment::weights() const {
   Bytes sum;
   for (const Operator& op : operators) sum += op.weights;
@@ -106,21 +84,11 @@ double Segment::parameters() const {
   return sum;
 }
 
-Time segment_time(const Segment& segment, const Batch& batch, const Device& device) {
-  return schedule(segment, batch, device).end;
-}
-
 Batch half_of(Batch batch) {
   batch.decoding.count /= 2;
   batch.prompts = half_of(batch.prompts);
   batch.worker_tokens /= 2;
   return batch;
-}
-
-Time overlapped_segment_time(const Segment& segment, const Batch& batch, const Device& device) {
-  const Schedule half = schedule(segment, half_of(batch), device);
-  return 2 * (std::max(half.gpu_busy, half.fabric_busy) +
-              device.serving.overlap_loss * std::min(half.gpu_busy, half.fabric_busy));
 }
 
 }  // namespace llmsim

@@ -63,15 +63,7 @@ class SegmentBuilder {
   Part part_ = Part::residual;
 };
 
-/// The time of one pass. An operator starts when its inputs are ready and its resource, the GPU or
-/// the fabric, is free: so no less than the longest path, nor than the busiest resource.
-[[nodiscard]] Time segment_time(const Segment& segment, const Batch& batch, const Device& device);
-
 /// Each of the two micro-batches that a batch is split into for overlap.
 [[nodiscard]] Batch half_of(Batch batch);
-
-/// The time of two micro-batches, one on the GPU while the other is on the fabric.
-[[nodiscard]] Time overlapped_segment_time(const Segment& segment, const Batch& batch,
-                                           const Device& device);
 
 }  // namespace llmsim

@@ -16,6 +16,8 @@ struct AttentionShape {
   double window = std::numeric_limits<double>::infinity();
   bool chunked = false;
   bool latent = false;
+
+  friend bool operator==(const AttentionShape&, const AttentionShape&) = default;
 };
 
 /// Sequences that each add `queries` tokens to `cached` earlier ones.
@@ -23,6 +25,8 @@ struct Sequences {
   double count = 0;
   double queries = 1;
   double cached = 0;
+
+  friend bool operator==(const Sequences&, const Sequences&) = default;
 };
 
 /// The keys that the first `length` queries of a causal sequence see, summed.
@@ -38,6 +42,8 @@ struct Sequences {
 struct Scan {
   Bytes state;  ///< For each sequence.
   Flops work;   ///< For each token.
+
+  friend bool operator==(const Scan&, const Scan&) = default;
 };
 
 [[nodiscard]] Cost scan_cost(const Scan& op, const Sequences& decoding, const Sequences& prompts,

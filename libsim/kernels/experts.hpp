@@ -17,6 +17,8 @@ struct RoutedExperts {
   bool dealt_evenly = false;  ///< As in a benchmark with balanced routing.
   Encoding encoding = Encoding::bf16;
   Bytes weight_size = 2 * byte;
+
+  friend bool operator==(const RoutedExperts&, const RoutedExperts&) = default;
 };
 
 /// What the busiest rank gets.

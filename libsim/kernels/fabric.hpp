@@ -9,6 +9,8 @@ namespace llmsim {
 struct Placement {
   double ranks = 1;
   double domains = 1;
+
+  friend bool operator==(const Placement&, const Placement&) = default;
 };
 
 /// Ranks that are `stride` GPUs apart, packed into as few domains as they can be.
@@ -17,6 +19,8 @@ struct Placement {
 struct Collective {
   CollectiveKind kind = CollectiveKind::all_reduce;
   Placement group;
+
+  friend bool operator==(const Collective&, const Collective&) = default;
 };
 
 /// `size` is the whole buffer on one GPU: an all-gather's output, or a reduce-scatter's input.
@@ -30,6 +34,8 @@ struct Exchange {
   double expert_copies = 0;  ///< For each token: experts chosen, times the GPUs that split one.
   double rank_copies = 0;    ///< The distinct GPUs among them.
   double domain_copies = 0;  ///< The distinct domains among them.
+
+  friend bool operator==(const Exchange&, const Exchange&) = default;
 };
 
 /// The exchange for `top_k` experts a token, each split over `expert_tp` neighbouring GPUs.

@@ -11,6 +11,8 @@ struct Matmul {
   double outputs = 0;
   Encoding encoding = Encoding::bf16;
   Bytes weight_size = 2 * byte;  ///< For each value, scales included.
+
+  friend bool operator==(const Matmul&, const Matmul&) = default;
 };
 
 [[nodiscard]] Cost matmul_cost(const Matmul& op, double tokens, const Device& device);
@@ -22,6 +24,8 @@ struct Matmul {
 struct Elementwise {
   Bytes traffic;  ///< Read and written for each token.
   double kernels = 1;
+
+  friend bool operator==(const Elementwise&, const Elementwise&) = default;
 };
 
 [[nodiscard]] Cost elementwise_cost(const Elementwise& op, double tokens, const Device& device);

@@ -31,6 +31,7 @@ std::vector<DecodeCurve> ranked_curves(const Space& space, const std::vector<Wor
   std::vector<DecodeCurve> curves;
   curves.reserve(workers.size());
   for (const Worker& worker : workers) curves.emplace_back(space, worker);
+  std::erase_if(curves, [](const DecodeCurve& curve) { return curve.seats() == 0; });
   if (space.service->demand.osl <= 1) return curves;
 
   // Both ends and the middle of each curve, which the searches would time first anyway.

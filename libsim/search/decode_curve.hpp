@@ -36,7 +36,7 @@ class DecodeCurve {
   std::vector<std::pair<int, Time>> times_;
 };
 
-/// The curves of the workers, those likeliest to reach the frontier first. The order changes only
+/// The curves of the workers that have a seat, those likeliest to reach the frontier first. The order changes only
 /// how soon the rest are ruled out.
 [[nodiscard]] std::vector<DecodeCurve> ranked_curves(const Space& space, const std::vector<Worker>& workers);
 

@@ -262,8 +262,7 @@ FleetSearch::FleetSearch(const Space& space) : space_(&space) {
   }
   if (!decoders_.empty())
     readers_ =
-        prefill_pools(space, fitting_workers(space, platform, search.prefill_layout, demand.isl))
-            .readers;
+        readers_of(space, fitting_workers(space, platform, search.prefill_layout, demand.isl));
 }
 
 std::optional<SizedFleet> FleetSearch::smallest(double requests_per_s) const {

@@ -29,6 +29,9 @@ struct PrefillPools {
   double best_rate_per_gpu = 0;
 };
 
+/// Each worker at each chunk that fits, and that reads a lone prompt within the limit on TTFT.
+[[nodiscard]] std::vector<Reader> readers_of(const Space& space, const std::vector<Worker>& workers);
+
 [[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers);
 
 }  // namespace llmsim

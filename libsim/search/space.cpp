@@ -82,12 +82,16 @@ Findings search_system(const Space& space) {
   const Search& search = *space.search;
   const Demand& demand = space.service->demand;
   const Device& device = space.platform->device;
-  const std::vector<Worker> workers = fitting_workers(space, *space.platform, search.layout, reserved_context(demand, device));
+  const bool two_pools = search.mode != Mode::aggregated && demand.osl > 1;
+  // A worker that has room for a whole request has room for its prompt.
+  const bool shared = two_pools && space.prefill_platform == space.platform && search.prefill_layout == search.layout;
+  const std::vector<Worker> workers = fitting_workers(space, *space.platform, search.layout, shared ? demand.isl : reserved_context(demand, device));
   std::vector<DecodeCurve> curves = ranked_curves(space, workers);
   Findings findings;
   // Separate pools are the quicker to search, and rule out most aggregated workers.
-  if (search.mode != Mode::aggregated && demand.osl > 1 && !workers.empty()) {
-    search_disaggregated(space, curves, fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl), findings);
+  if (two_pools && !curves.empty()) {
+    const std::vector<Worker> others = shared ? std::vector<Worker>{} : fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl);
+    search_disaggregated(space, curves, shared ? workers : others, findings);
   }
   if (search.mode != Mode::disaggregated) search_aggregated(space, curves, findings);
   for (const DecodeCurve& curve : curves) findings.evaluated += curve.evaluated();

@@ -25,18 +25,18 @@ double balanced_rate(const Intake& intake, Time decode_time, double users) {
 }  // namespace
 
 PrefillRates prefill_rates(const Worker& worker, const Demand& demand, double prefill_chunk,
-                           double max_sequences, const Device& device) {
+                           double max_sequences, const Device& device, SegmentMemo* memo) {
   const Layout& layout = worker.layout();
   const double pieces = std::ceil(demand.prompt / prefill_chunk);
   const double piece = demand.prompt / pieces;
-  const StepTime lone =
-      worker_step(worker, with_prompts({}, demand, piece, piece, piece), demand, device);
+  const Batch single = with_prompts({}, demand, piece, piece, piece);
+  const StepTime lone = worker_step(worker, single, demand, device, memo);
 
   // A full step holds the chunk, or as many prompts as the cache has room for.
   const double room = max_sequences / (layout.attention_dp * layout.pp) * demand.prompt;
   const double tokens = std::max(piece, std::min(prefill_chunk, room));
   const Batch batch = with_prompts({}, demand, piece, tokens, tokens * layout.attention_dp);
-  const StepTime full = worker_step(worker, batch, demand, device);
+  const StepTime full = batch == single ? lone : worker_step(worker, batch, demand, device, memo);
   const Time alone = lone.latency + (pieces - 1) * lone.pace;
   return {.overhead = arrival_time(demand, device) + device.serving.handover_overhead,
           .alone = alone,

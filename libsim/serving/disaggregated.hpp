@@ -15,8 +15,7 @@ struct PrefillRates {
 };
 
 [[nodiscard]] PrefillRates prefill_rates(const Worker& worker, const Demand& demand,
-                                         double prefill_chunk, double max_sequences,
-                                         const Device& device);
+                                         double prefill_chunk, double max_sequences, const Device& device, SegmentMemo* memo = nullptr);
 
 /// One side of a KV transfer.
 struct TransferEnd {

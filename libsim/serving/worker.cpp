@@ -121,8 +121,8 @@ Time drafting_time(const Worker& worker, const Batch& batch, const Demand& deman
 }
 
 StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& demand,
-                     const Device& device) {
-  StepTime step = step_time(worker.graph, batch, device);
+                     const Device& device, SegmentMemo* memo) {
+  StepTime step = step_time(worker.graph, batch, device, memo);
   const Time drafting = drafting_time(worker, batch, demand, device);
   step.latency += drafting;
   step.pace += drafting;
