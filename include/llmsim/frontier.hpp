@@ -19,7 +19,7 @@ struct Frontier {
   std::vector<Infeasible> infeasible;  ///< One for each system that has no point.
   std::vector<std::string> assumptions;
   std::int64_t evaluated = 0;  ///< Operating points computed.
-  Time search_time;
+  Time search_time;            ///< Without the time to read specifications.
 };
 
 /// Searches layouts, concurrency, prefill chunk and pool sizes. Throws InputError.

@@ -223,6 +223,11 @@ Plan plan(const Job& job, const Search& search, const Need& need, const Progress
       fmt::format("Requests arrive at random and share one queue. The limits are on means, at the "
                   "peak rate plus {:.3g}% headroom. A month has 730 hours, all of them paid for.",
                   100 * need.headroom));
+  if (need.p99.ttft || need.p99.tpot) {
+    result.assumptions.emplace_back(
+        "Each fleet was then enlarged until a replay at that rate met the limits on the 99th "
+        "percentile.");
+  }
   for_each_space(job, service, search, progress, [&](const Space& space) {
     const FleetSearch fleets(space);
     Outcome<Fleet> outcome = need.requests_per_s.empty()

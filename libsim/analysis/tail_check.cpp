@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 #include <vector>
@@ -16,6 +17,14 @@ namespace {
 // Margins run from 1 to about 4.
 constexpr double margin_step = 1.15;
 constexpr int margin_steps = 10;
+
+/// Limits on the means, as shares of those on the tails. Long prompts put TTFT's tail far out.
+struct MeanShares {
+  double ttft;
+  double tpot;
+};
+constexpr auto mean_shares = std::to_array<MeanShares>(
+    {{1, 1}, {0.7, 0.7}, {0.45, 0.45}, {0.25, 0.7}, {0.12, 0.7}, {0.06, 0.7}, {0.12, 0.25}});
 
 Trace traffic_at(const Job& job, const Need& need, double requests_per_s, int in_flight) {
   // Enough for a 99th percentile, and for each seat to be taken many times over.
@@ -43,11 +52,12 @@ double tail_excess(const Replay& replayed, const RequestLimits& p99) {
 }
 
 /// The search with its means held to a share of the limits on the tails.
-Search tightened(Search search, const RequestLimits& p99, double share) {
-  if (p99.ttft) search.max_ttft = std::min(share * *p99.ttft, search.max_ttft.value_or(*p99.ttft));
+Search tightened(Search search, const RequestLimits& p99, const MeanShares& share) {
+  if (p99.ttft)
+    search.max_ttft = std::min(share.ttft * *p99.ttft, search.max_ttft.value_or(*p99.ttft));
   if (p99.tpot)
     search.min_tok_s_per_user =
-        std::max(second / (share * *p99.tpot), search.min_tok_s_per_user.value_or(0));
+        std::max(second / (share.tpot * *p99.tpot), search.min_tok_s_per_user.value_or(0));
   return search;
 }
 
@@ -75,7 +85,7 @@ Outcome<ConfirmedFleet> confirm_tails(const Job& job, const Space& space, const 
   std::optional<ConfirmedFleet> best;
   std::optional<Replay> nearest;
   std::vector<std::tuple<Layout, Layout, std::optional<int>>> tried;
-  for (const double share : {1.0, 0.7, 0.45, 0.25}) {
+  for (const MeanShares& share : mean_shares) {
     const Search search = tightened(*space.search, need.p99, share);
     Space stricter = space;
     stricter.search = &search;

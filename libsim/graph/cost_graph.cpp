@@ -84,7 +84,8 @@ Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& devi
           graph.remote_handoffs > 0 ? remote.bound : local.bound};
 }
 
-const SegmentTimes& SegmentMemo::times(const CostGraph& graph, const Batch& batch, const Device& device) {
+const SegmentTimes& SegmentMemo::times(const CostGraph& graph, const Batch& batch,
+                                       const Device& device) {
   const bool overlap = graph.layout.overlap;
   for (const Entry& entry : entries_) {
     if (entry.overlap == overlap && entry.batch == batch) return entry.times;
@@ -92,7 +93,8 @@ const SegmentTimes& SegmentMemo::times(const CostGraph& graph, const Batch& batc
   return entries_.emplace_back(Entry{batch, overlap, segment_times(graph, batch, device)}).times;
 }
 
-StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device, SegmentMemo* memo) {
+StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device,
+                   SegmentMemo* memo) {
   if (device.weights_only) {
     StepTime step;
     for (const Stage& stage : graph.stages)
@@ -102,7 +104,8 @@ StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& dev
     return step;
   }
 
-  const SegmentTimes times = memo != nullptr ? memo->times(graph, batch, device) : segment_times(graph, batch, device);
+  const SegmentTimes times =
+      memo != nullptr ? memo->times(graph, batch, device) : segment_times(graph, batch, device);
   const Time handoffs = handoff_cost(graph, batch, device).time;
   StepTime step{.latency = handoffs};
   for (const Stage& stage : graph.stages) {

@@ -59,10 +59,12 @@ struct StepTime {
   Time pace;     ///< Of the slowest stage: how often a full pipeline takes a new batch.
 };
 
-/// The segments' times for the batches that some pipelines of the same layers have run on one device.
+/// The segments' times for the batches that some pipelines of the same layers have run on one
+/// device.
 class SegmentMemo {
  public:
-  [[nodiscard]] const SegmentTimes& times(const CostGraph& graph, const Batch& batch, const Device& device);
+  [[nodiscard]] const SegmentTimes& times(const CostGraph& graph, const Batch& batch,
+                                          const Device& device);
 
  private:
   struct Entry {
@@ -74,7 +76,8 @@ class SegmentMemo {
 };
 
 /// Allocates nothing, unless it adds to a memo.
-[[nodiscard]] StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device, SegmentMemo* memo = nullptr);
+[[nodiscard]] StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device,
+                                 SegmentMemo* memo = nullptr);
 
 /// The time that a batch spends travelling between stages.
 [[nodiscard]] Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& device);

@@ -75,6 +75,7 @@ struct Operator {
 [[nodiscard]] Cost operator_cost(const Operator& op, const Batch& batch, const Device& device);
 
 /// The same for many, on a device that is not weights-only.
-void time_operators(std::span<const Operator> operators, const Batch& batch, const Device& device, std::span<double> seconds);
+void time_operators(std::span<const Operator> operators, const Batch& batch, const Device& device,
+                    std::span<double> seconds);
 
 }  // namespace llmsim

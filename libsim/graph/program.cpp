@@ -13,13 +13,17 @@ Program::Program(std::span<const Segment> segments) {
     std::uint32_t on_network = 0;
     for (std::size_t i = 0; i < segment.operators.size(); ++i) {
       const Operator& op = segment.operators[i];
-      const auto place = std::ranges::find_if(distinct_, [&](const Operator& other) {
-        return other.tokens == op.tokens && other.work == op.work;
-      }) - distinct_.begin();
+      const auto place =
+          std::ranges::find_if(distinct_,
+                               [&](const Operator& other) {
+                                 return other.tokens == op.tokens && other.work == op.work;
+                               }) -
+          distinct_.begin();
       if (place == std::ssize(distinct_)) distinct_.push_back(op);
-      instructions_.push_back({.work = static_cast<std::uint16_t>(place),
-                               .on_network = op.on_network(),
-                               .needs = segment.needs[i] & (op.on_network() ? ~on_network : on_network)});
+      instructions_.push_back(
+          {.work = static_cast<std::uint16_t>(place),
+           .on_network = op.on_network(),
+           .needs = segment.needs[i] & (op.on_network() ? ~on_network : on_network)});
       if (op.on_network()) on_network |= 1U << i;
     }
     routines_.push_back({.end = instructions_.size(), .distinct = distinct_.size()});
@@ -33,7 +37,8 @@ SegmentTimes Program::run(const Batch& batch, std::size_t overlapped, const Devi
   const std::size_t halved = overlapped > 0 ? routines_[overlapped - 1].distinct : 0;
   const Batch half = halved > 0 ? half_of(batch) : Batch{};
   time_operators(std::span(distinct_).first(halved), half, device, costs);
-  time_operators(std::span(distinct_).subspan(halved), batch, device, std::span(costs).subspan(halved));
+  time_operators(std::span(distinct_).subspan(halved), batch, device,
+                 std::span(costs).subspan(halved));
 
   SegmentTimes times;
   std::size_t next = 0;
@@ -44,7 +49,9 @@ SegmentTimes Program::run(const Batch& batch, std::size_t overlapped, const Devi
       double gpu = 0;
       double fabric = 0;
       for (const Instruction& op : own) (op.on_network ? fabric : gpu) += costs[op.work];
-      times[segment] = 2 * (std::max(gpu, fabric) + device.serving.overlap_loss * std::min(gpu, fabric)) * second;
+      times[segment] =
+          2 * (std::max(gpu, fabric) + device.serving.overlap_loss * std::min(gpu, fabric)) *
+          second;
       continue;
     }
     double gpu_free = 0;
@@ -54,7 +61,9 @@ SegmentTimes Program::run(const Batch& batch, std::size_t overlapped, const Devi
       double start = op.on_network ? fabric_free : gpu_free;
       for (std::uint32_t needs = op.needs; needs != 0; needs &= needs - 1)
         start = std::max(start, ends[static_cast<std::size_t>(std::countr_zero(needs))]);
-      ends[i] = start + (op.work < halved ? operator_cost(distinct_[op.work], batch, device).time.in(second) : costs[op.work]);
+      ends[i] = start + (op.work < halved
+                             ? operator_cost(distinct_[op.work], batch, device).time.in(second)
+                             : costs[op.work]);
       (op.on_network ? fabric_free : gpu_free) = ends[i];
     }
     times[segment] = std::max(gpu_free, fabric_free) * second;

@@ -24,7 +24,8 @@ class Program {
   /// so a segment takes no less than its longest path, nor than its busiest resource. The first
   /// `overlapped` segments run as two micro-batches, one on the GPU while the other is on the
   /// fabric. Allocates nothing.
-  [[nodiscard]] SegmentTimes run(const Batch& batch, std::size_t overlapped, const Device& device) const;
+  [[nodiscard]] SegmentTimes run(const Batch& batch, std::size_t overlapped,
+                                 const Device& device) const;
 
  private:
   struct Instruction {

@@ -64,11 +64,14 @@ Cost operator_cost(const Operator& op, const Batch& batch, const Device& device)
   return std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work);
 }
 
-void time_operators(std::span<const Operator> operators, const Batch& batch, const Device& device, std::span<double> seconds) {
+void time_operators(std::span<const Operator> operators, const Batch& batch, const Device& device,
+                    std::span<double> seconds) {
   for (std::size_t i = 0; i < operators.size(); ++i) {
     const Operator& op = operators[i];
     const double tokens = count(op.tokens, batch);
-    seconds[i] = tokens > 0 ? std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work).time.in(second) : 0;
+    seconds[i] =
+        tokens > 0 ? std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work).time.in(second)
+                   : 0;
   }
 }
 

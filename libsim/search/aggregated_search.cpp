@@ -27,7 +27,10 @@ class Sweep {
     if (seats_ == 0 || !search.concurrency) {
       size_ = batches_.size();
     } else {
-      size_ = search.layout.dp ? 1 : static_cast<std::size_t>(std::min(*search.concurrency, search.gpus / worker.layout().worker_gpus()));
+      size_ = search.layout.dp
+                  ? 1
+                  : static_cast<std::size_t>(
+                        std::min(*search.concurrency, search.gpus / worker.layout().worker_gpus()));
     }
   }
 
@@ -37,8 +40,7 @@ class Sweep {
     if (size_ == 0) return;
     const Candidate first = look(0, front, findings);
     if (size_ > 1)
-      refine({0, first}, {size_ - 1, look(size_ - 1, front, findings)}, front, finest,
-             findings);
+      refine({0, first}, {size_ - 1, look(size_ - 1, front, findings)}, front, finest, findings);
   }
 
  private:
@@ -54,7 +56,8 @@ class Sweep {
   /// Workers are independent, so more than one changes nothing for a GPU unless users are pinned.
   [[nodiscard]] Choice choice_at(std::size_t index) const {
     const Search& search = *space_->search;
-    if (search.concurrency) return {search.layout.dp.value_or(static_cast<int>(size_ - index)), *search.concurrency};
+    if (search.concurrency)
+      return {search.layout.dp.value_or(static_cast<int>(size_ - index)), *search.concurrency};
     const int dp = search.layout.dp.value_or(1);
     return {dp, dp * batches_[static_cast<int>(index)]};
   }
@@ -103,7 +106,8 @@ class Sweep {
 
 /// Whether a worker might reach the front. It is no faster than if prompts were free, and gives no
 /// more than if its GPUs only decoded, or only read prompts in the largest chunks.
-bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk, const std::vector<Candidate>& front) {
+bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk,
+                  const std::vector<Candidate>& front) {
   const Demand& demand = space.service->demand;
   if (demand.osl <= 1) return true;
   const BatchGrid grid = batch_grid(curve.seats());
@@ -111,14 +115,19 @@ bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk, con
   const auto hopeful = [&](const auto& self, int low, int high) {
     const double speed = margin * curve.speed_at(grid[low]);
     const double throughput = margin * std::min(reading, curve.throughput_at(grid[high]));
-    if (speed < space.search->min_tok_s_per_user.value_or(0) || throughput < space.to_beat(front, speed)) return false;
+    if (speed < space.search->min_tok_s_per_user.value_or(0) ||
+        throughput < space.to_beat(front, speed))
+      return false;
     const int middle = (low + high) / 2;
     return high - low <= 1 || self(self, low, middle) || self(self, middle, high);
   };
   const int last = static_cast<int>(grid.size()) - 1;
   if (!hopeful(hopeful, 0, last)) return false;
   const Worker& worker = curve.worker();
-  const Time interval = prefill_rates(worker, demand, largest_chunk, std::numeric_limits<double>::infinity(), space.platform->device).interval;
+  const Time interval =
+      prefill_rates(worker, demand, largest_chunk, std::numeric_limits<double>::infinity(),
+                    space.platform->device)
+          .interval;
   reading = demand.osl / interval.in(second) / worker.layout().worker_gpus();
   return hopeful(hopeful, 0, last);
 }
@@ -136,7 +145,10 @@ void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Findin
       found[i].front = pareto_set(std::move(found[i].front));
     };
     const auto share = [&](std::size_t more) {
-      return 0.6 + 0.4 * static_cast<double>(static_cast<std::size_t>(wave.data() - curves.data()) + more) / static_cast<double>(curves.size());
+      return 0.6 +
+             0.4 *
+                 static_cast<double>(static_cast<std::size_t>(wave.data() - curves.data()) + more) /
+                 static_cast<double>(curves.size());
     };
     parallel_for(wave.size(), space.threads, sweep, space.stretch(share(0), share(wave.size())));
     for (const Findings& part : found) {

@@ -8,9 +8,11 @@
 
 namespace llmsim {
 
-DecodeCurve::DecodeCurve(const Space& space, const Worker& worker) : space_(&space), worker_(&worker) {
+DecodeCurve::DecodeCurve(const Space& space, const Worker& worker)
+    : space_(&space), worker_(&worker) {
   const Device& device = space.platform->device;
-  seats_ = memory_account(worker, reserved_context(space.service->demand, device), 0, device).max_sequences;
+  seats_ = memory_account(worker, reserved_context(space.service->demand, device), 0, device)
+               .max_sequences;
 }
 
 Time DecodeCurve::time_at(int batch) {
@@ -21,10 +23,13 @@ Time DecodeCurve::time_at(int batch) {
   return time;
 }
 
-double DecodeCurve::speed_at(int batch) { return second / (time_at(batch) / (space_->service->demand.osl - 1)); }
+double DecodeCurve::speed_at(int batch) {
+  return second / (time_at(batch) / (space_->service->demand.osl - 1));
+}
 
 double DecodeCurve::throughput_at(int batch) {
-  return batch * space_->service->demand.osl / time_at(batch).in(second) / worker_->layout().worker_gpus();
+  return batch * space_->service->demand.osl / time_at(batch).in(second) /
+         worker_->layout().worker_gpus();
 }
 
 std::vector<DecodeCurve> ranked_curves(const Space& space, const std::vector<Worker>& workers) {
@@ -41,7 +46,8 @@ std::vector<DecodeCurve> ranked_curves(const Space& space, const std::vector<Wor
     const BatchGrid grid = batch_grid(curves[i].seats());
     for (std::size_t at = 0; at < probes[i].size(); ++at) {
       const int batch = grid[static_cast<int>(at * (grid.size() - 1) / 2)];
-      probes[i][at] = {.speed = curves[i].speed_at(batch), .throughput = curves[i].throughput_at(batch)};
+      probes[i][at] = {.speed = curves[i].speed_at(batch),
+                       .throughput = curves[i].throughput_at(batch)};
     }
   };
   parallel_for(curves.size(), space.threads, probe, space.stretch(0.1, 0.2));

@@ -36,9 +36,10 @@ class DecodeCurve {
   std::vector<std::pair<int, Time>> times_;
 };
 
-/// The curves of the workers that have a seat, those likeliest to reach the frontier first. The order changes only
-/// how soon the rest are ruled out.
-[[nodiscard]] std::vector<DecodeCurve> ranked_curves(const Space& space, const std::vector<Worker>& workers);
+/// The curves of the workers that have a seat, those likeliest to reach the frontier first. The
+/// order changes only how soon the rest are ruled out.
+[[nodiscard]] std::vector<DecodeCurve> ranked_curves(const Space& space,
+                                                     const std::vector<Worker>& workers);
 
 /// The curves in ever larger groups. Each is pruned by those before it and not by its own finds, so
 /// the work done is the same on any number of threads.

@@ -27,19 +27,22 @@ struct Decoder {
   double hope = 0;  ///< The throughput if prefill could be bought by the fraction of a GPU.
 };
 
-std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve, const PrefillPools& pools,
+std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
+                                      const PrefillPools& pools,
                                       const std::vector<Candidate>& front) {
   const Demand& demand = space.service->demand;
   const Worker& worker = curve.worker();
   // Pinned users may settle on any batch.
   const std::optional<int> users = space.search->concurrency;
   const BatchGrid grid = batch_grid(curve.seats());
-  const std::size_t batches = users ? static_cast<std::size_t>(std::min(curve.seats(), *users)) : grid.size();
+  const std::size_t batches =
+      users ? static_cast<std::size_t>(std::min(curve.seats(), *users)) : grid.size();
   const TransferEnd transfer = transfer_end(worker, demand, space.platform->device);
   const auto look = [&](std::size_t index) {
     const int batch = users ? static_cast<int>(index) + 1 : grid[static_cast<int>(index)];
     const Time time = curve.time_at(batch);
-    const double gpu_seconds = worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu;
+    const double gpu_seconds =
+        worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu;
     return Decoder{.worker = &worker,
                    .transfer = transfer,
                    .batch = batch,
@@ -165,9 +168,12 @@ class Pairing {
   Findings found_;
 };
 
-void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillPools& pools, Findings& findings) {
+void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillPools& pools,
+                 Findings& findings) {
   std::vector<std::vector<Decoder>> families(wave.size());
-  const auto survey = [&](std::size_t i) { families[i] = hopeful_decoders(space, wave[i], pools, findings.front); };
+  const auto survey = [&](std::size_t i) {
+    families[i] = hopeful_decoders(space, wave[i], pools, findings.front);
+  };
   parallel_for(wave.size(), space.threads, survey, space.stretch(0.4, 0.6));
   std::vector<Decoder> hopefuls;
   for (const std::vector<Decoder>& family : families)
@@ -193,10 +199,12 @@ void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillP
 
 }  // namespace
 
-void search_disaggregated(const Space& space, std::span<DecodeCurve> curves, const std::vector<Worker>& readers, Findings& findings) {
+void search_disaggregated(const Space& space, std::span<DecodeCurve> curves,
+                          const std::vector<Worker>& readers, Findings& findings) {
   const PrefillPools pools = prefill_pools(space, readers);
   if (pools.best_rate_per_gpu == 0) return;
-  for (const std::span<DecodeCurve> wave : waves_of(curves)) search_wave(space, wave, pools, findings);
+  for (const std::span<DecodeCurve> wave : waves_of(curves))
+    search_wave(space, wave, pools, findings);
 }
 
 }  // namespace llmsim

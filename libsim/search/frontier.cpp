@@ -32,6 +32,7 @@ Point point_of(const Candidate& candidate, const Space& space) {
 }
 
 void add_system(Frontier& result, const Space& space) {
+  const auto began = std::chrono::steady_clock::now();
   const Findings findings = search_system(space);
   result.evaluated += findings.evaluated;
   if (findings.front.empty()) result.infeasible.push_back(diagnose(space));
@@ -42,6 +43,8 @@ void add_system(Frontier& result, const Space& space) {
   parallel_for(count, space.threads, [&](std::size_t i) {
     result.points[start + count - 1 - i] = point_of(findings.front[i], space);
   });
+  result.search_time +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count() * second;
   merge(result.assumptions, platform_assumptions(*space.service, *space.platform));
   merge(result.assumptions, platform_assumptions(*space.service, *space.prefill_platform));
 }
@@ -49,13 +52,10 @@ void add_system(Frontier& result, const Space& space) {
 }  // namespace
 
 Frontier frontier(const Job& job, const Search& search, const Progress& progress) {
-  const auto start = std::chrono::steady_clock::now();
   const Service service = settle(job);
   Frontier result{.assumptions = job_assumptions(service)};
   for_each_space(job, service, search, progress,
                  [&](const Space& space) { add_system(result, space); });
-  result.search_time =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * second;
   return result;
 }
 

@@ -12,7 +12,7 @@ namespace llmsim {
 void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Findings& findings);
 
 /// Adds the best pairs of a decode pool, from `curves`, and a prefill pool, of `readers`.
-void search_disaggregated(const Space& space, std::span<DecodeCurve> curves, const std::vector<Worker>& readers,
-                          Findings& findings);
+void search_disaggregated(const Space& space, std::span<DecodeCurve> curves,
+                          const std::vector<Worker>& readers, Findings& findings);
 
 }  // namespace llmsim

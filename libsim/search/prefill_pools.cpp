@@ -9,7 +9,8 @@
 namespace llmsim {
 namespace {
 
-void add_readers(std::vector<Reader>& readers, const Space& space, const Worker& worker, const std::vector<int>& chunks, SegmentMemo& memo) {
+void add_readers(std::vector<Reader>& readers, const Space& space, const Worker& worker,
+                 const std::vector<int>& chunks, SegmentMemo& memo) {
   const Demand& demand = space.service->demand;
   const Device& device = space.prefill_platform->device;
   const TransferEnd transfer = transfer_end(worker, demand, device);
@@ -44,15 +45,21 @@ double most_requests_per_s(const Reader& reader, int workers, std::optional<Time
 
 /// The pools of one size, the most capable first.
 std::vector<PoolChoice> pools_of(int gpus, const std::vector<Reader>& readers,
-                                 const std::vector<std::vector<std::size_t>>& by_width, const Search& search) {
+                                 const std::vector<std::vector<std::size_t>>& by_width,
+                                 const Search& search) {
   std::vector<PoolChoice> choices;
   for (int width = 1; width <= gpus; ++width) {
     const int count = gpus / width;
     if (gpus % width != 0 || search.prefill_layout.dp.value_or(count) != count) continue;
     for (const std::size_t i : by_width[static_cast<std::size_t>(width)])
-      choices.push_back({.reader = i, .workers = count, .most_requests_per_s = most_requests_per_s(readers[i], count, search.max_ttft)});
+      choices.push_back(
+          {.reader = i,
+           .workers = count,
+           .most_requests_per_s = most_requests_per_s(readers[i], count, search.max_ttft)});
   }
-  std::ranges::sort(choices, {}, [](const PoolChoice& choice) { return std::pair(-choice.most_requests_per_s, choice.reader); });
+  std::ranges::sort(choices, {}, [](const PoolChoice& choice) {
+    return std::pair(-choice.most_requests_per_s, choice.reader);
+  });
   return choices;
 }
 
@@ -62,7 +69,9 @@ std::vector<Reader> readers_of(const Space& space, const std::vector<Worker>& wo
   // Pipelines of the same layers are neighbours, and run the same batches.
   std::vector<std::span<const Worker>> families;
   for (auto first = workers.begin(); first != workers.end();) {
-    const auto last = std::find_if(first, workers.end(), [&](const Worker& worker) { return worker.graph.layers != first->graph.layers; });
+    const auto last = std::find_if(first, workers.end(), [&](const Worker& worker) {
+      return worker.graph.layers != first->graph.layers;
+    });
     families.emplace_back(first, last);
     first = last;
   }
@@ -76,21 +85,27 @@ std::vector<Reader> readers_of(const Space& space, const std::vector<Worker>& wo
   parallel_for(families.size(), space.threads, time_family, space.stretch(0.2, 0.35));
   std::vector<Reader> readers;
   readers.reserve(workers.size() * chunks.size());
-  for (const std::vector<Reader>& family : found) readers.insert(readers.end(), family.begin(), family.end());
+  for (const std::vector<Reader>& family : found)
+    readers.insert(readers.end(), family.begin(), family.end());
   return readers;
 }
 
 PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers) {
   const auto gpus = static_cast<std::size_t>(space.search->gpus);
-  PrefillPools pools{.readers = readers_of(space, workers), .by_gpus = std::vector<std::vector<PoolChoice>>(gpus)};
+  PrefillPools pools{.readers = readers_of(space, workers),
+                     .by_gpus = std::vector<std::vector<PoolChoice>>(gpus)};
   std::vector<std::vector<std::size_t>> by_width(gpus + 1);
   for (std::size_t i = 0; i < pools.readers.size(); ++i)
     by_width[static_cast<std::size_t>(pools.readers[i].layout.worker_gpus())].push_back(i);
-  const auto fill = [&](std::size_t size) { pools.by_gpus[size] = pools_of(static_cast<int>(size), pools.readers, by_width, *space.search); };
+  const auto fill = [&](std::size_t size) {
+    pools.by_gpus[size] = pools_of(static_cast<int>(size), pools.readers, by_width, *space.search);
+  };
   parallel_for(gpus, space.threads, fill, space.stretch(0.35, 0.4));
   for (std::size_t size = 1; size < gpus; ++size) {
     if (pools.by_gpus[size].empty()) continue;
-    pools.best_rate_per_gpu = std::max(pools.best_rate_per_gpu, pools.by_gpus[size].front().most_requests_per_s / static_cast<double>(size));
+    pools.best_rate_per_gpu =
+        std::max(pools.best_rate_per_gpu,
+                 pools.by_gpus[size].front().most_requests_per_s / static_cast<double>(size));
   }
   return pools;
 }

@@ -30,7 +30,8 @@ struct PrefillPools {
 };
 
 /// Each worker at each chunk that fits, and that reads a lone prompt within the limit on TTFT.
-[[nodiscard]] std::vector<Reader> readers_of(const Space& space, const std::vector<Worker>& workers);
+[[nodiscard]] std::vector<Reader> readers_of(const Space& space,
+                                             const std::vector<Worker>& workers);
 
 [[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers);
 

@@ -61,14 +61,16 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
 int GridBatch::operator()(int place) const {
   if (place < every_batch) return std::min(most, place + 1);
   const int beyond = place - (every_batch - 1);
-  const std::int64_t batch = std::int64_t{per_doubling + beyond % per_doubling} << (1 + beyond / per_doubling);
+  const std::int64_t batch = std::int64_t{per_doubling + beyond % per_doubling}
+                             << (1 + beyond / per_doubling);
   return static_cast<int>(std::min<std::int64_t>(most, batch));
 }
 
 BatchGrid batch_grid(int most) {
   const GridBatch batch_at{most};
   constexpr int places = every_batch + 32 * per_doubling;
-  const int last = *std::ranges::partition_point(std::views::iota(0, places), [&](int place) { return batch_at(place) < most; });
+  const int last = *std::ranges::partition_point(std::views::iota(0, places),
+                                                 [&](int place) { return batch_at(place) < most; });
   return {std::views::iota(0, most > 0 ? last + 1 : 0), batch_at};
 }
 
@@ -84,13 +86,18 @@ Findings search_system(const Space& space) {
   const Device& device = space.platform->device;
   const bool two_pools = search.mode != Mode::aggregated && demand.osl > 1;
   // A worker that has room for a whole request has room for its prompt.
-  const bool shared = two_pools && space.prefill_platform == space.platform && search.prefill_layout == search.layout;
-  const std::vector<Worker> workers = fitting_workers(space, *space.platform, search.layout, shared ? demand.isl : reserved_context(demand, device));
+  const bool shared = two_pools && space.prefill_platform == space.platform &&
+                      search.prefill_layout == search.layout;
+  const std::vector<Worker> workers =
+      fitting_workers(space, *space.platform, search.layout,
+                      shared ? demand.isl : reserved_context(demand, device));
   std::vector<DecodeCurve> curves = ranked_curves(space, workers);
   Findings findings;
   // Separate pools are the quicker to search, and rule out most aggregated workers.
   if (two_pools && !curves.empty()) {
-    const std::vector<Worker> others = shared ? std::vector<Worker>{} : fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl);
+    const std::vector<Worker> others =
+        shared ? std::vector<Worker>{}
+               : fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl);
     search_disaggregated(space, curves, shared ? workers : others, findings);
   }
   if (search.mode != Mode::disaggregated) search_aggregated(space, curves, findings);

@@ -15,7 +15,8 @@ struct PrefillRates {
 };
 
 [[nodiscard]] PrefillRates prefill_rates(const Worker& worker, const Demand& demand,
-                                         double prefill_chunk, double max_sequences, const Device& device, SegmentMemo* memo = nullptr);
+                                         double prefill_chunk, double max_sequences,
+                                         const Device& device, SegmentMemo* memo = nullptr);
 
 /// One side of a KV transfer.
 struct TransferEnd {

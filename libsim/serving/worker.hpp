@@ -42,7 +42,8 @@ struct DecodeLoad {
                                  const Device& device);
 
 /// A whole step: the model, the drafter and the host.
-[[nodiscard]] StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& demand, const Device& device, SegmentMemo* memo = nullptr);
+[[nodiscard]] StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& demand,
+                                   const Device& device, SegmentMemo* memo = nullptr);
 
 /// The time from one step of a batch to its next, with `in_flight` batches like it in the pipeline.
 [[nodiscard]] inline Time round_time(StepTime step, double in_flight) {

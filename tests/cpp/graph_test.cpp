@@ -117,12 +117,16 @@ TEST_CASE("unordered work overlaps only on different resources") {
   const Operator fabric{
       .name = "fabric",  // Half of 1.35 GB at 450 GB/s: 1.5 ms.
       .work = TokenCollective{{CollectiveKind::all_gather, place(2, 8)}, 1.35 * gigabyte}};
+  const auto time_of = [&](const SegmentBuilder& graph, double sequences, std::size_t overlapped) {
+    const Program program(std::array{graph.finish()});
+    return program.run({.decoding = {.count = sequences}}, overlapped, device)[0].in(millisecond);
+  };
   const auto side_by_side = [&](const Operator& a, const Operator& b) {
     SegmentBuilder graph;
     graph.then(a);
     graph.resume({});
     graph.then(b);
-    return segment_time(graph.finish(), {.decoding = {.count = 1}}, device).in(millisecond);
+    return time_of(graph, 1, 0);
   };
   CHECK_THAT(side_by_side(millisecond_of_gpu, fabric), WithinRel(1.5, 1e-9));
   CHECK_THAT(side_by_side(millisecond_of_gpu, millisecond_of_gpu), WithinRel(2.0, 1e-9));
@@ -131,10 +135,8 @@ TEST_CASE("unordered work overlaps only on different resources") {
   SegmentBuilder chain;
   chain.then(millisecond_of_gpu);
   chain.then(fabric);
-  const Batch two{.decoding = {.count = 2}};
-  CHECK_THAT(segment_time(chain.finish(), two, device).in(millisecond), WithinRel(5.0, 1e-9));
-  CHECK_THAT(overlapped_segment_time(chain.finish(), two, device).in(millisecond),
-             WithinRel(3.0, 1e-9));
+  CHECK_THAT(time_of(chain, 2, 0), WithinRel(5.0, 1e-9));
+  CHECK_THAT(time_of(chain, 2, 1), WithinRel(3.0, 1e-9));
 }
 
 TEST_CASE("the graph exports as DOT, with a user's name kept as text") {
