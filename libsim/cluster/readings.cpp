@@ -124,8 +124,10 @@ std::optional<ClusterReading> reading_of(const Node& node, const Case& read, con
   } else if (!read.is_kernel()) {
     const bool alone = count_at(cells, "concurrency") == 1 && ratio("tpot_ms");
     probe.part = alone ? "INFER_LATENCY" : "INFER_BATCH";
-    found =
-        alone || !ratio("output_tok_s_per_gpu") ? ratio("tpot_ms") : ratio("output_tok_s_per_gpu");
+    // Under an open load, throughput only echoes the rate that was offered.
+    const bool paced = folded(text_at(cells, "load").value_or("")) == "open";
+    found = ratio(alone || paced || !ratio("output_tok_s_per_gpu") ? "tpot_ms"
+                                                                   : "output_tok_s_per_gpu");
   } else {
     probe = probe_kernel(cells, row.table, system);
     found = ratio("us");

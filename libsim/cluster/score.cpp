@@ -117,6 +117,11 @@ Scorecard cluster_score(const System& system, int gpus, const ClusterResults& re
   card.profiles = scored(cluster_profiles, readings, {});
   card.axis_score = composite(card.axes);
   card.profile_score = composite(card.profiles);
+  // Running the same each time says nothing of running well.
+  const auto shows_speed = [](const PartScore& axis) {
+    return axis.score && axis.name != "stability";
+  };
+  if (card.profile_score && std::ranges::none_of(card.axes, shows_speed)) card.axis_score.reset();
   const std::optional<double> either = card.axis_score ? card.axis_score : card.profile_score;
   if (!either) {
     throw InputError("the results measure no axis and no profile" +

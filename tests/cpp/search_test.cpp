@@ -59,7 +59,8 @@ class BruteForce {
   /// The users that fill each batch of the grid.
   [[nodiscard]] std::vector<int> users_to_try(const Cluster& cluster, const Solution& one) const {
     if (search_.concurrency) return {*search_.concurrency};
-    if (!cluster.prefill) return batch_grid(one.memory.max_sequences);
+    const BatchGrid batches = batch_grid(one.memory.max_sequences);
+    if (!cluster.prefill) return {batches.begin(), batches.end()};
     const Device& device = platform_.device;
     const Demand& demand = service_.demand;
     const Layout& layout = cluster.worker.layout();
@@ -69,7 +70,7 @@ class BruteForce {
                     cluster.prefill->layout().dp, transfer_end(*cluster.prefill, demand, device),
                     layout.dp, transfer_end(cluster.worker, demand, device), true);
     std::vector<int> users;
-    for (const int batch : batch_grid(one.memory.max_sequences)) {
+    for (const int batch : batches) {
       const DecodePool pool{1.0 * layout.dp, 1.0 * batch,
                             decode_time(cluster.worker, demand, batch, device)};
       if (pool.requests_per_s() * intake.interval.in(second) > most_prefill_load) break;
