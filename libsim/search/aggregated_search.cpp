@@ -11,8 +11,12 @@ namespace {
 
 // More users mean more throughput, less speed and a longer TTFT. So the two ends of a run of the
 // grid bound all that lies between, and a run whose bound is already beaten needs no look. The
-// closed forms keep these trends to well within this margin.
-constexpr double margin = 1.02;
+// closed forms keep these trends to well within 2%. Where prompts are nearly all the work, a few
+// users already fill a worker, and its throughput has a hump there of up to a tenth.
+double margin_for(const Demand& demand) {
+  constexpr double prompt_bound = 48;
+  return demand.prompt > prompt_bound * demand.decode_steps() ? 1.15 : 1.02;
+}
 
 /// One worker at one prefill chunk, over its grid of users.
 class Sweep {
@@ -84,6 +88,7 @@ class Sweep {
   void refine(const End& few, const End& many, const std::vector<Candidate>& front,
               std::size_t finest, Findings& findings) const {
     if (many.index - few.index <= finest) return;
+    const double margin = margin_for(space_->service->demand);
     const Candidate hope{
         .speed = margin * std::max(few.candidate.speed, many.candidate.speed),
         .throughput = margin * std::max(few.candidate.throughput, many.candidate.throughput),
@@ -111,6 +116,7 @@ bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk,
   const Demand& demand = space.service->demand;
   if (demand.osl <= 1) return true;
   const BatchGrid grid = batch_grid(curve.seats());
+  const double margin = margin_for(demand);
   double reading = std::numeric_limits<double>::infinity();
   const auto hopeful = [&](const auto& self, int low, int high) {
     const double speed = margin * curve.speed_at(grid[low]);
