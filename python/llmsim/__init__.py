@@ -31,6 +31,8 @@ from llmsim._replay import Moment, Percentiles, Replay, replay
 from llmsim._sensitivity import Sensitivity, Swing, Tie, sensitivity
 from llmsim._side import Assumption, Side
 from llmsim._study import Study, StudyRow, study
+from llmsim._sweep.result import Sweep
+from llmsim._sweep.sweep import sweep
 from llmsim._tco import Tco, tco
 from llmsim._train import Training, train
 from llmsim._training_point import Failures, StepParts, TrainingMemory, TrainingPoint
@@ -71,6 +73,7 @@ __all__ = [
     "StepParts",
     "Study",
     "StudyRow",
+    "Sweep",
     "Swing",
     "Tco",
     "Tie",
@@ -97,6 +100,7 @@ __all__ = [
     "sensitivity",
     "study",
     "study_names",
+    "sweep",
     "system_names",
     "tco",
     "train",
