@@ -7,12 +7,10 @@ import argparse
 import json
 import random
 import shlex
-import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
-from speed import FIGURES, describe_machine, installed_program, print_table, spread, time_commands
+from speed import compare_growth, describe_machine, installed_program, time_commands
 
 SIZES = (100_000, 1_000_000)
 REQUESTS_PER_S = 30
@@ -52,14 +50,8 @@ def compare_sizes(title: str, path: Path, repeats: int) -> None:
         tokens = write_trace(trace, size)
         answer = [f'"requests": {size},', f'"output_tokens": {tokens},', '"overloaded": false']
         commands.append(([str(installed_program()), "replay", str(trace), *DEPLOYMENT], answer))
-    runs = time_commands(commands, repeats)
-    rows = []
-    for label, field, digits in FIGURES:
-        small, large = ([getattr(run, field) for run in each] for each in runs)
-        ratio = median(large) / median(small)
-        rows.append([label, spread(small, digits), spread(large, digits), f"{ratio:.1f}x"])
-    print_table([title, *(f"{size:,} requests" for size in SIZES), "Ratio"], rows)
-    sys.stdout.flush()
+    header = [title, *(f"{size:,} requests" for size in SIZES)]
+    compare_growth(header, *time_commands(commands, repeats))
 
 
 def main() -> None:

@@ -20,23 +20,31 @@ from statistics import median
 PEER_VERSION = "0.12.0"
 PEER_VENV = Path(__file__).resolve().parents[1] / "build" / f"aiconfigurator-{PEER_VERSION}"
 
-# One question in two spellings: a TPOT of 20 ms is 50 tokens/s/user.
-QUESTION = shlex.split(
-    "frontier --model qwen3-32b --weights fp8 --system h200-sxm --gpus 32 --isl 4000 --osl 500"
-    " --max-ttft 600ms --min-tok-s-per-user 50 --mode both"
-)
-PEER_QUESTION = shlex.split(
-    "cli default --model Qwen/Qwen3-32B-FP8 --system h200_sxm --total-gpus 32 --isl 4000 --osl 500"
-    " --ttft 600 --tpot 20 --serving-mode auto --no-color"
-)
+# The workload and its limits in two spellings: a TPOT of 20 ms is 50 tokens/s/user.
+WORKLOAD = "--isl 4000 --osl 500 --max-ttft 600ms --min-tok-s-per-user 50 --mode both"
+PEER_WORKLOAD = "--isl 4000 --osl 500 --ttft 600 --tpot 20 --serving-mode auto --no-color"
+
+# By title, llmsim's flags and the peer's.
+QUESTIONS = {
+    "Qwen3-32B FP8, 32 H200s": (
+        "--model qwen3-32b --weights fp8 --system h200-sxm --gpus 32",
+        "--model Qwen/Qwen3-32B-FP8 --system h200_sxm --total-gpus 32",
+    ),
+    "DeepSeek-V3 FP4, 72 GB200s": (
+        "--model deepseek-v3 --weights nvfp4 --system gb200-nvl72 --gpus 72",
+        "--model nvidia/DeepSeek-V3.1-NVFP4 --system gb200 --total-gpus 72",
+    ),
+}
 TRAINING_QUESTION = shlex.split(
     "train --model gpt3-175b --system h100-sxm --gpus 4096 --seq-len 2048 --global-batch 4096"
 )
 
 # What each output must hold for its run to count.
-ANSWER = [r"h200-sxm"]
+ANSWER = [r"h200-sxm|gb200-nvl72"]
 TRAINING_ANSWER = [r"(?m)^Runners-up"]
+PEER_SEARCH_S = r"All experiments completed in ([0-9.]+) seconds"
 PEER_ANSWER = [
+    PEER_SEARCH_S,
     r"Per-GPU Throughput: [1-9]",
     r"(?m)^agg Top Configurations",
     r"(?m)^disagg Top Configurations",
@@ -116,12 +124,12 @@ def install_peer() -> Path:
 
 
 def peer_command(venv: Path, offline: list[str]) -> list[str]:
-    """The peer's command line, once its version is known to be the right one."""
+    """The words that start the peer, once its version is known to be the right one."""
     program = venv.resolve() / "bin" / "aiconfigurator"
     if not program.exists():
         sys.exit(f"--peer-venv: {program} does not exist")
     measure([*offline, str(program), "version"], [rf"aiconfigurator {re.escape(PEER_VERSION)}\s"])
-    return [*offline, str(program), *PEER_QUESTION]
+    return [*offline, str(program), "cli", "default"]
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
@@ -157,22 +165,38 @@ def compare_runs(title: str, ours: list[Run], peer: list[Run]) -> None:
     print_table([title, "llmsim", *against], rows)
 
 
-def compare_threads(ours: list[str], repeats: int) -> None:
-    """Reports the rate of the search alone, by its own count and clock."""
+def compare_growth(header: list[str], small: list[Run], large: list[Run]) -> None:
+    """Prints one command's figures at two sizes, and their ratio."""
+    rows = []
+    for label, field, digits in FIGURES:
+        few, many = ([getattr(run, field) for run in runs] for runs in (small, large))
+        ratio = median(many) / median(few)
+        rows.append([label, spread(few, digits), spread(many, digits), f"{ratio:.1f}x"])
+    print_table([*header, "Ratio"], rows)
+    sys.stdout.flush()
+
+
+def compare_searches(title: str, ours: list[str], peer: list[Run], repeats: int) -> None:
+    """Reports the search alone, by each tool's own clock, and llmsim's on one and two threads."""
     say("The search alone")
-    rates: dict[int, list[float]] = {1: [], 2: []}
+    times: dict[int, list[float]] = {1: [], 2: []}
     evaluated = {}
     for _ in range(repeats):
-        for threads in rates:
+        for threads, values in times.items():
             run = measure([*ours, "--format", "json", "--threads", str(threads)], ANSWER)
             result = json.loads(run.output)
             evaluated[threads] = result["evaluated"]
-            rates[threads].append(result["evaluated"] / result["search_s"])
+            values.append(1000 * result["search_s"])
+    theirs = [1000 * float(re.findall(PEER_SEARCH_S, run.output)[-1]) for run in peer]
     rows = []
-    for threads, values in rates.items():
-        gain = median(values) / median(rates[1])
-        rows.append([str(threads), f"{evaluated[threads]:,}", spread(values, 0), f"{gain:.2f}x"])
-    print_table(["Threads", "Operating points", "Points a second", "Against one thread"], rows)
+    for threads, values in times.items():
+        gain = median(times[1]) / median(values)
+        row = [str(threads), f"{evaluated[threads]:,}", spread(values, 1), f"{gain:.2f}x"]
+        if theirs:
+            row += [spread(theirs, 0), f"{median(theirs) / median(values):,.0f}x"]
+        rows.append(row)
+    header = [f"{title}: search alone, threads", "Operating points", "llmsim, ms", "Against one"]
+    print_table(header + ([f"aiconfigurator {PEER_VERSION}, ms", "Ratio"] if peer else []), rows)
 
 
 def describe_machine() -> str:
@@ -205,15 +229,25 @@ def main() -> None:
     arguments = parse_arguments()
     program = installed_program()
     offline = offline_prefix()
-    ours = [*offline, str(program), *QUESTION]
-    commands = [(ours, ANSWER), ([*offline, str(program), *TRAINING_QUESTION], TRAINING_ANSWER)]
+    peer = []
     if not arguments.no_peer:
-        commands.append((peer_command(arguments.peer_venv or install_peer(), offline), PEER_ANSWER))
-    serving, training, *peer = time_commands(commands, arguments.repeats)
-    peer_runs = peer[0] if peer else []
-    compare_runs("Whole serving command", serving, peer_runs)
-    compare_runs("Whole training command", training, peer_runs)
-    compare_threads(ours, arguments.repeats)
+        peer = peer_command(arguments.peer_venv or install_peer(), offline)
+    for number, (title, (flags, peer_flags)) in enumerate(QUESTIONS.items()):
+        say(title)
+        ours = [*offline, str(program), *shlex.split(f"frontier {flags} {WORKLOAD}")]
+        commands = {"serving": (ours, ANSWER)}
+        if number == 0:
+            commands["training"] = ([*offline, str(program), *TRAINING_QUESTION], TRAINING_ANSWER)
+        if peer:
+            commands["peer"] = ([*peer, *shlex.split(f"{peer_flags} {PEER_WORKLOAD}")], PEER_ANSWER)
+        timed = time_commands(list(commands.values()), arguments.repeats)
+        runs = dict(zip(commands, timed, strict=True))
+        peer_runs = runs.get("peer", [])
+        compare_runs(f"{title}: whole command", runs["serving"], peer_runs)
+        compare_searches(title, ours, peer_runs, arguments.repeats)
+        if "training" in runs:
+            compare_runs("Training: whole command", runs["training"], peer_runs)
+        sys.stdout.flush()
     print(f"Median (range) of {arguments.repeats} runs on {describe_machine()}.")
 
 

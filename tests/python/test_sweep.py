@@ -174,6 +174,13 @@ def test_a_missing_extra_is_named(monkeypatch, module, keywords, extra):
         estimates(**keywords)
 
 
+@pytest.mark.parametrize("address", ["", "bogus://127.0.0.1:1", "127.0.0.1", "127.0.0.1:port"])
+def test_a_malformed_scheduler_is_refused(address):
+    pytest.importorskip("distributed")
+    with pytest.raises(llmsim.InputError, match="must be an address"):
+        estimates(scheduler=address)
+
+
 def test_parquet_holds_the_frame(tmp_path):
     pytest.importorskip("pyarrow")
     import pandas

@@ -80,8 +80,10 @@ def _dask_executor(address: str) -> Iterator[Executor]:
         raise InputError(
             "--scheduler: needs Dask; install the extra: pip install 'llmsim[dask]'"
         ) from None
-    if not isinstance(address, str) or not address.strip():  # Dask would start its own cluster.
-        raise InputError("--scheduler: must be an address, as in tcp://HOST:8786")
+    try:  # First, since a client that has no usable address hangs as it closes.
+        distributed.comm.get_address_host_port(address)
+    except (ValueError, TypeError, NotImplementedError):
+        raise InputError("--scheduler: must be an address, as in tcp://HOST:8786") from None
     try:
         client = distributed.Client(address, timeout=_PATIENCE_S, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -15,14 +15,18 @@ _SWEEP = "sweep"
 _WORKERS = "workers"
 
 _OWN_FLAGS = {
-    "command": Flag(_SWEEP, "COMMAND", "to run in each cell: frontier (default), estimate or train"),
+    "command": Flag(
+        _SWEEP, "COMMAND", "to run in each cell: frontier (default), estimate or train"
+    ),
     "scenario": SHARED_FLAGS["scenario"]._replace(group=_SWEEP),
     "vary": Flag(_SWEEP, "PATH=A,B", "values of any field that --set changes", several=True),
     "set": Flag(_SWEEP, "PATH=VALUE", "change a field in every cell"),
     "all_points": Flag(_SWEEP, "", "a row for each point of a cell (default: only its best)"),
     "output": Flag(OUTPUT, "FILE", ".csv or .parquet; an interrupted sweep resumes"),
     "threads": Flag(_WORKERS, "N", "cells at once (default: one a core)"),
-    "scheduler": Flag(_WORKERS, "ADDRESS", "of a Dask cluster, whose workers must reach your files"),
+    "scheduler": Flag(
+        _WORKERS, "ADDRESS", "of a Dask cluster, whose workers must reach your files"
+    ),
 }
 
 
@@ -53,8 +57,8 @@ vars(_sweep)["__signature__"] = Signature(
 COMMAND = Command(
     _sweep,
     examples=(
-        "llmsim sweep --model qwen3-32b --system h200-sxm b200-sxm --isl 1k 8k --osl 1k --gpus 8 \\\n"
-        "    --min-tok-s-per-user 50 --vary gpu.hbm_bandwidth=4.8TB/s,9.6TB/s --output out.csv",
+        "llmsim sweep --model qwen3-32b --system h200-sxm b200-sxm --isl 1k 8k --osl 1k \\\n"
+        "    --gpus 8 --max-ttft 1s --vary gpu.hbm_bandwidth=4.8TB/s,9.6TB/s --output out.csv",
         "llmsim sweep --command estimate --model llama-3.3-70b --system h200-sxm --isl 1k \\\n"
         "    --osl 1k --tp 2 4 8 --concurrency 1 16 256",
     ),
