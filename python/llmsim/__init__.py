@@ -23,6 +23,7 @@ from llmsim._estimate import Estimate, Launch, MemoryAccount, OperatorTime, Step
 from llmsim._fleet import Fleet
 from llmsim._frontier import Frontier, frontier
 from llmsim._hardware import Hardware, HardwareRow, hardware
+from llmsim._html_report import Report, report
 from llmsim._model import ModelSummary, Precision, model
 from llmsim._plan import Plan, plan
 from llmsim._point import Point
@@ -67,6 +68,7 @@ __all__ = [
     "Prediction",
     "Predictions",
     "Replay",
+    "Report",
     "Sensitivity",
     "Side",
     "StepBreakdown",
@@ -96,6 +98,7 @@ __all__ = [
     "plan",
     "predict",
     "replay",
+    "report",
     "scenario_names",
     "sensitivity",
     "study",

@@ -40,7 +40,9 @@ def frontier_chart(
     modes = alt.Scale(domain=["aggregated", "disaggregated"], range=["circle", "triangle-up"])
     marks = base.mark_point(filled=True, size=45, opacity=0.9).encode(
         shape=alt.Shape("mode:N", title="Mode", scale=modes),
-        tooltip=[alt.Tooltip(f"tip{n}:N", title=title) for n, title in enumerate(_tips(points[0]))],
+        tooltip=[
+            alt.Tooltip(f"tip{n}:N", title=title) for n, title in enumerate(point_tips(points[0]))
+        ],
     )
     banded = any(point.low_output_tok_s_per_gpu is not None for point in points)
     subtitle = wording.lengths(isl, osl) + (
@@ -64,7 +66,9 @@ def chart_style() -> "altair.Config":
     )
 
 
-def _tips(point: Point) -> dict[str, str]:
+def point_tips(point: Point) -> dict[str, str]:
+    """By title, what a tooltip says of a point."""
+
     def ranged(key: str, spell: Callable[[float], str] = wording.figure) -> str:
         return spell(getattr(point, key)) + wording.bracket(interval(point, key), spell)
 
@@ -90,7 +94,7 @@ def _chart_row(point: Point, measure: Measure) -> dict[str, Any]:
     drawn = {key: getattr(point, key) for key in ("mode", "tok_s_per_user", "ttft_ms", measure.key)}
     low, high = measure.interval(point) or (None, None)
     band = {f"low_{measure.key}": low, f"high_{measure.key}": high}
-    tips = {f"tip{n}": text for n, text in enumerate(_tips(point).values())}
+    tips = {f"tip{n}": text for n, text in enumerate(point_tips(point).values())}
     return {"system": measure.name_of(point)} | drawn | band | tips
 
 

@@ -19,7 +19,7 @@ def scaling_chart(training: Training, points: Sequence[TrainingPoint]) -> alt.Co
     x = alt.X("gpus:Q", title="GPUs")
     x = x.scale(type="log", domain=[counts[0] / 1.3, counts[-1] * 1.3], nice=False)
     base = alt.Chart(alt.InlineData(values=rows)).encode(x=x.axis(values=counts, format=","))
-    titles = _tips(training, points[0])
+    titles = training_tips(training, points[0])
     tooltip = [alt.Tooltip(f"tip{n}:N", title=title) for n, title in enumerate(titles)]
 
     def panel(title: str, y: alt.Y, label: str) -> alt.LayerChart:
@@ -51,7 +51,8 @@ def scaling_chart(training: Training, points: Sequence[TrainingPoint]) -> alt.Co
     )
 
 
-def _tips(training: Training, point: TrainingPoint) -> dict[str, str]:
+def training_tips(training: Training, point: TrainingPoint) -> dict[str, str]:
+    """By title, what a tooltip says of a point."""
     tips = {
         "GPUs": f"{point.gpus:,}",
         "Layout": wording.training_layout(point),
@@ -68,5 +69,5 @@ def _tips(training: Training, point: TrainingPoint) -> dict[str, str]:
 def _chart_row(training: Training, point: TrainingPoint) -> dict[str, Any]:
     time = point.step_s if point.days is None else point.days
     labels = {"mfu_label": f"{point.mfu:.0%}", "label": wording.figure(time)}
-    tips = {f"tip{n}": text for n, text in enumerate(_tips(training, point).values())}
+    tips = {f"tip{n}": text for n, text in enumerate(training_tips(training, point).values())}
     return {"gpus": point.gpus, "tok_s_per_gpu": point.tok_s_per_gpu, "time": time} | labels | tips

@@ -1,0 +1,177 @@
+"""What a page says of one scenario, of two, or of a study."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from llmsim import _wording as wording
+from llmsim._compare import Comparison, compare, rests_on_estimate
+from llmsim._compare_report import compare_report
+from llmsim._errors import InfeasibleError
+from llmsim._frontier import Frontier
+from llmsim._page import Figure, Folded, Part, Tile, Tiles
+from llmsim._page_frontiers import explain, frontier_parts
+from llmsim._page_sections import (
+    assumption_parts,
+    cost_parts,
+    interval_parts,
+    shortfalls,
+    throughput_tile,
+)
+from llmsim._page_subjects import Subject, subjects_of
+from llmsim._point import Point
+from llmsim._report import Bullets, Table
+from llmsim._side import assumptions_table, placed
+from llmsim._study import Study, StudyRow
+from llmsim._study_report import published, simulated, study_report
+from llmsim._train import Training
+from llmsim._training_report import training_report
+from llmsim._waterfall_chart import waterfall_chart
+
+Progress = Callable[[float], object] | None
+_TILES = 3
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A page's title and its sections, of which the first is the summary."""
+
+    title: str
+    sections: dict[str, list[Part]]
+
+
+def scenario_contents(scenario: str, settings: tuple[str, ...]) -> Contents:
+    """Raises InfeasibleError if none of its systems has a point."""
+    subjects = subjects_of(scenario, settings)
+    failed = [each.answer for each in subjects if isinstance(each.answer, InfeasibleError)]
+    if len(failed) == len(subjects):
+        raise InfeasibleError(*(each for error in failed for each in error.infeasible))
+    tiles = [throughput_tile(each) for each in subjects]
+    sections: dict[str, list[Part]] = {"Summary": []}
+    first = subjects[0]
+    if isinstance(first.answer, Training):
+        verdict, *blocks = training_report(first.answer)
+        best = first.answer.best
+        tiles.append(Tile(wording.duration(best.step_s * 1000), "for a step"))
+        tiles.append(Tile(f"{best.mfu:.1%}", "of peak FLOPS (MFU)"))
+        sections["Summary"] = [Tiles(tiles), verdict]
+        sections["The run"] = [block for block in blocks if isinstance(block, Table)]
+    else:
+        if len(subjects) == 1 and isinstance(point := first.best, Point):
+            tiles += _serving_tiles(point)
+        sentences = [text for each in subjects for text in _serving_sentences(each)]
+        sections["Summary"] = [Tiles(tiles), *sentences, *shortfalls(subjects)]
+    sections["Frontier"] = list(frontier_parts(subjects))
+    return Contents(first.file["title"], sections | _closing(subjects))
+
+
+def comparison_contents(a: str, b: str, settings: tuple[str, ...], progress: Progress) -> Contents:
+    """B over A. Raises InfeasibleError if a side has no point."""
+    result = compare(a, b, set=settings, progress=progress)
+    subjects = [*subjects_of(b, settings), *subjects_of(a, settings)]
+    tiles = [Tile(_ratio(result), "the throughput per GPU"), *map(throughput_tile, subjects)]
+    sections: dict[str, list[Part]] = {
+        "Summary": [Tiles(tiles), _causes_in_words(result)],
+        "Causes": list(_cause_parts(result)),
+        "Frontiers": list(frontier_parts(subjects)),
+    }
+    return Contents(f"{result.b.title} against {result.a.title}", sections | _closing(subjects))
+
+
+def study_contents(study: Study, progress: Progress) -> Contents:
+    """All rows, with the causes and frontiers of the first that compares two scenarios."""
+    scenarios = (side.scenario for row in study.rows for side in (row.of, row.over) if side)
+    subjects = {name: subjects_of(name, study.settings)[0] for name in dict.fromkeys(scenarios)}
+    claims, *details = study_report(replace(study, assumptions=(), notes=()))
+    tiles = [_row_tile(row) for row in study.rows[:_TILES]]
+    summary: list[Part] = [Tiles(tiles), *shortfalls(list(subjects.values()))]
+    sections: dict[str, list[Part]] = {
+        "Summary": summary,
+        "Results": [
+            replace(claims, title="") if isinstance(claims, Table) else claims,
+            Folded("The figures behind each row", details),
+        ],
+    }
+    if row := next((row for row in study.rows if row.of and row.over), None):
+        assert row.of and row.over
+        a, b = row.over.scenario, row.of.scenario
+        if row.simulated is not None:
+            result = compare(a, b, per=row.per or "gpu", set=study.settings, progress=progress)
+            summary.append(_causes_in_words(result))
+            sections["Causes"] = list(_cause_parts(result))
+        drawn = _beside([subjects[b], subjects[a]], list(subjects.values()))
+        sections["Frontiers"] = list(frontier_parts(drawn))
+    if study.notes:
+        summary.append(Bullets("Notes", study.notes))
+    if not subjects:
+        sections["Results"][1:] = [Figure({"": study.plot(kind="rows")}), *details]
+        if study.assumptions:
+            sections["Assumptions"] = [assumptions_table(study.assumptions)]
+        return Contents(study.title, sections)
+    return Contents(study.title, sections | _closing(list(subjects.values())))
+
+
+def _closing(subjects: Sequence[Subject]) -> dict[str, list[Part]]:
+    return {
+        "Costs": list(cost_parts(subjects)),
+        "Intervals": list(interval_parts(subjects)),
+        "Assumptions": list(assumption_parts(subjects)),
+    }
+
+
+def _beside(pair: list[Subject], others: Sequence[Subject]) -> list[Subject]:
+    """The pair, and the first scenario of each further system that has the same workload."""
+
+    def workload(subject: Subject) -> list[object]:
+        return [subject.file["keywords"].get(key) for key in ("model", "isl", "osl", "seq_len")]
+
+    drawn = list(pair)
+    for other in others:
+        if workload(other) == workload(pair[0]) and all(other.system != s.system for s in drawn):
+            drawn.append(other)
+    return drawn
+
+
+def _serving_tiles(point: Point) -> Iterator[Tile]:
+    if point.tok_s_per_user is not None:
+        waits = f"First token after {wording.duration(point.ttft_ms)}"
+        yield Tile(wording.figure(point.tok_s_per_user), "tokens/s per user", waits)
+    if cost := wording.dollars(point.usd_per_m_output_tokens):
+        detail = "The price is an estimate" if point.price_estimated else ""
+        yield Tile(cost, "per million output tokens", detail)
+
+
+def _serving_sentences(subject: Subject) -> Iterator[str]:
+    front, point = subject.answer, subject.best
+    if isinstance(front, Frontier) and isinstance(point, Point):
+        yield (
+            f"{front.model} on {point.system}, with {wording.lengths(front.isl, front.osl)}: "
+            f"within the limits, the most throughput comes from {placed(point)} with "
+            f"{wording.counted(point.concurrency, 'user')}. {explain(subject, point).bottleneck}"
+        )
+
+
+def _row_tile(row: StudyRow) -> Tile:
+    claim = published(row)
+    return Tile(simulated(row), row.title, f"Published: {claim}" if claim else "None published")
+
+
+def _ratio(result: Comparison) -> str:
+    return wording.flagged(wording.times(result.ratio), rests_on_estimate(result))
+
+
+def _causes_in_words(result: Comparison) -> str:
+    per = "GPU" if result.per == "gpu" else result.per
+    text = f"{result.b.title} gives {_ratio(result)} the throughput per {per} of {result.a.title}."
+    factors = {cause: factor for cause, factor in result.factors.items() if factor != 1}
+    largest = sorted(factors, key=lambda cause: -max(factors[cause], 1 / factors[cause]))[:_TILES]
+    named = (f"{cause.replace('_', ' ')} ({wording.times(factors[cause])})" for cause in largest)
+    return f"{text} The largest causes: {', '.join(named)}." if largest else text
+
+
+def _cause_parts(result: Comparison) -> Iterator[Part]:
+    _, sides, *blocks = compare_report(replace(result, assumptions=()))
+    yield sides
+    if result.waterfall:
+        yield Figure({"": waterfall_chart(result)})
+        del blocks[0]  # The chart shows all that the waterfall's table would.
+    yield from blocks
