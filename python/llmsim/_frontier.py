@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from llmsim import _core
-from llmsim._charts import check_chart_file, frontier_chart, render_svg, save_chart
 from llmsim._errors import Infeasible, InputError
 from llmsim._frames import to_frame
 from llmsim._keywords import (
@@ -70,6 +69,8 @@ class Frontier:
 
         With a path that ends in `.svg`, `.png` or `.html`, it is also saved there.
         """
+        from llmsim._charts import check_chart_file, frontier_chart, save_chart
+
         destination = None if path is None else check_chart_file(path)
         per = self.per if per is None else per
         points = measurable(self.points, per)
@@ -79,6 +80,7 @@ class Frontier:
         return chart
 
     def _repr_html_(self) -> str:
+        from llmsim._charts import render_svg
         from llmsim._frontier_report import frontier_report
         from llmsim._report import to_html
 
@@ -168,6 +170,8 @@ def frontier(
     question, _, from_trace = read_traced_question("frontier", locals(), "per", "plot", "progress")
     measure_for(per)
     if plot is not None:
+        from llmsim._charts import check_chart_file
+
         check_chart_file(plot)
     answer = _core.frontier(question.given, question.given_settings, progress)
     take_warnings(answer)

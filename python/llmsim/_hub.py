@@ -4,7 +4,6 @@ import importlib
 import os
 import re
 import warnings
-from pathlib import PurePath
 
 from llmsim._errors import InputError
 
@@ -26,10 +25,12 @@ _CAUSES = {
 
 def is_hub_id(reference: str, folder: str = "") -> bool:
     """Whether this is `org/name`, and cannot be a path from `folder`, even a mistyped one."""
-    return (
-        _HUB_ID.fullmatch(reference) is not None
-        and PurePath(reference).suffix.lower() not in _FILE_SUFFIXES
-        and not os.path.lexists(PurePath(folder, reference.partition("/")[0]))
+    if _HUB_ID.fullmatch(reference) is None:
+        return False
+    from pathlib import PurePath  # Slow to import, and a catalogue name does without it.
+
+    return PurePath(reference).suffix.lower() not in _FILE_SUFFIXES and not os.path.lexists(
+        PurePath(folder, reference.partition("/")[0])
     )
 
 

@@ -65,7 +65,7 @@ def model(
     tp: Count | None = None,
     set: Settings | None = None,
     save_scenario: PathLike | None = None,
-    save: PathLike | None = None,
+    save_model: PathLike | None = None,
 ) -> ModelSummary:
     """Count a model's parameters, its weights' bytes, and the KV cache of one sequence.
 
@@ -77,25 +77,24 @@ def model(
         context: Tokens in the sequence; 1 if left out, as is `tp`.
         tp: GPUs that split attention.
         set: Changes to the model's fields, as in `{"model.vocab": 256000}`.
-        save: Where to write the model as a YAML file, with `set` applied and the checkpoint's
-            formats.
+        save_model: A YAML file for the model, with `set` applied and the checkpoint's formats.
         scenario: One of `scenario_names()` or a path, for the keywords that are left out.
         save_scenario: A YAML file in which to save the question.
 
     Raises:
         InputError: An argument or a file cannot be used.
     """
-    question = read_question("model", locals(), "save")
-    model_file = None if save is None else check_destination(save, "--save")
+    question = read_question("model", locals(), "save_model")
+    model_file = None if save_model is None else check_destination(save_model, "--save-model")
     if model_file is not None and model_file.suffix.lower() == ".json":
-        raise InputError(f"--save: '{model_file}' would hold YAML; end its name in .yaml")
+        raise InputError(f"--save-model: '{model_file}' would hold YAML; end its name in .yaml")
     answer = _core.model(question.given, question.given_settings)
     for path, _ in question.given_settings:
         if not path.startswith(("model.", "scenario.")):
             raise InputError(f"--set {path}: only paths that start with model. change a model")
     text = answer.pop("yaml")
     if model_file is not None:
-        write_file(model_file, text.encode(), "--save")
+        write_file(model_file, text.encode(), "--save-model")
     question.save()
     take_warnings(answer)
     answer["precision"] = Precision(**answer["precision"])

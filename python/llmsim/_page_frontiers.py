@@ -151,7 +151,7 @@ def _training_rows(subject: Subject) -> Iterator[_Row]:
         with suppress(InputError):  # The system has no price, or no power rating.
             side = compare(subject.scenario, subject.scenario, per=per, set=subject.settings).a
             scales[per] = (side.throughput or 0) / training.best.tok_s_per_gpu
-    for point in scaling_points(training.question, training.best):
+    for point in scaling_points(training._question, training.best):
         shortest, longest = step_interval(point) or (None, None)
         parts = {_part_name(key): time for key, time in vars(point.parts).items()}
         yield {per: point.tok_s_per_gpu * scale for per, scale in scales.items()} | {

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from llmsim._fleet import Fleet
 from llmsim._keywords import as_text
+
+if TYPE_CHECKING:
+    from llmsim._fleet import Fleet
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Point:
     """Why the intervals are wider than for a case that has been measured."""
 
 
-def interval(point: Point | Fleet, key: str) -> tuple[float, float] | None:
+def interval(point: "Point | Fleet", key: str) -> tuple[float, float] | None:
     """The 80% interval of one figure, such as `ttft_ms`."""
     low, high = getattr(point, f"low_{key}"), getattr(point, f"high_{key}")
     return None if low is None else (low, high)

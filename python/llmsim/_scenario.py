@@ -3,12 +3,10 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
 from llmsim._errors import InputError
-from llmsim._files import check_destination, write_file
 from llmsim._hub import fetch_config, is_hub_id
 from llmsim._keywords import (
     MODEL_KEYWORDS,
@@ -17,6 +15,9 @@ from llmsim._keywords import (
     encode_keywords,
     encode_settings,
 )
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _SERVING = ("model", "system", "isl", "osl")
 NEEDS = {
@@ -45,12 +46,14 @@ class Question:
     settings: list[tuple[str, str]]
     hub_ids: Mapping[str, str]
     """By keyword, those for which a fetched config stands."""
-    destination: Path | None
+    destination: "Path | None"
 
     def save(self, pins: Mapping[str, object] | None = None, without: tuple[str, ...] = ()) -> None:
         """Write the scenario, if that was asked for, with some keywords added and some left out."""
         if self.destination is None:
             return
+        from llmsim._files import write_file
+
         folder = self.destination.parent
         keywords = self.given | encode_keywords(pins or {})
         # The core writes each path from the file's folder, which leaves these as they were given.
@@ -95,7 +98,9 @@ def hub_ids_in(file: Mapping[str, Any]) -> dict[str, str]:
     return ids
 
 
-def _check_scenario_file(destination: Any) -> Path:
+def _check_scenario_file(destination: Any) -> "Path":
+    from llmsim._files import check_destination
+
     path = check_destination(destination, _SAVE)
     if path.suffix.lower() == ".json" or (not path.suffix and len(path.parts) == 1):
         raise InputError(f"{_SAVE}: '{path}' would hold YAML; end its name in .yaml")

@@ -54,7 +54,7 @@ class Training:
     evaluated: int
     """Layouts weighed."""
     search_s: float = field(compare=False)
-    question: dict[str, str | list[str]] = field(repr=False, compare=False)
+    _question: dict[str, str | list[str]] = field(repr=False, compare=False)
     """The keywords as text, with which `scaling()` and `plot()` search again."""
 
     def to_pandas(self) -> "pandas.DataFrame":
@@ -83,7 +83,7 @@ class Training:
         return chart
 
     def _scaled(self) -> tuple[TrainingPoint, ...]:
-        return self.scaling_points or scaling_points(self.question, self.best)
+        return self.scaling_points or scaling_points(self._question, self.best)
 
     def _repr_html_(self) -> str:
         from llmsim._report import to_html
@@ -172,7 +172,7 @@ def train(
     answer["failures"] = Failures(**answer["failures"])
     question.save()
     asked = question.keywords | {"set": ["=".join(pair) for pair in question.settings]}
-    result = Training(**answer, best=answer["points"][0], scaling_points=None, question=asked)
+    result = Training(**answer, best=answer["points"][0], scaling_points=None, _question=asked)
     if scaling:
         scaled = scaling_points(asked, result.best, progress)
         result = replace(result, scaling_points=scaled)

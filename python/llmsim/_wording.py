@@ -1,11 +1,16 @@
 """How figures and layouts are written in tables, sentences and tooltips."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from llmsim._fleet import Fleet
 from llmsim._point import Point
-from llmsim._training_point import TrainingPoint
+
+if TYPE_CHECKING:
+    from llmsim._fleet import Fleet
+    from llmsim._training_point import TrainingPoint
 
 METRIC_LABELS = {
     "us": "time (us)",
@@ -129,7 +134,7 @@ def training_layout(point: TrainingPoint) -> str:
 
 def gpu_arithmetic(point: Point | Fleet) -> str:
     """Workers times their GPUs, as in `8 = 2x4` and `32 = 3x4 prefill + 5x4 decode`."""
-    gpus = point.gpus_used if isinstance(point, Fleet) else point.gpus
+    gpus = point.gpus if isinstance(point, Point) else point.gpus_used
     if point.mode == "aggregated":
         return f"{gpus} = {_workers(point, '')}"
     return f"{gpus} = {_workers(point, 'prefill_')} prefill + {_workers(point, '')} decode"

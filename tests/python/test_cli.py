@@ -12,6 +12,7 @@ import sys
 import pytest
 
 import llmsim
+from llmsim.cli.commands import load_commands
 
 POINT_KEYS = {
     *("system", "mode", "gpus", "tp", "pp", "ep", "attention_dp", "dp", "concurrency"),
@@ -198,11 +199,16 @@ def test_version(cli):
     assert cli.output("--version") == f"llmsim {llmsim.__version__}\n"
 
 
-def test_json_output_imports_no_drawing_library(cli):
-    imports = cli.run(FRONTIER, "--format=json", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    modules = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
-    assert "llmsim._core" in modules
-    assert not modules & {"rich", "plotext", "altair", "pandas"}
+def test_frontier_as_json_imports_no_library_and_no_other_command():
+    program = "import sys; from llmsim import cli; cli.main(); print(*sys.modules, file=sys.stderr)"
+    words = [sys.executable, "-c", program, *FRONTIER.split(), "--format=json"]
+    result = subprocess.run(words, capture_output=True, text=True, check=True)
+    assert json.loads(result.stdout)["points"]
+    modules = set(result.stderr.split())
+    assert not modules & {"rich", "plotext", "altair", "pandas", "numpy", "sqlalchemy"}
+    commands = load_commands()
+    assert modules & {each.function.__module__ for each in commands} == {"llmsim._frontier"}
+    assert {name for name in modules if ".commands." in name} == {"llmsim.cli.commands.frontier"}
 
 
 @pytest.mark.parametrize("line", [FRONTIER, f"{FRONTIER} --format json", "--help"])

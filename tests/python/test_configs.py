@@ -1,4 +1,4 @@
-"""Hugging Face configs from the outside: real files, `--save`, and Hub ids."""
+"""Hugging Face configs from the outside: real files, `--save-model`, and Hub ids."""
 
 import csv
 import json
@@ -69,7 +69,7 @@ def test_real_configs_give_their_kv_bytes(row):
 def test_the_catalogue_equals_the_real_configs(tmp_path):
     def fields(model):
         path = tmp_path / "model.yaml"
-        llmsim.model(model, save=path, set={"model.source": None})
+        llmsim.model(model, save_model=path, set={"model.source": None})
         return path.read_text()
 
     names = [name for name in llmsim.model_names() if (CONFIGS / name).is_dir()]
@@ -98,13 +98,14 @@ def test_real_configs_give_their_formats(name, formats):
 
 def test_a_saved_model_gives_the_same_answer(cli):
     (cli.folder / "tiny.json").write_text(json.dumps(TINY))
-    first = cli.json("model tiny.json --set model.vocab=101 --save saved.yaml")
+    first = cli.json("model tiny.json --set model.vocab=101 --save-model saved.yaml")
     assert first["total_params"] == TINY_PARAMS + 2 * 64
     assert cli.json("model saved.yaml") == first
 
 
 @pytest.mark.parametrize(
-    "flags", ["--save tiny.json", "--save old.yaml --tp 3", "--save none/new.yaml"]
+    "flags",
+    ["--save-model tiny.json", "--save-model old.yaml --tp 3", "--save-model none/new.yaml"],
 )
 def test_a_failed_save_changes_no_file(cli, flags):
     files = {"tiny.json": json.dumps(TINY), "old.yaml": "old"}

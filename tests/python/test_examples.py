@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from llmsim.cli.commands import COMMANDS
+from llmsim.cli.commands import load_commands
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
@@ -41,7 +41,9 @@ def test_what_if_example(tmp_path):
     assert "faster_hbm" in run(sys.executable, EXAMPLES / "what_if.py", folder=tmp_path)
 
 
-@pytest.mark.parametrize("example", [line for command in COMMANDS for line in command.examples])
+@pytest.mark.parametrize(
+    "example", [line for command in load_commands() for line in command.examples]
+)
 def test_help_example(tmp_path, synthetic_rows, example):
     shutil.copy(EXAMPLES / "what_if.csv", tmp_path / "cases.csv")
     synthetic_rows().to_csv(tmp_path / "measured.csv", index=False)

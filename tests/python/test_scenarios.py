@@ -40,7 +40,7 @@ def figures(value):
         return [figures(item) for item in value]
     if not isinstance(value, dict):
         return value
-    passed_over = ("search_s", "question", "prefill_system", "estimate_command")
+    passed_over = ("search_s", "_question", "prefill_system", "estimate_command")
     return {key: figures(item) for key, item in value.items() if key not in passed_over}
 
 

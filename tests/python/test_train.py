@@ -52,12 +52,13 @@ def test_points_come_fastest_first_and_each_can_be_pinned(run):
     assert run.best == run.points[0]
     assert [point.step_s for point in run.points] == sorted(point.step_s for point in run.points)
     for point in run.points:
-        pinned = llmsim.train(**run.question | {key: getattr(point, key) for key in LAYOUT})
+        pinned = llmsim.train(**QUESTION | {key: getattr(point, key) for key in LAYOUT})
         assert (pinned.points, pinned.evaluated) == ((point,), 1)
 
 
 def test_json_and_csv_hold_the_result(cli):
     expected = json.loads(json.dumps(dataclasses.asdict(train())))
+    del expected["_question"]
     answer = cli.json(TRAIN, "--tokens", "10B")
     assert {*DEGREES, "step_s", "mfu", "days", "usd"} <= answer["best"].keys()
     assert answer["evaluated"] > len(answer["points"]) > 1

@@ -1,7 +1,5 @@
 """The rows of a sweep, as a result and as a file."""
 
-import csv
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -9,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from llmsim._csv import csv_text
 from llmsim._errors import InputError
 from llmsim._files import check_destination, write_file
 from llmsim._keywords import PathLike
@@ -91,11 +90,5 @@ def write_output(result: Sweep, path: Path) -> None:
     """Write the rows in the format that the suffix names."""
     if path.suffix.lower() == ".parquet":
         write_file(path, result.to_pandas().to_parquet(index=False), "--output")
-        return
-    from llmsim.cli.output import _cell
-
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, result.rows[0]))
-    writer.writerows(map(_cell, row.values()) for row in result.rows)
-    write_file(path, text.getvalue().encode(errors="replace"), "--output")
+    else:
+        write_file(path, csv_text(result.rows).encode(errors="replace"), "--output")

@@ -30,7 +30,7 @@ def sweep(
     progress: Callable[[float], object] | None = None,
     **keywords: object,
 ) -> Sweep:
-    """Run frontier, estimate or train on every combination of some values, with a row for each.
+    """Run frontier, estimate or train over a grid of values, with a row for each cell.
 
     Any keyword of the command takes one value or a list of them, as in `isl=["1k", "8k"]`. Rows
     come in the grid's order: models, systems, the keywords as given, then `vary`. A cell that

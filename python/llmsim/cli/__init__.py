@@ -5,9 +5,9 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from llmsim import _core
 from llmsim._errors import InfeasibleError, InputError
-from llmsim._wording import printable
-from llmsim.cli.commands import COMMANDS
+from llmsim.cli.commands import load_commands
 from llmsim.cli.output import write_result
 from llmsim.cli.parser import parse
 
@@ -51,7 +51,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: Sequence[str], alarms: list[str]) -> None:
     """Fills `alarms` before it writes, so that a closed pipe cannot hide them."""
     try:
-        command, keywords = parse(COMMANDS, argv)
+        if argv and argv[0] == "--version":
+            print(f"llmsim {_core.__version__}")
+            return
+        command, keywords = parse(load_commands(argv[0] if argv else None), argv)
         output_format = keywords.pop("format")
         result = command.run(keywords)
         alarms += command.alarms(result) if command.alarms else ()
@@ -61,4 +64,6 @@ def _run(argv: Sequence[str], alarms: list[str]) -> None:
 
 
 def _say(message: str) -> None:
+    from llmsim._wording import printable
+
     print(f"llmsim: {printable(message)}", file=sys.stderr)

@@ -23,7 +23,7 @@ class Command(NamedTuple):
     """A function of the library as a command.
 
     Its name, its summary and its flags come from the function's name, docstring and keywords. The
-    function returns a dataclass, whose fields are the keys of `--format json`.
+    function returns a dataclass, whose public fields are the keys of `--format json`.
     """
 
     function: Callable[..., Any]

@@ -1,19 +1,13 @@
 """Writes a result to standard output."""
 
-import csv
 import io
 import json
 import sys
-from collections.abc import Iterable, Mapping
 from contextlib import redirect_stdout
-from typing import Any
 
 from llmsim.cli.command import Command
 
 FORMATS = ("table", "json", "csv")
-
-# A spreadsheet runs a cell that starts with one of these.
-_FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def write_result(command: Command, result: object, output_format: str) -> None:
@@ -24,9 +18,12 @@ def write_result(command: Command, result: object, output_format: str) -> None:
             encoding="utf-8" if output_format == "csv" else None, errors="replace"
         )
     if output_format == "json":
-        print(json.dumps(result, default=vars, indent=2, allow_nan=False))
+        print(json.dumps(result, default=_json_object, indent=2, allow_nan=False))
     elif output_format == "csv":
-        _write_csv(command.rows(result), command.columns(result) if command.columns else None)
+        from llmsim._csv import csv_text
+
+        header = command.columns(result) if command.columns else None
+        sys.stdout.write(csv_text(command.rows(result), header))
     else:
         from llmsim.cli.terminal import render
 
@@ -37,19 +34,5 @@ def write_result(command: Command, result: object, output_format: str) -> None:
             sys.stdout.write(render(command.report(result)))
 
 
-def _write_csv(rows: Iterable[Mapping[str, Any]], header: Iterable[str] | None) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    records = list(rows)
-    writer.writerow(header or records[0])
-    writer.writerows(map(_cell, record.values()) for record in records)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, dict | bool):
-        return json.dumps(value)
-    if isinstance(value, tuple):
-        value = "; ".join(value)
-    if not isinstance(value, str):
-        return value
-    text = value.replace("\r", "\n")  # The writer quotes only the line ending that it writes.
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
+def _json_object(result: object) -> dict[str, object]:
+    return {key: value for key, value in vars(result).items() if not key.startswith("_")}

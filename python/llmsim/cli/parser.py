@@ -2,7 +2,6 @@
 
 import argparse
 import inspect
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
@@ -95,10 +94,9 @@ def _answer_without_command(
         f"{purpose}\n\ncommands (each has its own --help):\n{summaries}",
         (command.examples[0] for command in commands.values()),
     )
-    parser.add_argument("--version", action="store_true", help="show the version and exit")
-    if "version" in parser.parse_known_args(argv[:1])[0]:
-        print(f"llmsim {llmsim.__version__}")
-        sys.exit(0)
+    if not family:
+        parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.parse_known_args(argv[:1])  # Answers --help.
     choices = f"the commands are {', '.join(commands)}"
     if not argv or argv[0].startswith("-"):
         parser.error(f"start with a command: {choices}")

@@ -1,41 +1,35 @@
-"""One module for each command, listed here in the order of `--help`."""
+"""One module for each command or family of commands, named after its first word."""
 
-from llmsim.cli.commands import (
-    calibrate,
-    cluster,
-    compare,
-    estimate,
-    frontier,
-    hardware,
-    model,
-    plan,
-    predict,
-    replay,
-    report,
-    sensitivity,
-    study,
-    sweep,
-    tco,
-    train,
-    validate,
+from importlib import import_module
+
+from llmsim.cli.command import Command
+
+# In the order of `--help`.
+_WORDS = (
+    "frontier",
+    "estimate",
+    "train",
+    "plan",
+    "replay",
+    "sweep",
+    "tco",
+    "sensitivity",
+    "hardware",
+    "model",
+    "compare",
+    "study",
+    "report",
+    "predict",
+    "validate",
+    "calibrate",
+    "cluster",
 )
 
-COMMANDS = (
-    frontier.COMMAND,
-    estimate.COMMAND,
-    train.COMMAND,
-    plan.COMMAND,
-    replay.COMMAND,
-    sweep.COMMAND,
-    tco.COMMAND,
-    sensitivity.COMMAND,
-    hardware.COMMAND,
-    model.COMMAND,
-    compare.COMMAND,
-    study.COMMAND,
-    report.COMMAND,
-    predict.COMMAND,
-    validate.COMMAND,
-    calibrate.COMMAND,
-    *cluster.COMMANDS,
-)
+
+def load_commands(word: str | None = None) -> list[Command]:
+    """The commands that start with `word`, or all if none does. Only those are imported."""
+    commands: list[Command] = []
+    for name in [word] if word in _WORDS else _WORDS:
+        module = import_module(f"{__name__}.{name}")
+        commands += [module.COMMAND] if hasattr(module, "COMMAND") else module.COMMANDS
+    return commands

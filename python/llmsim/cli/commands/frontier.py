@@ -1,10 +1,22 @@
 """`llmsim frontier`."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 import llmsim
-from llmsim._frontier_report import frontier_report
 from llmsim._point import point_row
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, SEARCH_FLAGS, Flag
+
+if TYPE_CHECKING:
+    from llmsim._report import Block
+
+
+def _report(result: llmsim.Frontier) -> "Iterable[Block]":
+    from llmsim._frontier_report import frontier_report  # JSON and CSV start without it.
+
+    return frontier_report(result)
+
 
 COMMAND = Command(
     llmsim.frontier,
@@ -17,7 +29,7 @@ COMMAND = Command(
         "    --plot frontier.html",
     ),
     rows=lambda frontier: map(point_row, frontier.points),
-    report=frontier_report,
+    report=_report,
     flags={
         **SEARCH_FLAGS,
         "per": Flag(OUTPUT, "MEASURE", "rank and draw by gpu (default), dollar or megawatt"),

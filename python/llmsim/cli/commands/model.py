@@ -69,6 +69,6 @@ COMMAND = Command(
         "context": Flag(QUESTION, "TOKENS", "the length of the sequence (default: 1)"),
         "tp": Flag(QUESTION, "N", "GPUs that split attention (default: 1)"),
         "set": Flag(QUESTION, "PATH=VALUE", "change a field, as in model.vocab=256000"),
-        "save": Flag(OUTPUT, "FILE", "save the model as a YAML file"),
+        "save_model": Flag(OUTPUT, "FILE", "save the model as a YAML file"),
     },
 )
