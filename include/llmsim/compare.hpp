@@ -55,14 +55,14 @@ struct Side {
 };
 
 /// A step of a waterfall. It has several causes when the mixtures between them are infeasible.
-struct Step {
+struct WaterfallStep {
   std::vector<Cause> causes;
   double factor = 1;
   Side side;  ///< After the step.
 };
 
 /// A cause's part of the ratio, averaged in the logarithm over all orders.
-struct Share {
+struct CauseShare {
   Cause cause{};
   double factor = 1;
 };
@@ -71,10 +71,10 @@ struct Share {
 struct Comparison {
   Side a;
   Side b;
-  std::optional<double> ratio;  ///< Empty if a side is infeasible.
-  std::vector<Step> waterfall;  ///< From `a` to `b`, through the causes that differ.
-  std::vector<Share> shares;    ///< One for each cause. They multiply to the ratio.
-  int mixtures = 0;             ///< Searched, the two sides included.
+  std::optional<double> ratio;           ///< Empty if a side is infeasible.
+  std::vector<WaterfallStep> waterfall;  ///< From `a` to `b`, through the causes that differ.
+  std::vector<CauseShare> shares;        ///< One for each cause. They multiply to the ratio.
+  int mixtures = 0;                      ///< Searched, the two sides included.
   int infeasible_mixtures = 0;
 };
 

@@ -61,6 +61,8 @@ using FlopRate = Quantity<-1, 0, 1, 0, 0>;   ///< FLOPs a second, always dense.
 using Power = Quantity<-1, 0, 0, 1, 0>;      ///< Energy a second.
 using MoneyRate = Quantity<-1, 0, 0, 0, 1>;  ///< Dollars a second.
 
+/// Units of time. A year has 365 days, and a month is a twelfth of it.
+/// @{
 inline constexpr Time second{1};
 inline constexpr Time millisecond{1e-3};
 inline constexpr Time microsecond{1e-6};
@@ -70,22 +72,32 @@ inline constexpr Time hour{3600};
 inline constexpr Time day = 24 * hour;
 inline constexpr Time year = 365 * day;
 inline constexpr Time month = year / 12;
+/// @}
 
+/// Units of data.
+/// @{
 inline constexpr Bytes byte{1};
 inline constexpr Bytes megabyte{1e6};
 inline constexpr Bytes gigabyte{1e9};
 inline constexpr Bytes terabyte{1e12};
 inline constexpr Bytes mebibyte{1024.0 * 1024};
 inline constexpr Bytes gibibyte = 1024 * mebibyte;
+/// @}
 
+/// Units of arithmetic.
+/// @{
 inline constexpr Flops flop{1};
 inline constexpr Flops teraflop{1e12};
 inline constexpr Flops petaflop{1e15};
+/// @}
 
+/// Units of energy, power and money.
+/// @{
 inline constexpr Energy joule{1};
 inline constexpr Power watt{1};
 inline constexpr Power kilowatt{1e3};
 inline constexpr Power megawatt{1e6};
 inline constexpr Money dollar{1};
+/// @}
 
 }  // namespace llmsim

@@ -135,9 +135,9 @@ Mixtures search_mixtures(const Scenario& a, const Scenario& b, const CompareOpti
   return mixtures;
 }
 
-std::vector<Step> waterfall_of(const Mixtures& mixtures, std::vector<Cause> order) {
+std::vector<WaterfallStep> waterfall_of(const Mixtures& mixtures, std::vector<Cause> order) {
   order.insert(order.end(), mixtures.causes.begin(), mixtures.causes.end());
-  std::vector<Step> steps;
+  std::vector<WaterfallStep> steps;
   std::vector<Cause> pending;
   std::size_t index = 0;
   double before = mixtures.sides.front().throughput.value_or(0);
@@ -157,13 +157,13 @@ std::vector<Step> waterfall_of(const Mixtures& mixtures, std::vector<Cause> orde
   return steps;
 }
 
-std::vector<Share> shares_of(const Mixtures& mixtures) {
+std::vector<CauseShare> shares_of(const Mixtures& mixtures) {
   std::vector<std::optional<double>> logs;
   logs.reserve(mixtures.sides.size());
   for (const Side& side : mixtures.sides)
     logs.push_back(side.throughput ? std::optional(std::log(*side.throughput)) : std::nullopt);
   const std::vector<double> gains = shapley_values(logs);
-  std::vector<Share> shares(cause_names.size());
+  std::vector<CauseShare> shares(cause_names.size());
   for (std::size_t i = 0; i < shares.size(); ++i) shares[i].cause = static_cast<Cause>(i);
   for (std::size_t i = 0; i < gains.size(); ++i)
     shares[static_cast<std::size_t>(mixtures.causes[i])].factor = std::exp(gains[i]);

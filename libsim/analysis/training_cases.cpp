@@ -92,14 +92,7 @@ bool apply_flag(std::string_view flag, TrainingJob& job, TrainingLayout& layout)
 }
 
 TrainingLayout layout_of(const Field& row, const TrainingSearch& pins) {
-  TrainingLayout layout{.tp = pins.tp.value_or(1),
-                        .cp = pins.cp.value_or(1),
-                        .pp = pins.pp.value_or(1),
-                        .ep = pins.ep.value_or(1),
-                        .virtual_stages = pins.virtual_stages.value_or(1),
-                        .micro_batch = pins.micro_batch.value_or(1),
-                        .sharding = pins.sharding.value_or(Sharding::zero1),
-                        .recompute = pins.recompute.value_or(Recompute::none)};
+  TrainingLayout layout = pinned_layout(pins);
   const double copy = 1.0 * layout.tp * layout.cp * layout.pp;
   layout.dp = pins.dp.value_or(std::max(1, static_cast<int>(pins.gpus / copy)));
   if (copy * layout.dp != pins.gpus) {

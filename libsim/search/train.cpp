@@ -51,13 +51,7 @@ std::string nearest_working(const Campaign& campaign, const TrainingSearch& wish
 
 /// Why no layout keeps the pins. What is open takes 1, but for `dp`, which takes the rest.
 std::string pin_fault(const TrainingJob& job, const TrainingSearch& pins) {
-  TrainingLayout layout{.tp = pins.tp.value_or(1),
-                        .cp = pins.cp.value_or(1),
-                        .pp = pins.pp.value_or(1),
-                        .dp = pins.dp.value_or(1),
-                        .ep = pins.ep.value_or(1),
-                        .virtual_stages = pins.virtual_stages.value_or(1),
-                        .micro_batch = pins.micro_batch.value_or(1)};
+  TrainingLayout layout = pinned_layout(pins);
   const double pinned = 1.0 * layout.tp * layout.cp * layout.pp * layout.dp;
   const bool all_pinned = pins.tp && pins.cp && pins.pp && pins.dp;
   if (std::fmod(pins.gpus, pinned) != 0 || (all_pinned && pinned != pins.gpus)) {

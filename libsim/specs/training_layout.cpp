@@ -55,6 +55,18 @@ int expert_group(const Model& model, const TrainingLayout& layout) {
   return sliced ? layout.tp * layout.ep : std::lcm(layout.tp, layout.ep);
 }
 
+TrainingLayout pinned_layout(const TrainingSearch& pins) {
+  return {.tp = pins.tp.value_or(1),
+          .cp = pins.cp.value_or(1),
+          .pp = pins.pp.value_or(1),
+          .dp = pins.dp.value_or(1),
+          .ep = pins.ep.value_or(1),
+          .virtual_stages = pins.virtual_stages.value_or(1),
+          .micro_batch = pins.micro_batch.value_or(1),
+          .sharding = pins.sharding.value_or(Sharding::zero1),
+          .recompute = pins.recompute.value_or(Recompute::none)};
+}
+
 bool runs(const TrainingJob& job, const TrainingLayout& layout) {
   return first_misfit(job, layout) == Misfit::none;
 }

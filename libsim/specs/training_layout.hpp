@@ -18,6 +18,9 @@ namespace llmsim {
 /// The layers of a fullest stage.
 [[nodiscard]] inline int stage_layers(int depth, int pp) { return (depth + pp - 1) / pp; }
 
+/// The pins, and the defaults of a layout for whatever is open.
+[[nodiscard]] TrainingLayout pinned_layout(const TrainingSearch& pins);
+
 /// Why a layout cannot run a job, with the numbers; empty if it can. Memory is not looked at.
 [[nodiscard]] std::optional<std::string> layout_fault(const TrainingJob& job,
                                                       const TrainingLayout& layout);

@@ -104,13 +104,13 @@ py::dict run_compare(const py::dict& keywords, const py::list& pairs, const py::
   py::dict factors;
   py::dict shares;
   const double whole = std::log(found.ratio.value_or(1));
-  for (const Share& share : found.shares) {
+  for (const CauseShare& share : found.shares) {
     const py::str cause = to_python(to_string(share.cause));
     factors[cause] = share.factor;
     if (whole != 0) shares[cause] = std::log(share.factor) / whole;
   }
   py::list waterfall;
-  for (const Step& step : found.waterfall) {
+  for (const WaterfallStep& step : found.waterfall) {
     py::list causes;
     for (const Cause cause : step.causes) causes.append(to_string(cause));
     waterfall.append(py::dict("causes"_a = py::tuple(causes), "factor"_a = step.factor,

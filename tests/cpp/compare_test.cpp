@@ -30,7 +30,7 @@ TrainingScenario small_training(const std::string& system, Encoding precision) {
 }
 
 double share_of(const Comparison& found, Cause cause) {
-  return std::ranges::find(found.shares, cause, &Share::cause)->factor;
+  return std::ranges::find(found.shares, cause, &CauseShare::cause)->factor;
 }
 
 double product_of(const auto& parts) {
@@ -93,7 +93,7 @@ TEST_CASE("the factors multiply to the ratio, and swapping the sides inverts eac
 
   CHECK_THAT(product_of(forth.shares), WithinRel(forth.ratio.value(), 1e-9));
   CHECK_THAT(product_of(forth.waterfall), WithinRel(forth.ratio.value(), 1e-9));
-  for (const Share& share : forth.shares)
+  for (const CauseShare& share : forth.shares)
     CHECK_THAT(share.factor * share_of(back, share.cause), WithinRel(1.0, 1e-9));
   for (const Cause same : {Cause::model, Cause::workload, Cause::limits, Cause::scale_up_domain})
     CHECK(share_of(forth, same) == 1);
@@ -109,7 +109,7 @@ TEST_CASE("a scenario against itself gives 1") {
   CHECK(found.ratio == 1.0);
   CHECK(found.waterfall.empty());
   REQUIRE(found.shares.size() == cause_names.size());
-  for (const Share& share : found.shares) CHECK(share.factor == 1);
+  for (const CauseShare& share : found.shares) CHECK(share.factor == 1);
 }
 
 TEST_CASE("twice the price halves the tokens for a dollar, and nothing else takes a share") {
@@ -155,7 +155,7 @@ TEST_CASE("a waterfall follows the order asked for, which moves no share") {
   CHECK(asked.waterfall[2].causes == std::vector{Cause::precision});
   const Comparison usual = compare(a, b);
   CHECK(usual.waterfall[0].causes == std::vector{Cause::precision});
-  for (const Share& share : usual.shares) CHECK(share.factor == share_of(asked, share.cause));
+  for (const CauseShare& share : usual.shares) CHECK(share.factor == share_of(asked, share.cause));
 }
 
 TEST_CASE("causes on the way through an infeasible mixture make one step") {
