@@ -157,11 +157,7 @@ void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Findin
                  static_cast<double>(curves.size());
     };
     parallel_for(wave.size(), space.threads, sweep, space.stretch(share(0), share(wave.size())));
-    for (const Findings& part : found) {
-      findings.evaluated += part.evaluated;
-      findings.front.insert(findings.front.end(), part.front.begin(), part.front.end());
-    }
-    findings.front = pareto_set(std::move(findings.front));
+    findings.add(found);
   };
 
   // A rough look at the likeliest workers gives the fine one something to prune by.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "search/modes.hpp"
 #include "search/parallel.hpp"
@@ -117,7 +118,7 @@ class Pairing {
 
   void try_pools(const DecodePool& pool, const PoolChoice& choice, int gpus) {
     const Demand& demand = space_->service->demand;
-    const Reader& reader = pools_->readers[choice.reader];
+    const Reader& reader = *choice.reader;
     const int workers = static_cast<int>(pool.workers);
     const bool one_system = space_->platform->system.name == space_->prefill_platform->system.name;
     const Intake intake =
@@ -181,20 +182,24 @@ void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillP
   std::ranges::stable_sort(hopefuls,
                            [](const Decoder& a, const Decoder& b) { return a.speed > b.speed; });
 
-  std::vector<Candidate> found = findings.front;
-  double best = 0;
-  const auto pair_up = [&](std::size_t i) {
-    const Decoder& decoder = hopefuls[i];
-    best = std::max(best, space.to_beat(findings.front, decoder.speed));
-    if (decoder.hope < best) return;
-    const Findings pairs = Pairing(space, pools, decoder, best).run();
-    findings.evaluated += pairs.evaluated;
-    if (pairs.front.empty()) return;
-    best = pairs.front.back().throughput;
-    found.push_back(pairs.front.back());
+  // Each run of decoders is pruned by earlier waves and by its own faster ones.
+  constexpr std::size_t run_length = 256;
+  std::vector<Findings> runs((hopefuls.size() + run_length - 1) / run_length);
+  const auto pair_up = [&](std::size_t run) {
+    double best = 0;
+    for (const Decoder& decoder :
+         std::span(hopefuls).subspan(run * run_length) | std::views::take(run_length)) {
+      best = std::max(best, space.to_beat(findings.front, decoder.speed));
+      if (decoder.hope < best) continue;
+      const Findings pairs = Pairing(space, pools, decoder, best).run();
+      runs[run].evaluated += pairs.evaluated;
+      if (pairs.front.empty()) continue;
+      best = pairs.front.back().throughput;
+      runs[run].front.push_back(pairs.front.back());
+    }
   };
-  parallel_for(hopefuls.size(), 1, pair_up, space.stretch(0.4, 0.4));
-  findings.front = pareto_set(std::move(found));
+  parallel_for(runs.size(), space.threads, pair_up, space.stretch(0.4, 0.4));
+  findings.add(runs);
 }
 
 }  // namespace

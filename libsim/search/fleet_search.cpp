@@ -260,9 +260,10 @@ FleetSearch::FleetSearch(const Space& space) : space_(&space) {
       if (capacity) (capacity->prefill_chunk > 0 ? aggregated_ : decoders_).push_back(*capacity);
     }
   }
-  if (!decoders_.empty())
-    readers_ =
-        readers_of(space, fitting_workers(space, platform, search.prefill_layout, demand.isl));
+  if (decoders_.empty()) return;
+  for (const std::vector<Reader>& family :
+       readers_of(space, fitting_workers(space, platform, search.prefill_layout, demand.isl)))
+    readers_.insert(readers_.end(), family.begin(), family.end());
 }
 
 std::optional<SizedFleet> FleetSearch::smallest(double requests_per_s) const {

@@ -1,8 +1,9 @@
 #include "search/prefill_pools.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 #include <span>
-#include <utility>
 
 #include "search/parallel.hpp"
 
@@ -44,28 +45,23 @@ double most_requests_per_s(const Reader& reader, int workers, std::optional<Time
 }
 
 /// The pools of one size, the most capable first.
-std::vector<PoolChoice> pools_of(int gpus, const std::vector<Reader>& readers,
-                                 const std::vector<std::vector<std::size_t>>& by_width,
+std::vector<PoolChoice> pools_of(int gpus, const std::vector<std::vector<const Reader*>>& by_width,
                                  const Search& search) {
   std::vector<PoolChoice> choices;
   for (int width = 1; width <= gpus; ++width) {
     const int count = gpus / width;
     if (gpus % width != 0 || search.prefill_layout.dp.value_or(count) != count) continue;
-    for (const std::size_t i : by_width[static_cast<std::size_t>(width)])
-      choices.push_back(
-          {.reader = i,
-           .workers = count,
-           .most_requests_per_s = most_requests_per_s(readers[i], count, search.max_ttft)});
+    for (const Reader* reader : by_width[static_cast<std::size_t>(width)])
+      choices.push_back({reader, count, most_requests_per_s(*reader, count, search.max_ttft)});
   }
-  std::ranges::sort(choices, {}, [](const PoolChoice& choice) {
-    return std::pair(-choice.most_requests_per_s, choice.reader);
-  });
+  std::ranges::stable_sort(choices, std::greater{}, &PoolChoice::most_requests_per_s);
   return choices;
 }
 
 }  // namespace
 
-std::vector<Reader> readers_of(const Space& space, const std::vector<Worker>& workers) {
+std::vector<std::vector<Reader>> readers_of(const Space& space,
+                                            const std::vector<Worker>& workers) {
   // Pipelines of the same layers are neighbours, and run the same batches.
   std::vector<std::span<const Worker>> families;
   for (auto first = workers.begin(); first != workers.end();) {
@@ -83,22 +79,20 @@ std::vector<Reader> readers_of(const Space& space, const std::vector<Worker>& wo
     for (const Worker& worker : families[i]) add_readers(found[i], space, worker, chunks, memo);
   };
   parallel_for(families.size(), space.threads, time_family, space.stretch(0.2, 0.35));
-  std::vector<Reader> readers;
-  readers.reserve(workers.size() * chunks.size());
-  for (const std::vector<Reader>& family : found)
-    readers.insert(readers.end(), family.begin(), family.end());
-  return readers;
+  return found;
 }
 
 PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers) {
   const auto gpus = static_cast<std::size_t>(space.search->gpus);
   PrefillPools pools{.readers = readers_of(space, workers),
                      .by_gpus = std::vector<std::vector<PoolChoice>>(gpus)};
-  std::vector<std::vector<std::size_t>> by_width(gpus + 1);
-  for (std::size_t i = 0; i < pools.readers.size(); ++i)
-    by_width[static_cast<std::size_t>(pools.readers[i].layout.worker_gpus())].push_back(i);
-  const auto fill = [&](std::size_t size) {
-    pools.by_gpus[size] = pools_of(static_cast<int>(size), pools.readers, by_width, *space.search);
+  std::vector<std::vector<const Reader*>> by_width(gpus + 1);
+  for (const Reader& reader : std::views::join(pools.readers))
+    by_width[static_cast<std::size_t>(reader.layout.worker_gpus())].push_back(&reader);
+  // The largest sizes have the most pools, so they start first.
+  const auto fill = [&](std::size_t i) {
+    const std::size_t size = gpus - 1 - i;
+    pools.by_gpus[size] = pools_of(static_cast<int>(size), by_width, *space.search);
   };
   parallel_for(gpus, space.threads, fill, space.stretch(0.35, 0.4));
   for (std::size_t size = 1; size < gpus; ++size) {

@@ -17,21 +17,22 @@ struct Reader {
 
 /// Some copies of a reader.
 struct PoolChoice {
-  std::size_t reader = 0;
+  const Reader* reader = nullptr;
   int workers = 1;
   double most_requests_per_s = 0;  ///< Within the limit on TTFT, if transfers were free.
 };
 
 /// Every prefill pool that can meet the limit on TTFT.
 struct PrefillPools {
-  std::vector<Reader> readers;
+  std::vector<std::vector<Reader>> readers;      ///< The choices point into these.
   std::vector<std::vector<PoolChoice>> by_gpus;  ///< Indexed by GPU count; the most capable first.
   double best_rate_per_gpu = 0;
 };
 
-/// Each worker at each chunk that fits, and that reads a lone prompt within the limit on TTFT.
-[[nodiscard]] std::vector<Reader> readers_of(const Space& space,
-                                             const std::vector<Worker>& workers);
+/// Each worker at each chunk that fits, and that reads a lone prompt within the limit on TTFT,
+/// grouped by their layers.
+[[nodiscard]] std::vector<std::vector<Reader>> readers_of(const Space& space,
+                                                          const std::vector<Worker>& workers);
 
 [[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers);
 

@@ -23,6 +23,14 @@ std::function<void(double)> Space::stretch(double from, double to) const {
   return [this, from, to](double done) { poll(from + done * (to - from)); };
 }
 
+void Findings::add(const std::vector<Findings>& parts) {
+  for (const Findings& part : parts) {
+    evaluated += part.evaluated;
+    front.insert(front.end(), part.front.begin(), part.front.end());
+  }
+  front = pareto_set(std::move(front));
+}
+
 bool Space::within_limits(const Candidate& candidate) const {
   return (!search->max_ttft || candidate.ttft <= *search->max_ttft) &&
          candidate.speed >= search->min_tok_s_per_user.value_or(0);

@@ -42,6 +42,9 @@ struct Space {
 struct Findings {
   std::vector<Candidate> front;
   std::int64_t evaluated = 0;
+
+  /// Takes in what others found.
+  void add(const std::vector<Findings>& parts);
 };
 
 /// The workers of every runnable layout that has room for one request of `context` tokens.
