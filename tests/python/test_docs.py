@@ -15,7 +15,7 @@ from result_samples import ALL_REDUCE, HEADER, VLLM
 
 import llmsim
 from llmsim.cli import main
-from llmsim.cli.commands import COMMANDS
+from llmsim.cli.commands import load_commands
 from llmsim.cli.parser import parse
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -35,7 +35,7 @@ NOT_RUN = {
     "the measurements": r"\$DATA/.*",
 }
 
-# The least of a config.json that describes a model.
+# A stand-in for a config.json, with only the keys that give its shape.
 CONFIG = {
     "model_type": "qwen3",
     "hidden_size": 4096,
@@ -104,7 +104,7 @@ def test_the_readme_lists_every_page():
     assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 
 
-@pytest.mark.parametrize("name", [command.name for command in COMMANDS])
+@pytest.mark.parametrize("name", [command.name for command in load_commands()])
 def test_every_command_is_indexed(name):
     family = name.split()[0]
     assert f"`{family}`" in prose(README)
@@ -116,14 +116,14 @@ def test_every_command_is_indexed(name):
 @pytest.mark.usefixtures("reader")
 def test_commands_run(page, capsys):
     for words in commands(page):
-        _, keywords = parse(COMMANDS, words)
+        _, keywords = parse(load_commands(), words)
         if any(re.fullmatch(need, word) for need in NOT_RUN.values() for word in words):
             continue
         status = main(words)
         printed = capsys.readouterr()
         assert status == 0, f"{shlex.join(words)}\n{printed.err}"
         assert printed.out, shlex.join(words)
-        for flag in ("output", "plot", "save", "save_scenario", "save_system"):
+        for flag in ("output", "plot", "save_model", "save_scenario", "save_system"):
             assert not keywords.get(flag) or Path(keywords[flag]).exists(), shlex.join(words)
 
 
