@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its commands and Python run as they are written.
+"""The manual's links lead somewhere, its commands and Python run, and its C++ compiles.
 
 Each page runs in a folder of its own, with the files that it shows. A YAML block is named by a
 comment on its first line, and any other by the words just before it, as in "this `trace.csv`:".
@@ -8,6 +8,7 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -135,3 +136,13 @@ def test_python_runs(page):
         exec(compile(block, page.name, "exec"), names)
         for saved in re.findall(r'"(\w+\.(?:svg|png|yaml))"', block):
             assert Path(saved).exists(), saved
+
+
+@each([page for page in PAGES if blocks(page, "cpp")])
+def test_cpp_compiles(page):
+    """A page's first block is a program, and the others go on at the end of its `main`."""
+    program, *sequels = blocks(page, "cpp")
+    source = program.removesuffix("}\n") + "".join(sequels) + "}\n"
+    compiler = ["c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT / 'include'}", "-xc++", "-"]
+    result = subprocess.run(compiler, input=source, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
