@@ -15,7 +15,7 @@ from llmsim._files import check_destination, make_folder, write_file
 from llmsim._keywords import Count, PathLike, Settings, encode_keywords, encode_settings
 from llmsim._predict import warn_of_rows, wrap_predictions
 from llmsim._tables import read_text
-from llmsim._validate import ErrorSummary, require_comparison
+from llmsim._validate import ErrorSummary, require_comparison, wrap_errors
 
 if TYPE_CHECKING:
     import pandas
@@ -51,7 +51,8 @@ class MovedConstant:
 class Calibration:
     """The result of a fit."""
 
-    rows: int
+    cases: int
+    """Rows of all the tables."""
     answered: int
     files: tuple[EngineFile, ...]
     """One for each engine in the rows."""
@@ -116,12 +117,12 @@ def calibrate(
     texts = {name: file["text"] for name, file in zip(names, answer["files"], strict=True)}
     paths = {} if output is None else _save(texts, output, sources)
     return Calibration(
-        rows=len(predictions),
+        cases=len(predictions),
         answered=sum(row.error is None for row in predictions),
         files=tuple(EngineFile(name, text, paths.get(name)) for name, text in texts.items()),
         moved=tuple(MovedConstant(**each) for each in answer["moved"]),
-        before=tuple(ErrorSummary(**each) for each in answer["before"]),
-        after=tuple(ErrorSummary(**each) for each in answer["after"]),
+        before=wrap_errors(answer["before"]),
+        after=wrap_errors(answer["after"]),
     )
 
 

@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from llmsim import _wording as wording
 from llmsim._errors import InputError
@@ -16,6 +16,7 @@ from llmsim._point import Point, interval
 if TYPE_CHECKING:
     import altair
 
+_Chart = TypeVar("_Chart", bound="altair.TopLevelMixin")
 _SUFFIXES = (".svg", ".png", ".html")
 
 
@@ -105,7 +106,16 @@ def check_chart_file(destination: PathLike) -> Path:
     return check_destination(destination, "--plot")
 
 
-def save_chart(chart: "altair.TopLevelMixin", path: Path) -> None:
+def draw_and_save(draw: Callable[[], _Chart], path: PathLike | None) -> _Chart:
+    """The chart, saved if there is a path. That is checked first, since drawing may search."""
+    destination = None if path is None else check_chart_file(path)
+    chart = draw()
+    if destination is not None:
+        _save_chart(chart, destination)
+    return chart
+
+
+def _save_chart(chart: "altair.TopLevelMixin", path: Path) -> None:
     """Write the format that the path's suffix names."""
     match path.suffix.lower():
         case ".svg":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
-from llmsim._charts import check_chart_file, render_svg, save_chart
+from llmsim._charts import check_chart_file, draw_and_save, render_svg
 from llmsim._errors import InfeasibleError
 from llmsim._frames import to_frame
 from llmsim._hub import fetch_config
@@ -62,11 +62,7 @@ class Comparison:
         """The Altair waterfall, also saved if a path ends in `.svg`, `.png` or `.html`."""
         from llmsim._waterfall_chart import waterfall_chart
 
-        destination = None if path is None else check_chart_file(path)
-        chart = waterfall_chart(self)
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(lambda: waterfall_chart(self), path)
 
     def _repr_html_(self) -> str:
         from llmsim._compare_report import compare_report

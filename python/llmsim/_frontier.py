@@ -69,15 +69,13 @@ class Frontier:
 
         With a path that ends in `.svg`, `.png` or `.html`, it is also saved there.
         """
-        from llmsim._charts import check_chart_file, frontier_chart, save_chart
+        from llmsim._charts import draw_and_save, frontier_chart
 
-        destination = None if path is None else check_chart_file(path)
         per = self.per if per is None else per
         points = measurable(self.points, per)
-        chart = frontier_chart(points, self.model, self.isl, self.osl, measure_for(per))
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(
+            lambda: frontier_chart(points, self.model, self.isl, self.osl, measure_for(per)), path
+        )
 
     def _repr_html_(self) -> str:
         from llmsim._charts import render_svg

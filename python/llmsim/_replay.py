@@ -94,14 +94,10 @@ class Replay:
 
         With a path that ends in `.svg`, `.png` or `.html`, it is also saved there.
         """
-        from llmsim._charts import check_chart_file, save_chart
+        from llmsim._charts import draw_and_save
         from llmsim._timeline_chart import timeline_chart
 
-        destination = None if path is None else check_chart_file(path)
-        chart = timeline_chart(self)
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(lambda: timeline_chart(self), path)
 
     def _repr_html_(self) -> str:
         from llmsim._charts import render_svg

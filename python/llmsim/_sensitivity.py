@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from llmsim import _core
-from llmsim._charts import check_chart_file, render_svg, save_chart
+from llmsim._charts import check_chart_file, draw_and_save, render_svg
 from llmsim._errors import Infeasible
 from llmsim._frames import to_frame
 from llmsim._hardware import datasheets
@@ -76,11 +76,7 @@ class Sensitivity:
         """The Altair tornado chart, also saved if a path ends in `.svg`, `.png` or `.html`."""
         from llmsim._tornado_chart import tornado_chart
 
-        destination = None if path is None else check_chart_file(path)
-        chart = tornado_chart(self)
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(lambda: tornado_chart(self), path)
 
     def _repr_html_(self) -> str:
         from llmsim._report import to_html

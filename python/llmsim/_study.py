@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
-from llmsim._charts import check_chart_file, save_chart
+from llmsim._charts import check_chart_file, draw_and_save
 from llmsim._keywords import PathLike, Settings, as_text, encode_settings
 from llmsim._side import Assumption, Side, placed, tok_s_per_gpu, wrap_side
 
@@ -78,11 +78,7 @@ class Study:
         """
         from llmsim._study_figure import study_figure
 
-        destination = None if path is None else check_chart_file(path)
-        chart = study_figure(self, kind, progress)
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(lambda: study_figure(self, kind, progress), path)
 
     def _repr_html_(self) -> str:
         from llmsim._report import to_html

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from llmsim import _core
-from llmsim._charts import check_chart_file, render_svg, save_chart
+from llmsim._charts import check_chart_file, draw_and_save, render_svg
 from llmsim._errors import Infeasible, InfeasibleError
 from llmsim._frames import to_frame
 from llmsim._keywords import (
@@ -76,11 +76,7 @@ class Training:
         """
         from llmsim._scaling_chart import scaling_chart
 
-        destination = None if path is None else check_chart_file(path)
-        chart = scaling_chart(self, self._scaled())
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(lambda: scaling_chart(self, self._scaled()), path)
 
     def _scaled(self) -> tuple[TrainingPoint, ...]:
         return self.scaling_points or scaling_points(self._question, self.best)

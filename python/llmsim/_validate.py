@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
 from llmsim._cases import Cases, as_list, read_cases
-from llmsim._charts import check_chart_file, render_svg, save_chart
+from llmsim._charts import check_chart_file, draw_and_save, render_svg
 from llmsim._errors import InputError
 from llmsim._files import make_folder
 from llmsim._keywords import Count, PathLike, Settings, as_text, encode_keywords, encode_settings
@@ -31,7 +31,7 @@ class ErrorSummary:
     """`all`, `system`, `model`, `engine` or `mode`."""
     group: str | None
     """The system, model, engine or mode; None for `all`."""
-    rows: int
+    cases: int
     median: float
     mean: float
     p90: float
@@ -41,11 +41,17 @@ class ErrorSummary:
     """The share of rows inside their 80% interval."""
 
 
+def wrap_errors(errors: Iterable[dict[str, Any]]) -> tuple[ErrorSummary, ...]:
+    """The core's summaries. Their count is `cases`, since `rows` is a list in every result."""
+    return tuple(ErrorSummary(cases=each.pop("rows"), **each) for each in errors)
+
+
 @dataclass(frozen=True)
 class Validation:
     """Predictions beside their measurements."""
 
-    rows: int
+    cases: int
+    """Rows of all the tables."""
     answered: int
     leave_out: str | None
     """What was kept out of the fit that predicted it."""
@@ -72,11 +78,7 @@ class Validation:
         """
         from llmsim._validation_report import parity_chart
 
-        destination = None if path is None else check_chart_file(path)
-        chart = parity_chart(self)
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(lambda: parity_chart(self), path)
 
     def _repr_html_(self) -> str:
         from llmsim._report import to_html
@@ -154,7 +156,7 @@ def validate(
     require_comparison(predictions)
     warn_of_rows(predictions)
     answered = sum(row.error is None for row in predictions)
-    errors = tuple(ErrorSummary(**each) for each in answer["errors"])
+    errors = wrap_errors(answer["errors"])
     result = Validation(len(predictions), answered, leave_out, device, errors, predictions)
     if plot is not None:
         result.plot(plot)

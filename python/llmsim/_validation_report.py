@@ -24,7 +24,7 @@ def validation_report(result: Validation) -> Iterator[Block]:
     """The blocks of the report."""
     if result.device:
         yield f"Measured on {result.device}."
-    yield f"{result.answered:,} of {counted(result.rows, 'row')} answered. {_method(result)}"
+    yield f"{result.answered:,} of {counted(result.cases, 'row')} answered. {_method(result)}"
     overall = [each for each in result.errors if each.by == "all"]
     yield Table(
         "Error, as a share of the measured value",
@@ -53,7 +53,7 @@ def _method(result: Validation) -> str:
 
 def _error_cells(each: ErrorSummary) -> list[str]:
     sizes = (f"{share:.1%}" for share in (each.median, each.mean, each.p90))
-    return [f"{each.rows:,}", *sizes, f"{each.bias:+.1%}", f"{each.coverage:.0%}"]
+    return [f"{each.cases:,}", *sizes, f"{each.bias:+.1%}", f"{each.coverage:.0%}"]
 
 
 def _by_metric(

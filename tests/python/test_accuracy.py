@@ -75,7 +75,7 @@ def test_mean_error_of_tpot(leave_out):
 )
 def test_what_has_run_gets_an_answer(kind, leave_out):
     result = validation(kind, leave_out)
-    assert result.answered >= 0.99 * result.rows
+    assert result.answered >= 0.99 * result.cases
 
 
 @needs_measurements

@@ -184,13 +184,10 @@ def test_one_infeasible_system_does_not_stop_the_others(cli):
     assert result.stderr.startswith("llmsim: warning: nothing is feasible on a100-sxm-40gb")
 
 
-@pytest.mark.parametrize(
-    "command",
-    ["", "frontier", "estimate", "train", "model", "study", "predict", "validate", "calibrate"],
-)
+@pytest.mark.parametrize("command", ["", *(command.name for command in load_commands())])
 def test_help_has_examples_and_the_catalogue(cli, command):
     text = cli.output(f"{command} --help")
-    assert f"examples:\n  llmsim {command}" in text
+    assert f"  llmsim {command}" in text.partition("\nexamples:\n")[2]
     assert all(name in text for name in llmsim.model_names() + llmsim.system_names())
     assert max(map(len, text.splitlines())) <= 100
 

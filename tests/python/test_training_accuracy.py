@@ -69,7 +69,7 @@ def test_the_errors_are_within_their_limits(leave_out):
 @pytest.mark.parametrize("leave_out", [None, "layout", "model", "system"])
 def test_what_has_run_gets_an_answer(leave_out):
     result = validation(leave_out)
-    assert result.answered >= 0.98 * result.rows
+    assert result.answered >= 0.98 * result.cases
 
 
 @needs_measurements

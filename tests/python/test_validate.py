@@ -21,9 +21,14 @@ def test_errors_are_shares_of_the_measured_value(synthetic_rows):
     tpot = overall(llmsim.validate(rows), "tpot_ms")
     # By hand, from errors of 0, +0.1, -0.05, +0.02 and +10. The p90 lies 0.6 of the way to 10.
     expected = (5, 0.05, 10.17 / 5, 0.1 + 0.6 * 9.9, 0.02, 0.8)
-    assert (tpot.rows, tpot.median, tpot.mean, tpot.p90, tpot.bias, tpot.coverage) == pytest.approx(
-        expected
-    )
+    assert (
+        tpot.cases,
+        tpot.median,
+        tpot.mean,
+        tpot.p90,
+        tpot.bias,
+        tpot.coverage,
+    ) == pytest.approx(expected)
 
 
 def test_frames_hold_the_errors_or_the_cases(synthetic_rows):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
-from llmsim._charts import check_chart_file, render_svg, save_chart
+from llmsim._charts import check_chart_file, draw_and_save, render_svg
 from llmsim._cluster.record import Record, checked_name
 from llmsim._cluster.score import scorecard_from
 from llmsim._errors import InputError
@@ -82,11 +82,7 @@ class History:
         """
         from llmsim._cluster.chart import trend_chart
 
-        destination = None if path is None else check_chart_file(path)
-        chart = trend_chart(self)
-        if destination is not None:
-            save_chart(chart, destination)
-        return chart
+        return draw_and_save(lambda: trend_chart(self), path)
 
     def _repr_html_(self) -> str:
         from llmsim._cluster.report import history_report

@@ -126,7 +126,8 @@ def _command_parser(command: Command, flags: dict[str, Flag], required: list[str
     groups = {title: parser.add_argument_group(title) for title in titles}
     for key, flag in flags.items():
         name = key if flag.positional else _spelling(key, flag)
-        groups[flag.group].add_argument(name, help=flag.help, **_form(key, flag))
+        text = flag.help.replace("%", "%%")  # argparse formats it.
+        groups[flag.group].add_argument(name, help=text, **_form(key, flag))
         if flag.also_named:
             named = flag._replace(positional=False)
             groups[flag.group].add_argument(

@@ -15,7 +15,7 @@ _CATALOGUE_FILE = "_fitted.yaml"
 
 
 def _report(result: Calibration) -> Iterator[Block]:
-    fitted = f"The fit to {result.answered:,} of {counted(result.rows, 'row')}"
+    fitted = f"The fit to {result.answered:,} of {counted(result.cases, 'row')}"
     if result.moved:
         title = f"{fitted} moved {counted(len(result.moved), 'constant')}"
         headers = ("engine", "constant", "for", "before", "after")
@@ -31,7 +31,7 @@ def _errors(result: Calibration) -> Table:
     rows = [
         (
             metric_label(new.table, new.metric),
-            f"{new.rows:,}",
+            f"{new.cases:,}",
             f"{old.median:.1%} → {new.median:.1%}",
             f"{old.mean:.1%} → {new.mean:.1%}",
             f"{old.bias:+.1%} → {new.bias:+.1%}",

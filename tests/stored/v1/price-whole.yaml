@@ -1,0 +1,2 @@
+version: 1
+usd_per_gpu_hour: 2
