@@ -52,7 +52,7 @@ def test_points_come_fastest_first_and_each_can_be_pinned(run):
     assert run.best == run.points[0]
     assert [point.step_s for point in run.points] == sorted(point.step_s for point in run.points)
     for point in run.points:
-        pinned = llmsim.train(**QUESTION | {key: getattr(point, key) for key in LAYOUT})
+        pinned = llmsim.train(**run._question | {key: getattr(point, key) for key in LAYOUT})
         assert (pinned.points, pinned.evaluated) == ((point,), 1)
 
 
