@@ -75,7 +75,7 @@ def test_each_table_in_the_docs_is_answered(cases):
     tables = re.findall(r"```csv\n(.*?)```", (ROOT / "docs/tables.md").read_text(), re.DOTALL)
     rows = [row for table in tables for row in llmsim.predict(cases(table)).predictions]
     kinds = {row.table for row in rows}
-    assert kinds == {"serving", "gemm", "attention", "moe", "collective", "copy"}
+    assert kinds == {"serving", "training", "gemm", "attention", "moe", "collective", "copy"}
     assert all(0 < each.low < each.predicted < each.high for row in rows for each in row.forecasts)
 
 
