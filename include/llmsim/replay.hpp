@@ -36,7 +36,7 @@ struct Percentiles {
 struct Moment {
   Time start;
   double arrivals_per_s = 0;
-  double output_tok_per_s = 0;   ///< A request's tokens are spread evenly over its decoding.
+  double output_tok_s = 0;       ///< A request's tokens are spread evenly over its decoding.
   double in_flight = 0;          ///< Mean requests that have arrived and not ended.
   double waiting = 0;            ///< Those among them that have no first token yet.
   std::optional<Time> p95_ttft;  ///< Of the requests that arrived in the slice.

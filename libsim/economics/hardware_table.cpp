@@ -29,7 +29,7 @@ DatasheetFigures datasheet_figures(const System& system, Arithmetic precision) {
                            {"hbm_tb_per_s", gpu.hbm_bandwidth.in(terabyte / second)},
                            {"scale_up_gb_per_s", system.scale_up.bandwidth.in(gigabyte / second)},
                            {"scale_up_gpus", system.scale_up.domain},
-                           {"die_mm2", gpu.die_area_mm2}};
+                           {"die_area_mm2", gpu.die_area_mm2}};
   double tflops = 0;
   for (const NumberType& type : number_types) {
     const double peak = gpu.peak.at(arithmetic_for(gpu, type.encoding)).in(teraflop / second);

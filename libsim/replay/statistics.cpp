@@ -72,10 +72,10 @@ std::vector<Moment> timeline_of(std::span<const Life> lives, Time duration) {
     spread(&Moment::waiting, life.arrival, life.first_token, 1);
     const Time decoding = life.end - life.first_token;
     if (decoding > Time{}) {
-      spread(&Moment::output_tok_per_s, life.first_token, life.end,
+      spread(&Moment::output_tok_s, life.first_token, life.end,
              life.output_tokens / decoding.in(second));
     } else {
-      moments[slice_at(life.end)].output_tok_per_s += life.output_tokens / width.in(second);
+      moments[slice_at(life.end)].output_tok_s += life.output_tokens / width.in(second);
     }
   }
   for (std::size_t i = 0; i < slices; ++i) {

@@ -112,6 +112,13 @@ Node own_keys(const Field& part) {
   return own;
 }
 
+/// An owner's path starts from the folder of the file that names it.
+Node with_owner_anchored(Node costs, const std::filesystem::path& folder) {
+  const std::optional<std::string> owner = text_at({costs, "costs"}, "owner");
+  if (owner && looks_like_path(*owner)) costs.child("owner").text = (folder / *owner).string();
+  return costs;
+}
+
 /// The `gpu` and `costs` of a system, with their references followed.
 struct Parts {
   Node gpu;
@@ -133,14 +140,10 @@ void add_layer(Parts& parts, const Layer& layer) {
     if (const auto reference = reference_in(*costs)) {
       parts.costs = {};
       for (const Layer& price : load_layers(Shelf::prices, *reference, layer.folder)) {
-        overlay_costs(parts.costs, price.document);
+        overlay_costs(parts.costs, with_owner_anchored(price.document, price.folder));
       }
     }
-    Node own = own_keys(*costs);
-    if (const auto owner = Field(own, "costs").find("owner");
-        owner && looks_like_path(owner->text()))
-      own.child("owner").text = (layer.folder / owner->text()).string();
-    overlay_costs(parts.costs, own);
+    overlay_costs(parts.costs, with_owner_anchored(own_keys(*costs), layer.folder));
   } else if (layer.document.find("costs") != nullptr) {
     parts.costs = {};
   }

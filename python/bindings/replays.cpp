@@ -140,7 +140,7 @@ py::dict to_python(const Replay& replayed, const RequestLimits& limits) {
   for (const Moment& moment : replayed.timeline) {
     timeline.append(
         py::dict("start_s"_a = seconds(moment.start), "arrivals_per_s"_a = moment.arrivals_per_s,
-                 "output_tok_per_s"_a = moment.output_tok_per_s, "in_flight"_a = moment.in_flight,
+                 "output_tok_s"_a = moment.output_tok_s, "in_flight"_a = moment.in_flight,
                  "waiting"_a = moment.waiting, "p95_ttft_ms"_a = or_none(moment.p95_ttft, ms)));
   }
   py::dict dict;

@@ -55,8 +55,8 @@ class HardwareRow:
     fp4_flop_bits_per_byte_ratio: float | None
     tdp_w: float | None
     tdp_w_ratio: float | None
-    die_mm2: float | None
-    die_mm2_ratio: float | None
+    die_area_mm2: float | None
+    die_area_mm2_ratio: float | None
     usd_per_gpu_hour: float | None
     usd_per_gpu_hour_ratio: float | None
     tflops_per_w: float | None

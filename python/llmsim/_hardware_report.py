@@ -44,7 +44,7 @@ def hardware_report(hardware: Hardware) -> Iterator[Block]:
         {
             "tdp_w": "TDP W",
             "tflops_per_w": "TFLOPS/W",
-            "die_mm2": "die mm2",
+            "die_area_mm2": "die mm2",
             "tflops_per_mm2": "TFLOPS/mm2",
         },
     )

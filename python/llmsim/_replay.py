@@ -34,7 +34,7 @@ class Moment:
 
     start_s: float
     arrivals_per_s: float
-    output_tok_per_s: float
+    output_tok_s: float
     in_flight: float
     """Mean requests that have arrived and not ended."""
     waiting: float

@@ -8,7 +8,7 @@ from llmsim._replay_report import deployment_in_words, load_in_words, time_unit
 
 _PANELS = {
     "arrivals_per_s": "Arrivals/s",
-    "output_tok_per_s": "Output tokens/s",
+    "output_tok_s": "Output tokens/s",
     "in_flight": "Requests in flight",
     "waiting": "Without a first token",
     "p95_ttft_ms": "p95 TTFT (ms)",

@@ -99,7 +99,7 @@ TEST_CASE("tokens are conserved, with or without pre-emption and a prefill pool"
   CHECK((found.preemptions > 0) == grows);
   double charted = 0;
   for (const Moment& moment : found.timeline)
-    charted += moment.output_tok_per_s * found.timeline.at(1).start.in(second);
+    charted += moment.output_tok_s * found.timeline.at(1).start.in(second);
   CHECK_THAT(charted, WithinRel(static_cast<double>(output), 1e-6));
 }
 

@@ -24,7 +24,9 @@ def test_gpu_and_system():
     (row,) = llmsim.hardware(SYSTEM).rows
     peaks = [f"{kind}_tflops" for kind in ("bf16", "int8", "fp8", "fp6", "fp4")]
     assert picked(row, *peaks) == approx((1000, 1900, 2000, 2100, 4000))
-    assert picked(row, "hbm_gb", "hbm_tb_per_s", "tdp_w", "die_mm2") == approx((200, 5, 800, 1000))
+    assert picked(row, "hbm_gb", "hbm_tb_per_s", "tdp_w", "die_area_mm2") == approx(
+        (200, 5, 800, 1000)
+    )
     assert picked(row, "system", "scale_up_gpus", "scale_up_gb_per_s") == ("stored-system", 16, 600)
 
 
@@ -154,3 +156,12 @@ def test_history(tmp_path):
     )
     assert llmsim.cluster.record(V1 / "runs.yaml", db=db).added
     assert len(llmsim.cluster.history(db=db).records) == 7 + 1
+
+
+def test_an_owner_in_a_price_file_is_found_beside_it(tmp_path):
+    (tmp_path / "prices").mkdir()
+    (tmp_path / "prices/us.yaml").write_text("version: 1\nextends: renter\n")
+    price = "version: 1\nowner: us.yaml\nrental_usd_per_gpu_hour: 3\n"
+    (tmp_path / "prices/ours.yaml").write_text(price)
+    (tmp_path / "s.yaml").write_text("version: 1\nextends: h100-sxm\ncosts: prices/ours.yaml\n")
+    assert llmsim.tco(tmp_path / "s.yaml").usd_per_gpu_hour == pytest.approx(3)
