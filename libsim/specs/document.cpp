@@ -5,8 +5,6 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <array>
-#include <fstream>
 #include <map>
 #include <optional>
 #include <sstream>
@@ -14,6 +12,8 @@
 
 #include "llmsim/error.hpp"
 #include "specs/decode.hpp"
+#include "specs/disk.hpp"
+#include "specs/keys.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -183,6 +183,7 @@ std::string_view likely_cause(std::string_view yaml) {
   if (trimmed(yaml).starts_with("```")) {
     return "; remove the ``` lines around the text";
   }
+  if (trimmed(yaml).starts_with("//")) return "; remove the // comment";
   return yaml.find("\n\t") != std::string_view::npos ? "; indent with spaces, not tabs" : "";
 }
 
@@ -248,26 +249,12 @@ Node parse_document(std::string_view text, const std::string& name) {
 
 Node read_document(const std::filesystem::path& path) {
   const std::string name = one_line(path.string());
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    throw InputError(fmt::format("{}: is a folder; expected a file", name));
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    const bool exists = std::filesystem::exists(path, ignored);
-    throw InputError(fmt::format("{}: {}", name, exists ? "cannot be read" : "no such file"));
-  }
-  // In pieces, since a pipe has no size to ask for.
-  std::string bytes;
-  std::array<char, 16384> piece{};
-  while (file && bytes.size() <= max_file_bytes) {
-    file.read(piece.data(), piece.size());
-    bytes.append(piece.data(), static_cast<std::size_t>(file.gcount()));
-  }
-  if (file.bad()) {
-    throw InputError(fmt::format("{}: cannot be read", name));
-  }
-  return parse_document(bytes, name);
+  const DiskEntry entry = entry_at(path);
+  if (entry == DiskEntry::folder) throw InputError(name + ": is a folder; expected a file");
+  if (entry == DiskEntry::absent) throw InputError(name + ": no such file");
+  Node document = parse_document(read_bytes(path, max_file_bytes), name);
+  respell_keys(document);
+  return document;
 }
 
 }  // namespace llmsim

@@ -32,7 +32,7 @@ void overlay(Node& base, const Node& top);
 /// Parses YAML or JSON. `name` starts every origin and error.
 [[nodiscard]] Node parse_document(std::string_view text, const std::string& name);
 
-/// Parses a file of YAML or JSON.
+/// Parses a file of YAML or JSON, whose keys may be in any letter case.
 [[nodiscard]] Node read_document(const std::filesystem::path& path);
 
 }  // namespace llmsim

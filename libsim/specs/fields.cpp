@@ -9,6 +9,7 @@
 
 #include "llmsim/error.hpp"
 #include "llmsim/units.hpp"
+#include "specs/keys.hpp"
 #include "specs/quantities.hpp"
 #include "specs/text.hpp"
 
@@ -206,7 +207,11 @@ void Field::expect_keys(const std::vector<std::string_view>& allowed) const {
   expect(Node::Kind::map);
   for (const Node& child : node_->children) {
     if (std::ranges::find(allowed, child.key) == allowed.end()) {
-      Field(child, child_path(child.key)).refuse("unknown key; " + suggestion(child.key, allowed));
+      const std::string plain = plain_key(child.key);
+      Field(child, child_path(child.key))
+          .refuse(plain != child.key && node_->find(plain) != nullptr
+                      ? fmt::format("is given twice, also as {}", in_quotes(plain))
+                      : "unknown key; " + suggestion(child.key, allowed));
     }
   }
 }

@@ -9,6 +9,7 @@
 
 #include "llmsim/error.hpp"
 #include "llmsim/model.hpp"
+#include "specs/disk.hpp"
 #include "specs/hf_keys.hpp"
 #include "specs/hf_layers.hpp"
 #include "specs/hf_quantisation.hpp"
@@ -160,8 +161,7 @@ std::string name_of(const fs::path& file) {
 void read_formats(Model& model, const std::vector<Field>& maps, const fs::path& file,
                   const Checkpoint& checkpoint) {
   const fs::path beside = file.parent_path() / "hf_quant_config.json";
-  std::error_code ignored;
-  if (fs::exists(beside, ignored)) {
+  if (entry_at(beside) != DiskEntry::absent) {
     const Node document = read_document(beside);
     const Field root(document, "");
     apply_quantisation(model, root.find("quantization").value_or(root), checkpoint);
@@ -210,11 +210,10 @@ void set_origin(Node& node, const std::string& origin) {
 }  // namespace
 
 Node read_model_document(const fs::path& path) {
-  std::error_code ignored;
-  const bool is_folder = fs::is_directory(path, ignored);
+  const bool is_folder = entry_at(path) == DiskEntry::folder;
   const fs::path file = is_folder ? path / "config.json" : path;
   const std::string origin = one_line(file.string());
-  if (is_folder && !fs::exists(file, ignored)) {
+  if (is_folder && entry_at(file) == DiskEntry::absent) {
     throw InputError(fmt::format("{}: is a folder without a config.json", one_line(path.string())));
   }
   Node document = read_document(file);

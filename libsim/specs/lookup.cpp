@@ -10,8 +10,10 @@
 
 #include "llmsim/catalogue.hpp"
 #include "llmsim/error.hpp"
+#include "specs/disk.hpp"
 #include "specs/embedded.hpp"
 #include "specs/hf_config.hpp"
+#include "specs/keys.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -90,9 +92,25 @@ bool abbreviates(const std::string& word, std::string_view name) {
   return false;
 }
 
+/// A name folded, and without what vendors add to the catalogue's spelling.
+std::string without_branding(Shelf shelf, const std::string& written) {
+  std::string word = folded(written);
+  if (shelf == Shelf::engines) {
+    // A table's `TensorRT-LLM` arrives without its ending, which is taken for a version.
+    if (word == "tensorrtllm" || word == "tensorrt") return "trtllm";
+    if (word == "megatronlm" || word == "megatroncore") return "megatron";
+  } else if (shelf == Shelf::systems || shelf == Shelf::gpus) {
+    for (const std::string_view brand : {"nvidia", "amd", "instinct", "intel", "google", "hgx"}) {
+      if (word.starts_with(brand)) word.erase(0, brand.size());
+    }
+    if (word.ends_with("sxm4") || word.ends_with("sxm5")) word.pop_back();
+  }
+  return word;
+}
+
 /// The entry that a loosely written name means, or `written` itself when none or several do.
 std::string match(Shelf shelf, const std::string& written) {
-  const std::string word = folded(written);
+  const std::string word = without_branding(shelf, written);
   std::vector<std::string_view> candidates;
   for (const std::string_view name : listed(shelf)) {
     if (folded(name) == word) {
@@ -122,18 +140,15 @@ Opened open(Shelf shelf, const Field& reference, const fs::path& folder) {
     return {{*document, name, {}}, "catalogue " + name};
   }
   const fs::path path = folder / written;
-  std::error_code ignored;
-  if (written.empty() || !fs::exists(path, ignored)) {
+  if (written.empty() || entry_at(path) == DiskEntry::absent) {
     if (looks_like_path(written)) {
       reference.refuse(fmt::format("{}: no such file", one_line(path.string())));
     }
     reference.refuse(fmt::format("unknown {} {}; {}", names_of(shelf).noun, in_quotes(written),
                                  suggestion(written, listed(shelf))));
   }
-  const fs::path canonical = fs::canonical(path, ignored);  // A pipe has none.
   Node document = shelf == Shelf::models ? read_model_document(path) : read_document(path);
-  return {{std::move(document), path.stem().string(), path.parent_path()},
-          (canonical.empty() ? path : canonical).string()};
+  return {{std::move(document), path.stem().string(), path.parent_path()}, identity_of(path)};
 }
 
 /// The named layer, then its ancestors.
@@ -169,6 +184,7 @@ Node scalar(const std::string& text) {
 }  // namespace
 
 void check_version(const Node& document) {
+  check_key_counts(document);
   const Field root(document, "");
   const std::optional<Field> version = root.find("version");
   if (!version) {

@@ -25,7 +25,7 @@ enum class Shelf : std::uint8_t {
 /// Whether a reference has a folder or a document's extension, as no catalogue name does.
 [[nodiscard]] bool looks_like_path(const std::filesystem::path& path);
 
-/// Refuses a document without a `version` that this llmsim reads.
+/// Refuses a document without a `version` that this llmsim reads, or with too many keys.
 void check_version(const Node& document);
 
 /// The document that a catalogue name or a path gives, then the one it `extends`, and so on. Each

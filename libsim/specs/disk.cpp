@@ -1,0 +1,36 @@
+#include "specs/disk.hpp"
+
+#include <array>
+#include <fstream>
+
+#include "llmsim/error.hpp"
+#include "specs/text.hpp"
+
+namespace llmsim {
+
+DiskEntry entry_at(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) return DiskEntry::folder;
+  return std::filesystem::exists(path, ignored) ? DiskEntry::file : DiskEntry::absent;
+}
+
+std::string identity_of(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::filesystem::path canonical = std::filesystem::canonical(path, ignored);
+  return (canonical.empty() ? path : canonical).string();  // A pipe has none.
+}
+
+std::string read_bytes(const std::filesystem::path& path, std::size_t most) {
+  std::ifstream file(path, std::ios::binary);
+  // In pieces, since a pipe has no size to ask for.
+  std::string bytes;
+  std::array<char, 16384> piece{};
+  while (file && bytes.size() <= most) {
+    file.read(piece.data(), piece.size());
+    bytes.append(piece.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  if (!file.is_open() || file.bad()) throw InputError(one_line(path.string()) + ": cannot be read");
+  return bytes;
+}
+
+}  // namespace llmsim
