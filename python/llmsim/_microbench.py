@@ -1,6 +1,5 @@
 """Runs the CUDA microbenchmarks on this machine's GPU, building them first if need be."""
 
-import csv
 import hashlib
 import os
 import re
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from llmsim._errors import InputError
+from llmsim._tables import parse_table
 
 _PROGRAM = "llmsim-microbench"
 _TABLES = ("copy.csv", "gemm.csv", "attention.csv", "collectives.csv")
@@ -181,7 +181,8 @@ def _run(program: Path, *arguments: str, progress: bool = False) -> str:
 
 def _describe_device(program: Path) -> dict[str, str]:
     """The row of device.csv, asked for first so that an unknown GPU is refused at once."""
-    device = next(csv.DictReader(_run(program, "--device").splitlines()), {})
+    table = parse_table(str(program), _run(program, "--device").strip() or "name")
+    device = dict(zip(table.columns, table.rows[0][1], strict=False)) if table.rows else {}
     columns = ("name", "memory_bytes", "gpus", "driver_cuda", "cublaslt")
     if not all(device.get(column) for column in columns) or not device["memory_bytes"].isdecimal():
         raise InputError(f"--gpu: {program} did not describe a GPU; is it {_PROGRAM}?")

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
@@ -19,8 +20,12 @@ if TYPE_CHECKING:
 Row: TypeAlias = tuple[int, tuple[str, ...]]
 """A line's number in its file, and its cells."""
 
+MOST_FILE_BYTES = 256 << 20
+MOST_ROWS = 1_000_000
+_MOST_COLUMNS = 4096
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
+_OPENING_LINES = 10 * _MOST_TITLE_LINES  # Empty lines are no title lines.
 _LONGEST_LINE = 1 << 22
 _OPENING_BYTES = 1 << 16
 # Every kind of table has at least one of these, and tables of cases have two.
@@ -101,7 +106,11 @@ def _without_groups(cell: str, mark: str) -> str:
 def read_text(path: Path) -> str:
     """A file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line ending."""
     with _open(path) as file:
-        content = file.read()
+        content = bytearray()
+        while piece := file.read(1 << 20):  # In pieces, since a pipe has no size to ask for.
+            content += piece
+            if max(len(content), os.fstat(file.fileno()).st_size) > MOST_FILE_BYTES:
+                raise InputError(f"{path}: is over {MOST_FILE_BYTES >> 20} MiB; split it")
     text = content.decode(_encoding(path, content, complete=True), errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -136,7 +145,7 @@ def _open(path: Path) -> Iterator["io.BufferedReader[io.FileIO]"]:
             raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def _encoding(path: Path, content: bytes, complete: bool) -> str:
+def _encoding(path: Path, content: bytes | bytearray, complete: bool) -> str:
     for encoding in _encodings(content):
         with suppress(UnicodeDecodeError):
             if "\0" not in codecs.getincrementaldecoder(encoding)().decode(content, complete):
@@ -144,7 +153,7 @@ def _encoding(path: Path, content: bytes, complete: bool) -> str:
     raise InputError(f"{path}: is not a text file; unpack an archive, and save a workbook as CSV")
 
 
-def _encodings(content: bytes) -> tuple[str, ...]:
+def _encodings(content: bytes | bytearray) -> tuple[str, ...]:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return ("utf-16",)
     # With no byte-order mark, UTF-16 shows in the zero half of each ASCII character.
@@ -159,7 +168,7 @@ def _encodings(content: bytes) -> tuple[str, ...]:
 def parse_table(name: str, text: str) -> CaseTable:
     """The table in text whose cells are set apart by commas, semicolons or tabs."""
     columns, delimiter, body = stream_table(name, io.StringIO(text), _HEADER_WORDS)
-    rows = list(body)
+    rows = _held(name, body)
     # Exports often end every line with a delimiter, or the header alone.
     named = len(_without_empty_end(columns, 0))
     rows = [(line, _without_empty_end(cells, len(columns))) for line, cells in rows]
@@ -175,6 +184,29 @@ def parse_table(name: str, text: str) -> CaseTable:
     return CaseTable(name, columns, _with_plain_numbers(columns, rows), tuple(notes))
 
 
+def parse_stacked_tables(name: str, text: str, header_words: Set[str]) -> list[CaseTable]:
+    """Tables one below another, as a tool exports them. Each header has one of `header_words`."""
+    columns, _, body = stream_table(name, io.StringIO(text), header_words)
+    rows = _held(name, body)
+    plain = _plain_numbers({cell for _, cells in rows for cell in cells})
+    stack: list[tuple[tuple[str, ...], list[Row]]] = [(_without_empty_end(columns, 0), [])]
+    for line, cells in rows:
+        if header_words & set(map(column_name, cells)):
+            stack.append((_columns(f"{name}:{line}", _without_empty_end(cells, 0)), []))
+        else:
+            columns, below = stack[-1]
+            kept = _without_empty_end(cells, len(columns))
+            below.append((line, tuple(plain.get(cell, cell) for cell in kept)))
+    return [CaseTable(name, columns, tuple(below)) for columns, below in stack]
+
+
+def likely_header(text: str, header_words: Set[str]) -> set[str]:
+    """The columns that `stream_table` would find. Any text has some, table or not."""
+    opening = text[:_OPENING_BYTES].split("\n")[:_OPENING_LINES]
+    skipped, delimiter = _find_header(opening, header_words)
+    return _names_in(opening[skipped], delimiter)
+
+
 def stream_table(
     name: str, text: Iterable[str], header_words: Set[str]
 ) -> tuple[tuple[str, ...], str, Iterator[Row]]:
@@ -183,7 +215,7 @@ def stream_table(
     The header is the line near the top that has the most of `header_words`.
     """
     lines = ("\n" if line.startswith("```") else line for line in text)
-    opening = list(islice(lines, 10 * _MOST_TITLE_LINES))  # Empty lines are no title lines.
+    opening = list(islice(lines, _OPENING_LINES))
     skipped, delimiter = _find_header(opening, header_words)
     rows = _records(name, chain(opening[skipped:], lines), delimiter, first_line=skipped + 1)
     line, header = next(rows, (0, ()))
@@ -195,7 +227,14 @@ def stream_table(
 def frame_table(name: str, frame: "pandas.DataFrame") -> CaseTable:
     """A data frame's rows, numbered from 1. A named index counts as columns."""
     columns, rows = stream_frame(name, frame)
-    return CaseTable(name, columns, tuple(rows))
+    return CaseTable(name, columns, tuple(_held(name, rows)))
+
+
+def _held(name: str, rows: Iterator[Row]) -> list[Row]:
+    held = list(islice(rows, MOST_ROWS + 1))
+    if len(held) > MOST_ROWS:
+        raise InputError(f"{name}: has over {MOST_ROWS:,} rows; split it")
+    return held
 
 
 def stream_frame(name: str, frame: "pandas.DataFrame") -> tuple[tuple[str, ...], Iterator[Row]]:
@@ -219,6 +258,8 @@ def column_name(header: str) -> str:
 
 def _columns(origin: str, headers: Iterable[str]) -> tuple[str, ...]:
     columns = tuple(map(column_name, headers))
+    if len(_without_empty_end(columns, 0)) > _MOST_COLUMNS:
+        raise InputError(f"{origin}: has over {_MOST_COLUMNS:,} columns")
     seen = set()
     for column in filter(None, columns):
         if column in seen:
@@ -231,14 +272,17 @@ def _find_header(lines: Sequence[str], header_words: Set[str]) -> tuple[int, str
     """The lines to skip, and the delimiter: those that show the most columns of known names."""
 
     def known_columns(choice: tuple[int, str]) -> int:
-        cells = lines[choice[0]].replace('"', "").split(choice[1])
-        return len(header_words & set(map(column_name, cells)))
+        return len(header_words & _names_in(lines[choice[0]], choice[1]))
 
     filled = (number for number, line in enumerate(lines) if line.strip())
     choices = [
         (n, delimiter) for n in islice(filled, _MOST_TITLE_LINES) for delimiter in _DELIMITERS
     ]
     return max(choices, key=known_columns, default=(0, ","))
+
+
+def _names_in(line: str, delimiter: str) -> set[str]:
+    return set(map(column_name, line.replace('"', "").split(delimiter, _MOST_COLUMNS)))
 
 
 def _records(name: str, lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[Row]:
@@ -286,9 +330,8 @@ def _with_plain_numbers(columns: Sequence[str], rows: Sequence[Row]) -> tuple[Ro
     def rewritten(index: int, cell: str) -> str:
         if index in measured and cell.lower() in _NOT_MEASURED:
             return ""
-        if cell == "NA" and columns[index : index + 1] != (
-            "case_id",
-        ):  # As R writes an empty cell.
+        # As R writes an empty cell.
+        if cell == "NA" and columns[index : index + 1] != ("case_id",):
             return ""
         return cell if index in words else plain.get(cell, cell)
 

@@ -7,12 +7,12 @@ import re
 from pathlib import Path
 
 from llmsim._results import aiperf, genai_perf, nccl, nvbandwidth, sglang, tables, vllm
-from llmsim._results.documents import Record, csv_blocks, json_records
+from llmsim._results.documents import Record, csv_blocks, is_csv_export, json_records
 from llmsim._results.serving import ServingRun
 from llmsim._tables import CaseTable
 
 _JSON = re.compile(r"\s*(\[\s*)?\{")
-_CSV = re.compile(r'\s*"?(Metric|Config Name)"?([,;\t])')
+_ASIDE = re.compile(r"^(```|//).*", re.MULTILINE)  # A code fence or a comment, around pasted JSON.
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -23,11 +23,11 @@ def read_results(path: Path, text: str) -> list[CaseTable] | None:
         InputError: The file is a tool's, but is broken or holds nothing that can be predicted.
     """
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    if _JSON.match(text):
-        runs = _json_runs(json_records(path, text))
+    if _JSON.match(bare := _ASIDE.sub("", text)):
+        runs = _json_runs(json_records(path, bare))
         return tables.serving_tables(path, runs) if runs else None
-    if header := _CSV.match(text):
-        blocks = csv_blocks(path, text, delimiter=header[2])
+    if is_csv_export(text):
+        blocks = csv_blocks(path, text)
         runs = genai_perf.parse_sweep(blocks) or aiperf.parse_csv(blocks)
         return tables.serving_tables(path, runs) if runs else None
 

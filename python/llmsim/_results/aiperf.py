@@ -35,7 +35,7 @@ def parse_csv(blocks: list[list[Record]]) -> list[ServingRun]:
     if not metrics.keys() & {"request_latency", "inter_token_latency", "input_sequence_length"}:
         return []
     run = run_from_metrics(metrics, blocks[-1][-1])
-    run.gpu = _only({row.text("GPU_Name") for block in blocks for row in block})
+    run.gpu = _only({row.text("gpu_name") for block in blocks for row in block})
     return [run]
 
 

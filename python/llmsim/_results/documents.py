@@ -1,7 +1,5 @@
 """JSON and CSV as benchmarks write them, with the line of each part kept for messages."""
 
-import csv
-import io
 import json
 import re
 import sys
@@ -10,15 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from llmsim._errors import InputError
+from llmsim._tables import likely_header, parse_stacked_tables
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
-_NUMBER = re.compile(r"\d[\d.,]*")
-_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+(\.\d*)?")
+_HEADER_WORDS = frozenset({"metric", "config_name"})
 
 
 @dataclass(frozen=True)
 class Record:
-    """A JSON object or a CSV row. A null or empty value counts as missing."""
+    """A JSON object or a CSV row. Keys are in lower case. A null or empty value is missing."""
 
     path: Path
     line: int
@@ -63,7 +61,7 @@ class Record:
             raise self.error(f"{self.prefix}{key} is missing")
         text = str(self.values[key])
         try:
-            value = float(text.replace(",", "") if _THOUSANDS.fullmatch(text) else text)
+            value = float(text)
         except ValueError:
             value = -1
         if not 0 <= value <= sys.maxsize:
@@ -86,7 +84,7 @@ class Record:
 
 def json_records(path: Path, text: str) -> list[Record]:
     """The objects of a file that holds one, several in a row, or a list of them."""
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(object_hook=_with_plain_keys)
     records = []
     start, end, line = 0, 0, 1
     while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
@@ -105,33 +103,33 @@ def json_records(path: Path, text: str) -> list[Record]:
     return records
 
 
-def csv_blocks(path: Path, text: str, delimiter: str) -> list[list[Record]]:
-    """The rows of each table. A blank line and then a row with no number start the next one."""
-    blocks: list[list[Record]] = []
-    header: list[str] = []
-    after_blank = False
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if delimiter == ";":  # Saved by a spreadsheet that writes 12,5 for 12.5.
-                cells = [c.replace(",", ".") if _NUMBER.fullmatch(c) else c for c in cells]
-            if not any(cells):
-                after_blank = True
-                continue
-            if not header or (after_blank and not any(map(_NUMBER.fullmatch, cells))):
-                header = cells
-                blocks.append([])
-            elif len(cells) != len(header):
-                raise csv.Error(f"it has {len(cells)} cells under {len(header)} columns")
-            else:
-                values = dict(zip(header, cells, strict=True))
-                blocks[-1].append(Record(path, reader.line_num, values))
-            after_blank = False
-    except csv.Error as error:
-        raise InputError(
-            f"{path}:{reader.line_num}: the row is broken or cut short: {error}"
-        ) from None
+def _with_plain_keys(values: dict[str, object]) -> dict[str, object]:
+    """A key that is plain already wins over another spelling, such as a user's own metadata."""
+    plain = {key.strip().lower(): value for key, value in values.items()}
+    return plain | {key: values[key] for key in plain if key in values}
+
+
+def is_csv_export(text: str) -> bool:
+    """Whether the text opens as a table of metrics or a sweep's report, and not one of cases."""
+    columns = likely_header(text, _HEADER_WORDS)
+    of_metrics = "metric" in columns and bool(columns & {"avg", "value"})
+    return (of_metrics or "config_name" in columns) and not columns & {"osl", "system"}
+
+
+def csv_blocks(path: Path, text: str) -> list[list[Record]]:
+    """The rows of each table of an export."""
+    blocks = []
+    for table in parse_stacked_tables(str(path), text, _HEADER_WORDS):
+        block = []
+        for line, cells in table.rows:
+            if len(cells) != len(table.columns):
+                raise InputError(
+                    f"{path}:{line}: the row is broken or cut short: "
+                    f"it has {len(cells)} cells under {len(table.columns)} columns"
+                )
+            block.append(Record(path, line, dict(zip(table.columns, cells, strict=True))))
+        blocks.append(block)
     if not any(blocks):
-        raise InputError(f"{path}:{reader.line_num}: the table ends before its first row")
+        last = text.rstrip().count("\n") + 1
+        raise InputError(f"{path}:{last}: the table ends before its first row")
     return [block for block in blocks if block]

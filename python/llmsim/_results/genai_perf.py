@@ -24,22 +24,22 @@ def parse(record: Record) -> ServingRun | None:
 
 def parse_sweep(blocks: list[list[Record]]) -> list[ServingRun]:
     """A run for each row of the report, or none if it is no such file."""
-    return [_sweep_run(row) for row in blocks[0] if "Config Name" in row.values]
+    return [_sweep_run(row) for row in blocks[0] if "config_name" in row.values]
 
 
 def _sweep_run(row: Record) -> ServingRun:
-    tokens_per_s = row.number(_column(row, "Output Token Throughput"))
-    requests_per_s = row.number(_column(row, "Request Throughput"))
-    name = row.text("Config Name")
+    tokens_per_s = row.number(_column(row, "output_token_throughput"))
+    requests_per_s = row.number(_column(row, "request_throughput"))
+    name = row.text("config_name")
     # `Num Prompts` is the size of the pool that prompts are drawn from, not the requests sent.
     return ServingRun(
         line=row.line,
-        isl=row.number("ISL"),
+        isl=row.number("isl"),
         osl=tokens_per_s / requests_per_s if requests_per_s else 0,
         output_tok_s=tokens_per_s,
-        concurrency=row.count("Concurrency"),
-        requests_per_s=row.rate("Request Rate"),
-        load_known=row.has("Concurrency") or row.has("Request Rate"),
+        concurrency=row.count("concurrency"),
+        requests_per_s=row.rate("request_rate"),
+        load_known=row.has("concurrency") or row.has("request_rate"),
         label=name,
         model=re.sub(r"_run_config_\d+$", "", name),
         notes=[
@@ -51,4 +51,4 @@ def _sweep_run(row: Record) -> ServingRun:
 
 def _column(row: Record, metric: str) -> str:
     """Titles differ between releases in their `Avg.` and their unit."""
-    return next((title for title in row.values if f"{metric} (" in title), metric)
+    return next((title for title in row.values if f"{metric}_(" in title), metric)

@@ -29,11 +29,11 @@ def csv_metrics(blocks: list[list[Record]]) -> dict[str, Record]:
     """The same from the tables of a CSV export, where a unit follows its metric's name."""
     metrics = {}
     for row in (row for block in blocks for row in block):
-        title = _TITLE.fullmatch(row.text("Metric"))
-        # A table of GPU telemetry has metrics too, but starts with other columns.
-        if title and next(iter(row.values)) == "Metric":
+        title = _TITLE.fullmatch(row.text("metric"))
+        # A table of GPU telemetry has metrics too, for each endpoint.
+        if title and "endpoint" not in row.values:
             name = title[1].lower().replace(" ", "_")
-            values = {"avg": row.values.get("avg", row.values.get("Value")), "unit": title[2]}
+            values = {"avg": row.values.get("avg", row.values.get("value")), "unit": title[2]}
             metrics[_RENAMED.get(name, name)] = Record(row.path, row.line, values, f"{title[1]}: ")
     return metrics
 
@@ -77,7 +77,7 @@ def set_load(run: ServingRun, settings: Record) -> None:
 def _milliseconds(metric: Record | None) -> float | None:
     if metric is None:
         return None
-    unit = metric.text("unit")
+    unit = metric.text("unit").lower()
     if unit not in _MILLISECONDS:
         raise metric.error(f"{metric.prefix}unit {unit!r} must be ns, us, ms or sec")
     return metric.number("avg") * _MILLISECONDS[unit] or None
