@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "llmsim/error.hpp"
@@ -42,16 +43,24 @@ std::string from_utf16(std::string_view bytes, std::endian order) {
   return text;
 }
 
+/// As strict as Python, which refuses overlong forms, surrogates and codes beyond U+10FFFF.
 bool is_utf8(std::string_view bytes) {
-  int owed = 0;
-  for (const char c : bytes) {
-    const int ones = std::countl_one(static_cast<unsigned char>(c));
-    if ((ones == 1) != (owed > 0) || ones > 4) {
-      return false;
+  constexpr std::array<char32_t, 5> least_of_length{0, 0, 0x80, 0x800, 0x10000};
+  for (std::size_t at = 0; at < bytes.size();) {
+    const auto lead = static_cast<unsigned char>(bytes[at++]);
+    const auto length = static_cast<unsigned>(std::countl_one(lead));
+    if (length == 0) continue;
+    if (length == 1 || length > 4 || length - 1 > bytes.size() - at) return false;
+    char32_t code = lead & (0x7FU >> length);
+    for (const std::size_t end = at + length - 1; at < end; ++at) {
+      const auto follower = static_cast<unsigned char>(bytes[at]);
+      if (std::countl_one(follower) != 1) return false;
+      code = (code << 6U) | (follower & 0x3FU);
     }
-    owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
+    const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    if (code < least_of_length[length] || code > 0x10FFFF || is_surrogate) return false;
   }
-  return owed == 0;
+  return true;
 }
 
 std::string to_utf8(std::string_view bytes) {

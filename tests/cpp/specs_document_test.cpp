@@ -2,6 +2,7 @@
 #include <string>
 
 #include "catch.hpp"
+#include "specs/decode.hpp"
 #include "specs/document.hpp"
 #include "specs_scratch.hpp"
 
@@ -26,6 +27,13 @@ std::string utf16(std::u16string_view text, bool big_endian) {
 }
 
 }  // namespace
+
+TEST_CASE("bytes that only look like UTF-8 are read as Latin-1") {
+  CHECK(valid_utf8("\xC0\x80") == "\u00c0\u0080");                      // Overlong.
+  CHECK(valid_utf8("\xED\xA0\x80") == "\u00ed\u00a0\u0080");            // A surrogate.
+  CHECK(valid_utf8("\xF4\x90\x80\x80") == "\u00f4\u0090\u0080\u0080");  // Beyond U+10FFFF.
+  CHECK(valid_utf8("\u00e9\u4e2d\U0010ffff") == "\u00e9\u4e2d\U0010ffff");
+}
 
 TEST_CASE("a document reads the same however it was saved") {
   const std::string saved[] = {"a: 1\nb: 5 \u00b5s\n",
