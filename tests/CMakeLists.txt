@@ -1,4 +1,7 @@
 file(GLOB test_sources CONFIGURE_DEPENDS cpp/*_test.cpp)
+if(LLMSIM_SANITIZE STREQUAL "thread")
+  set(test_sources cpp/threads_test.cpp)
+endif()
 add_executable(llmsim_tests ${test_sources})
 target_link_libraries(llmsim_tests PRIVATE llmsim_core Catch2::Catch2)
 # The tests spend their time in the core, and Catch2's macros are slow to optimise.
