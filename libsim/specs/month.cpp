@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 #include <vector>
 
@@ -35,8 +34,7 @@ std::vector<DatePart> date_parts(std::string_view date) {
     if (run.empty() && std::string_view("-/., ").find(date[0]) == std::string_view::npos) break;
     date.remove_prefix(std::max<std::size_t>(run.size(), 1));
     if (is_number) {
-      DatePart& part = parts.emplace_back(DatePart{.digits = run.size()});
-      std::from_chars(run.data(), run.data() + std::min<std::size_t>(run.size(), 8), part.value);
+      parts.push_back({.digits = run.size(), .value = std::stoi(std::string(run.substr(0, 8)))});
     } else if (!run.empty()) {
       const auto name = std::ranges::find_if(month_names, [&](std::string_view whole) {
         return run.size() >= 3 && whole.starts_with(run);
