@@ -46,7 +46,7 @@ TEST_CASE("threads: a comparison is that of one thread") {
                                         .mode = Mode::aggregated}};
     };
     std::vector<double> all;
-    for (const Share& share : compare(on("h100-sxm"), on("h200-sxm"), {.threads = threads}).shares)
+    for (const auto& share : compare(on("h100-sxm"), on("h200-sxm"), {.threads = threads}).shares)
       all.push_back(share.factor);
     return all;
   };
