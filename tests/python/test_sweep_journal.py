@@ -113,7 +113,13 @@ def test_the_same_command_resumes_after_a_signal(cli, stop, status):
     line += f" --threads 1 --output rows.csv --concurrency {' '.join(map(str, range(1, 401)))}"
     output, journal = cli.folder / "rows.csv", cli.folder / "rows.csv.journal"
     output.write_text("earlier")
-    with subprocess.Popen(cli.words(line), cwd=cli.folder, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        cli.words(line),
+        cwd=cli.folder,
+        stderr=subprocess.PIPE,
+        # A shell's background job inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while not journal.exists() or journal.read_bytes().count(b"\n") < 3:
             assert process.poll() is None
             time.sleep(0.001)
