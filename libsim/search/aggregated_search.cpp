@@ -2,7 +2,6 @@
 #include <limits>
 
 #include "search/modes.hpp"
-#include "search/parallel.hpp"
 #include "serving/aggregated.hpp"
 #include "serving/disaggregated.hpp"
 
@@ -156,7 +155,7 @@ void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Findin
                  static_cast<double>(static_cast<std::size_t>(wave.data() - curves.data()) + more) /
                  static_cast<double>(curves.size());
     };
-    parallel_for(wave.size(), space.threads, sweep, space.stretch(share(0), share(wave.size())));
+    space.crew->for_each(wave.size(), sweep, space.stretch(share(0), share(wave.size())));
     findings.add(found);
   };
 

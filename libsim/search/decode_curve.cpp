@@ -2,17 +2,71 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <optional>
 
-#include "search/parallel.hpp"
 #include "serving/disaggregated.hpp"
 
 namespace llmsim {
+namespace {
+
+/// A curve at both ends and in the middle, which the searches would time first anyway.
+struct Probed {
+  struct Probe {
+    double speed = 0;
+    double throughput = 0;
+  };
+
+  std::optional<DecodeCurve> curve;  ///< Empty if the worker has no seat.
+  std::array<Probe, 3> probes;       ///< Zero if there is nothing to decode.
+};
+
+Probed probed(const Space& space, const Worker& worker) {
+  DecodeCurve curve(space, worker);
+  Probed result;
+  if (curve.seats() == 0) return result;
+  const BatchGrid grid = batch_grid(curve.seats());
+  for (std::size_t at = 0; at < result.probes.size() && space.service->demand.osl > 1; ++at) {
+    const int batch = grid[static_cast<int>(at * (grid.size() - 1) / 2)];
+    result.probes[at] = {curve.speed_at(batch), curve.throughput_at(batch)};
+  }
+  result.curve = std::move(curve);
+  return result;
+}
+
+std::vector<Candidate> front_of(const std::vector<Probed>& curves) {
+  std::vector<Candidate> front;
+  for (const Probed& curve : curves) {
+    for (const auto& [speed, throughput] : curve.probes) {
+      if (throughput <= throughput_at(front, speed)) continue;
+      std::erase_if(front, [&](const Candidate& beaten) {
+        return beaten.speed <= speed && beaten.throughput <= throughput;
+      });
+      front.insert(std::ranges::lower_bound(front, speed, std::greater{}, &Candidate::speed),
+                   {.speed = speed, .throughput = throughput});
+    }
+  }
+  return front;
+}
+
+/// The largest share of the front's throughput that a curve reaches at an allowed speed.
+double nearness(const Space& space, const Probed& curve, const std::vector<Candidate>& front) {
+  double share = 0;
+  for (const auto& [speed, throughput] : curve.probes) {
+    if (throughput > 0 && speed >= space.search->min_tok_s_per_user.value_or(0))
+      share = std::max(share, throughput / throughput_at(front, speed));
+  }
+  return share;
+}
+
+}  // namespace
 
 DecodeCurve::DecodeCurve(const Space& space, const Worker& worker)
     : space_(&space), worker_(&worker) {
   const Device& device = space.platform->device;
   seats_ = memory_account(worker, reserved_context(space.service->demand, device), 0, device)
                .max_sequences;
+  times_.reserve(8);  // Enough for most curves, which are soon ruled out.
 }
 
 Time DecodeCurve::time_at(int batch) {
@@ -33,47 +87,21 @@ double DecodeCurve::throughput_at(int batch) {
 }
 
 std::vector<DecodeCurve> ranked_curves(const Space& space, const std::vector<Worker>& workers) {
-  std::vector<DecodeCurve> curves;
-  curves.reserve(workers.size());
-  for (const Worker& worker : workers) curves.emplace_back(space, worker);
-  std::erase_if(curves, [](const DecodeCurve& curve) { return curve.seats() == 0; });
-  if (space.service->demand.osl <= 1) return curves;
+  std::vector<Probed> all(workers.size());
+  space.crew->for_each(
+      all.size(), [&](std::size_t i) { all[i] = probed(space, workers[i]); },
+      space.stretch(0.1, 0.2));
 
-  // Both ends and the middle of each curve, which the searches would time first anyway.
-  using Probes = std::array<Candidate, 3>;
-  std::vector<Probes> probes(curves.size());
-  const auto probe = [&](std::size_t i) {
-    const BatchGrid grid = batch_grid(curves[i].seats());
-    for (std::size_t at = 0; at < probes[i].size(); ++at) {
-      const int batch = grid[static_cast<int>(at * (grid.size() - 1) / 2)];
-      probes[i][at] = {.speed = curves[i].speed_at(batch),
-                       .throughput = curves[i].throughput_at(batch)};
-    }
-  };
-  parallel_for(curves.size(), space.threads, probe, space.stretch(0.1, 0.2));
-
-  std::vector<Candidate> front;
-  for (const Probes& points : probes) {
-    for (const Candidate& point : points) {
-      if (point.throughput <= throughput_at(front, point.speed)) continue;
-      front.push_back(point);
-      front = pareto_set(std::move(front));
-    }
-  }
-  std::vector<std::pair<double, std::size_t>> ranks;
-  ranks.reserve(curves.size());
-  for (const Probes& points : probes) {
-    double nearness = 0;
-    for (const Candidate& point : points) {
-      if (point.speed >= space.search->min_tok_s_per_user.value_or(0))
-        nearness = std::max(nearness, point.throughput / throughput_at(front, point.speed));
-    }
-    ranks.emplace_back(-nearness, ranks.size());
-  }
+  const std::vector<Candidate> front = front_of(all);
+  std::vector<std::pair<double, std::size_t>> ranks(all.size());
+  space.crew->for_each(all.size(),
+                       [&](std::size_t i) { ranks[i] = {-nearness(space, all[i], front), i}; });
   std::ranges::sort(ranks);
   std::vector<DecodeCurve> ranked;
-  ranked.reserve(curves.size());
-  for (const auto& [rank, index] : ranks) ranked.push_back(std::move(curves[index]));
+  ranked.reserve(all.size());
+  for (const auto& [rank, index] : ranks) {
+    if (auto& curve = all[index].curve) ranked.push_back(std::move(*curve));
+  }
   return ranked;
 }
 

@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <ranges>
+#include <utility>
 
 #include "search/modes.hpp"
-#include "search/parallel.hpp"
 #include "search/prefill_pools.hpp"
 #include "serving/cluster.hpp"
 #include "specs/checks.hpp"
@@ -175,30 +176,30 @@ void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillP
   const auto survey = [&](std::size_t i) {
     families[i] = hopeful_decoders(space, wave[i], pools, findings.front);
   };
-  parallel_for(wave.size(), space.threads, survey, space.stretch(0.4, 0.6));
-  std::vector<Decoder> hopefuls;
-  for (const std::vector<Decoder>& family : families)
-    hopefuls.insert(hopefuls.end(), family.begin(), family.end());
-  std::ranges::stable_sort(hopefuls,
-                           [](const Decoder& a, const Decoder& b) { return a.speed > b.speed; });
+  space.crew->for_each(wave.size(), survey, space.stretch(0.4, 0.6));
+  using BySpeed = std::pair<double, const Decoder*>;
+  std::vector<BySpeed> hopefuls;
+  for (const Decoder& decoder : std::views::join(families))
+    hopefuls.emplace_back(decoder.speed, &decoder);
+  std::ranges::stable_sort(hopefuls, std::greater{}, &BySpeed::first);
 
   // Each run of decoders is pruned by earlier waves and by its own faster ones.
   constexpr std::size_t run_length = 256;
   std::vector<Findings> runs((hopefuls.size() + run_length - 1) / run_length);
   const auto pair_up = [&](std::size_t run) {
     double best = 0;
-    for (const Decoder& decoder :
+    for (const auto& [speed, decoder] :
          std::span(hopefuls).subspan(run * run_length) | std::views::take(run_length)) {
-      best = std::max(best, space.to_beat(findings.front, decoder.speed));
-      if (decoder.hope < best) continue;
-      const Findings pairs = Pairing(space, pools, decoder, best).run();
+      best = std::max(best, space.to_beat(findings.front, speed));
+      if (decoder->hope < best) continue;
+      const Findings pairs = Pairing(space, pools, *decoder, best).run();
       runs[run].evaluated += pairs.evaluated;
       if (pairs.front.empty()) continue;
       best = pairs.front.back().throughput;
       runs[run].front.push_back(pairs.front.back());
     }
   };
-  parallel_for(runs.size(), space.threads, pair_up, space.stretch(0.4, 0.4));
+  space.crew->for_each(runs.size(), pair_up, space.stretch(0.4, 0.4));
   findings.add(runs);
 }
 

@@ -7,7 +7,6 @@
 
 #include "search/least_passing.hpp"
 #include "search/packing.hpp"
-#include "search/parallel.hpp"
 #include "serving/open_loop.hpp"
 
 namespace llmsim {
@@ -254,7 +253,7 @@ FleetSearch::FleetSearch(const Space& space) : space_(&space) {
       found[i].push_back(aggregated_capacity(space, workers_[i], chunk));
     if (two_pools) found[i].push_back(decode_capacity(space, workers_[i]));
   };
-  parallel_for(workers_.size(), space.threads, measure, space.stretch(0, 0.6));
+  space.crew->for_each(workers_.size(), measure, space.stretch(0, 0.6));
   for (const auto& capacities : found) {
     for (const std::optional<Capacity>& capacity : capacities) {
       if (capacity) (capacity->prefill_chunk > 0 ? aggregated_ : decoders_).push_back(*capacity);

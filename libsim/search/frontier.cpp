@@ -7,7 +7,6 @@
 
 #include "search/best.hpp"
 #include "search/diagnosis.hpp"
-#include "search/parallel.hpp"
 #include "search/question.hpp"
 #include "serving/cluster.hpp"
 #include "serving/explain.hpp"
@@ -40,7 +39,7 @@ void add_system(Frontier& result, const Space& space) {
   const std::size_t count = findings.front.size();
   const std::size_t start = result.points.size();
   result.points.resize(start + count);
-  parallel_for(count, space.threads, [&](std::size_t i) {
+  space.crew->for_each(count, [&](std::size_t i) {
     result.points[start + count - 1 - i] = point_of(findings.front[i], space);
   });
   result.search_time +=

@@ -5,8 +5,6 @@
 #include <ranges>
 #include <span>
 
-#include "search/parallel.hpp"
-
 namespace llmsim {
 namespace {
 
@@ -78,7 +76,7 @@ std::vector<std::vector<Reader>> readers_of(const Space& space,
     found[i].reserve(families[i].size() * chunks.size());
     for (const Worker& worker : families[i]) add_readers(found[i], space, worker, chunks, memo);
   };
-  parallel_for(families.size(), space.threads, time_family, space.stretch(0.2, 0.35));
+  space.crew->for_each(families.size(), time_family, space.stretch(0.2, 0.35));
   return found;
 }
 
@@ -94,7 +92,7 @@ PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& worker
     const std::size_t size = gpus - 1 - i;
     pools.by_gpus[size] = pools_of(static_cast<int>(size), by_width, *space.search);
   };
-  parallel_for(gpus, space.threads, fill, space.stretch(0.35, 0.4));
+  space.crew->for_each(gpus, fill, space.stretch(0.35, 0.4));
   for (std::size_t size = 1; size < gpus; ++size) {
     if (pools.by_gpus[size].empty()) continue;
     pools.best_rate_per_gpu =

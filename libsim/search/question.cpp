@@ -61,6 +61,7 @@ void for_each_space(const Job& job, const Service& service, const Search& search
   if (search.prefill_system)
     prefill = make_platform(*search.prefill_system, job.engine, service.precision);
 
+  Crew crew(search.threads.value_or(available_threads()));
   Clock::time_point last_poll;
   double furthest = 0;
   for (std::size_t i = 0; i < platforms.size(); ++i) {
@@ -75,7 +76,7 @@ void for_each_space(const Job& job, const Service& service, const Search& search
            .search = &search,
            .platform = &platforms[i],
            .prefill_platform = prefill ? &*prefill : &platforms[i],
-           .threads = search.threads.value_or(available_threads()),
+           .crew = &crew,
            .poll = poll});
   }
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 #include "search/modes.hpp"
-#include "search/parallel.hpp"
 #include "serving/layouts.hpp"
 
 namespace llmsim {
@@ -49,6 +49,7 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
   std::vector<std::vector<Worker>> families(starts.size() - 1);
   const auto build = [&](std::size_t family) {
     std::shared_ptr<const Layers> layers;
+    families[family].reserve(starts[family + 1] - starts[family]);
     for (std::size_t i = starts[family]; i < starts[family + 1]; ++i) {
       Worker worker =
           make_worker(*space.service, layouts[i], platform.system.scale_up.domain, layers);
@@ -58,9 +59,11 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
       }
     }
   };
-  parallel_for(families.size(), space.threads, build, space.stretch(0, 0.1));
+  space.crew->for_each(families.size(), build, space.stretch(0, 0.1));
 
   std::vector<Worker> workers;
+  workers.reserve(std::transform_reduce(families.begin(), families.end(), std::size_t{0},
+                                        std::plus{}, std::ranges::size));
   for (std::vector<Worker>& family : families)
     std::ranges::move(family, std::back_inserter(workers));
   return workers;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "llmsim/scenario.hpp"
+#include "search/parallel.hpp"
 #include "search/pareto.hpp"
 #include "serving/service.hpp"
 #include "serving/worker.hpp"
@@ -22,7 +23,7 @@ struct Space {
   const Search* search;
   const Platform* platform;
   const Platform* prefill_platform;
-  int threads = 1;
+  Crew* crew;
   std::function<void(double)> poll;  ///< Takes the share of this system's search that is done.
   /// Only the point with the most throughput is wanted. The rest of the front may be wrong.
   bool best_only = false;
