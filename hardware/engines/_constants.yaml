@@ -109,7 +109,7 @@ groups:
       token_overhead: {default: 2 us, low: 0 us, high: 200 us, fit: [], local: true, meaning: "The same for each input token"}
       handover_overhead: {default: 50 ms, low: 0 ms, high: 5 s, fit: [], local: true, meaning: "Time to route a request to a prefill worker and then to a decode worker"}
       first_token_steps: {default: 1.5, low: 0, high: 30, fit: [engine], local: true, meaning: "Steps of a busy engine that pass before and after a prompt is read"}
-      prefill_alignment: {default: 0.5, low: 0, high: 1, fit: [], meaning: "How far attention ranks time their prompts together; 0 is at random"}
+      prompt_hold: {default: 50, low: 0, high: 1000, fit: [], local: true, meaning: "Most steps for which a worker holds prompts back until each attention rank has one (the default is TensorRT-LLM's timeout_iters)"}
       transfer_share: {default: 0.5, low: 0.005, high: 1, fit: [], local: true, meaning: "Share of a link that a KV transfer reaches"}
       runtime_reserve: {default: 3.85 GiB, low: 0 GiB, high: 64 GiB, meaning: "Driver context and NCCL buffers (aiconfigurator holds back 3.5 GiB and about 0.35 GiB)"}
       memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the whole device that the engine may fill"}

@@ -109,33 +109,33 @@ exchange:
   - {architecture: blackwell, for: throughput_combine, floor: 52.28 us, link_share: 0.2905, source: fitted to 80 rows}
   - {architecture: blackwell, for: throughput_dispatch, floor: 35.13 us, link_share: 0.2477, source: fitted to 68 rows}
 serving:
-  - {floor_factor: 0.8041, unfused_quantisation: 0.3834, sustained_flops: 0.8416, weight_streaming: 0.9912, attention_speed: 1.017, latent_speed: 0.7598, latent_overhead: 6.214 us, expert_streaming: 0.853, expert_floor: 0.6529, nvfp4_backend: 0.3089, widened_streaming: 0.9708, expert_skew: 1.556, rank_imbalance: 0.47, collective_speed: 0.8801, straggler_wait: 1.619 us, exchange_slowdown: 2.192, remote_hops: 33.24, small_kernel: 3.18 us, aging: 0.4278, expert_aging: 0.1006, step_overhead: 420.8 us, sequence_overhead: 4.331 us, draft_overhead: 232.8 us, launch_time: 24.65 us, expert_launches: 9.322, request_overhead: 11.03 ms, token_overhead: 2.385 us, handover_overhead: 90.18 ms, first_token_steps: 2.225, prefill_alignment: 1, transfer_share: 0.4923, drain_share: 0.04588, fill_share: 0.04706, source: fitted to 2586 rows}
-  - {for: mean, burst_share: 0.1886, source: fitted to 526 rows}
-  - {for: median, burst_share: 0.01603, source: fitted to 1485 rows}
-  - {for: unstated, burst_share: 0.2142, source: fitted to 575 rows}
-  - {architecture: ampere, floor_factor: 0.791, sustained_flops: 1.018, weight_streaming: 1.012, attention_speed: 1.06, expert_streaming: 1.043, collective_speed: 0.8762, source: fitted to 25 rows}
-  - {architecture: hopper, floor_factor: 0.6902, sustained_flops: 0.903, weight_streaming: 0.9771, attention_speed: 0.9455, latent_overhead: 12.73 us, expert_streaming: 0.7857, collective_speed: 0.8325, source: fitted to 950 rows}
-  - {architecture: blackwell, floor_factor: 0.6222, sustained_flops: 0.9575, weight_streaming: 1.077, attention_speed: 0.9192, latent_overhead: 0 us, expert_streaming: 0.85, collective_speed: 0.9421, source: fitted to 1037 rows}
-  - {architecture: cdna3, floor_factor: 0.7303, sustained_flops: 0.5407, weight_streaming: 1.071, attention_speed: 0.8943, latent_overhead: 21.73 us, expert_streaming: 0.3668, collective_speed: 1.038, source: fitted to 203 rows}
-  - {architecture: cdna4, floor_factor: 0.917, sustained_flops: 0.4899, weight_streaming: 0.9256, attention_speed: 0.8619, latent_overhead: 3.455 us, expert_streaming: 0.8085, collective_speed: 1.207, source: fitted to 363 rows}
-  - {architecture: gaudi, floor_factor: 0.7946, sustained_flops: 0.9704, weight_streaming: 0.9749, attention_speed: 1.019, collective_speed: 0.986, source: fitted to 8 rows}
-  - {engine: other, small_kernel: 2.978 us, step_overhead: 407.1 us, sequence_overhead: 4.169 us, request_overhead: 10.37 ms, first_token_steps: 1.766, source: fitted to 59 rows}
-  - {engine: other, architecture: cdna4, launch_time: 21.23 us, source: fitted to 51 rows}
-  - {engine: other, architecture: gaudi, launch_time: 24.27 us, source: fitted to 8 rows}
-  - {engine: sglang, small_kernel: 4.864 us, step_overhead: 516 us, sequence_overhead: 5.083 us, request_overhead: 13.08 ms, first_token_steps: 2.62, source: fitted to 606 rows}
-  - {engine: sglang, architecture: hopper, launch_time: 28.43 us, source: fitted to 91 rows}
-  - {engine: sglang, architecture: blackwell, launch_time: 61.26 us, source: fitted to 271 rows}
-  - {engine: sglang, architecture: cdna3, launch_time: 24.14 us, source: fitted to 67 rows}
-  - {engine: sglang, architecture: cdna4, launch_time: 23.4 us, source: fitted to 177 rows}
-  - {engine: trtllm, small_kernel: 2.178 us, step_overhead: 330.8 us, sequence_overhead: 3.625 us, request_overhead: 12.47 ms, first_token_steps: 2.819, source: fitted to 1240 rows}
-  - {engine: trtllm, architecture: ampere, launch_time: 24.62 us, source: fitted to 25 rows}
-  - {engine: trtllm, architecture: hopper, launch_time: 18.93 us, source: fitted to 637 rows}
-  - {engine: trtllm, architecture: blackwell, launch_time: 27.87 us, source: fitted to 578 rows}
-  - {engine: vllm, small_kernel: 3.742 us, step_overhead: 473.7 us, sequence_overhead: 4.728 us, request_overhead: 8.674 ms, first_token_steps: 1.714, source: fitted to 681 rows}
-  - {engine: vllm, architecture: hopper, launch_time: 18.87 us, source: fitted to 222 rows}
-  - {engine: vllm, architecture: blackwell, launch_time: 26.4 us, source: fitted to 188 rows}
-  - {engine: vllm, architecture: cdna3, launch_time: 26.44 us, source: fitted to 136 rows}
-  - {engine: vllm, architecture: cdna4, launch_time: 22.07 us, source: fitted to 135 rows}
+  - {floor_factor: 0.7926, unfused_quantisation: 0.3866, sustained_flops: 0.837, weight_streaming: 0.9906, attention_speed: 1.008, latent_speed: 0.7345, latent_overhead: 6.255 us, expert_streaming: 0.8622, expert_floor: 0.6455, nvfp4_backend: 0.3275, widened_streaming: 0.9749, expert_skew: 1.507, rank_imbalance: 0.4639, collective_speed: 0.8823, straggler_wait: 1.598 us, exchange_slowdown: 2.205, remote_hops: 33.19, small_kernel: 3.181 us, aging: 0.4327, expert_aging: 0.1007, step_overhead: 432.6 us, sequence_overhead: 4.307 us, draft_overhead: 229.4 us, launch_time: 24.49 us, expert_launches: 9.833, request_overhead: 11.04 ms, token_overhead: 2.374 us, handover_overhead: 91.03 ms, first_token_steps: 2.163, prompt_hold: 52.1, transfer_share: 0.4927, drain_share: 0.04601, fill_share: 0.0469, source: fitted to 2586 rows}
+  - {for: mean, burst_share: 0.1893, source: fitted to 526 rows}
+  - {for: median, burst_share: 0.01539, source: fitted to 1485 rows}
+  - {for: unstated, burst_share: 0.2193, source: fitted to 575 rows}
+  - {architecture: ampere, floor_factor: 0.7807, sustained_flops: 1.005, weight_streaming: 1.007, attention_speed: 1.061, expert_streaming: 1.045, collective_speed: 0.8822, source: fitted to 25 rows}
+  - {architecture: hopper, floor_factor: 0.6936, sustained_flops: 0.9073, weight_streaming: 0.9868, attention_speed: 0.9297, latent_overhead: 12.76 us, expert_streaming: 0.8059, collective_speed: 0.8282, source: fitted to 950 rows}
+  - {architecture: blackwell, floor_factor: 0.6174, sustained_flops: 0.9676, weight_streaming: 1.071, attention_speed: 0.9292, latent_overhead: 0 us, expert_streaming: 0.8827, collective_speed: 0.9711, source: fitted to 1037 rows}
+  - {architecture: cdna3, floor_factor: 0.7301, sustained_flops: 0.5452, weight_streaming: 1.043, attention_speed: 0.899, latent_overhead: 21.75 us, expert_streaming: 0.3701, collective_speed: 1.025, source: fitted to 203 rows}
+  - {architecture: cdna4, floor_factor: 0.8907, sustained_flops: 0.4856, weight_streaming: 0.9327, attention_speed: 0.8834, latent_overhead: 4.062 us, expert_streaming: 0.8153, collective_speed: 1.204, source: fitted to 363 rows}
+  - {architecture: gaudi, floor_factor: 0.7844, sustained_flops: 0.9659, weight_streaming: 0.9691, attention_speed: 1.033, collective_speed: 0.9822, source: fitted to 8 rows}
+  - {engine: other, small_kernel: 3.018 us, step_overhead: 420.5 us, sequence_overhead: 4.158 us, request_overhead: 10.4 ms, first_token_steps: 1.729, source: fitted to 59 rows}
+  - {engine: other, architecture: cdna4, launch_time: 21.05 us, source: fitted to 51 rows}
+  - {engine: other, architecture: gaudi, launch_time: 24.15 us, source: fitted to 8 rows}
+  - {engine: sglang, small_kernel: 4.888 us, step_overhead: 528.9 us, sequence_overhead: 5.047 us, request_overhead: 12.84 ms, first_token_steps: 2.441, source: fitted to 606 rows}
+  - {engine: sglang, architecture: hopper, launch_time: 28.67 us, source: fitted to 91 rows}
+  - {engine: sglang, architecture: blackwell, launch_time: 63.5 us, source: fitted to 271 rows}
+  - {engine: sglang, architecture: cdna3, launch_time: 23.7 us, source: fitted to 67 rows}
+  - {engine: sglang, architecture: cdna4, launch_time: 23.5 us, source: fitted to 177 rows}
+  - {engine: trtllm, small_kernel: 2.199 us, step_overhead: 357.2 us, sequence_overhead: 3.521 us, request_overhead: 12.42 ms, first_token_steps: 2.635, source: fitted to 1240 rows}
+  - {engine: trtllm, architecture: ampere, launch_time: 24.45 us, source: fitted to 25 rows}
+  - {engine: trtllm, architecture: hopper, launch_time: 18.61 us, source: fitted to 637 rows}
+  - {engine: trtllm, architecture: blackwell, launch_time: 28.23 us, source: fitted to 578 rows}
+  - {engine: vllm, small_kernel: 3.717 us, step_overhead: 495.8 us, sequence_overhead: 4.7 us, request_overhead: 8.867 ms, first_token_steps: 1.675, source: fitted to 681 rows}
+  - {engine: vllm, architecture: hopper, launch_time: 18.45 us, source: fitted to 222 rows}
+  - {engine: vllm, architecture: blackwell, launch_time: 26.06 us, source: fitted to 188 rows}
+  - {engine: vllm, architecture: cdna3, launch_time: 25.85 us, source: fitted to 136 rows}
+  - {engine: vllm, architecture: cdna4, launch_time: 21.66 us, source: fitted to 135 rows}
 training:
   - {matmul_speed: 0.9428, matmul_tuning: 1.048, accumulation_exposure: 0.5418, attention_speed: 0.7438, attention_tuning: 0.8264, fp8_attention_speed: 1.507, packed_share: 1, score_passes: 13.77, elementwise_passes: 1.491, adapter_passes: 0.66, small_kernel: 4.257 us, launch_time: 24.44 us, expert_speed: 1.2, expert_streams: 0.8148, expert_row_passes: 11.09, expert_bias_passes: 9.634, expert_host_time: 3.501 ms, capped_host_share: 0.4268, exchange_slowdown: 0.406, remote_slowdown: 0.494, interleaved_share: 0.4923, tp_exposure: 0.3713, all_reduce_exposure: 0.9916, cp_exposure: 0.3837, pp_exposure: 0.5834, dp_exposure: 0.5096, optimizer_passes: 0.746, step_overhead: 12.03 ms, jitter: 0.006492, kernel_aging: 0.008243, aging: 0.05649, expert_aging: 0.3625, unfused_experts: 0.9541, activation_share: 0.8789, source: fitted to 516 rows}
   - {for: bf16, format_speed: 0.93, source: fitted to 264 rows}
@@ -183,7 +183,7 @@ evidence:
     training: [a100-sxm, a100-sxm-40gb, b200-sxm, gb200-nvl72, gb300-nvl72, h100-sxm, h200-sxm, mi300x, mi325x, mi355x]
   serving:
     model_sizes: [8030261248, 20914757184, 30532122624, 46702792704, 70553706496, 116829156672, 235093634560, 396346350336, 400711848960, 405853388800, 671026404352, 743911199232]
-    features: [a mesh fabric, a switch fabric, bf16 weights, disaggregated sglang, disaggregated trtllm, expert parallelism across infiniband, expert parallelism across roce, expert parallelism that is no power of two, experts, fp8 weights, fp8-block weights, grouped attention, latent attention, linear attention, multi-token prediction, mxfp4 weights, nvfp4 weights, sparse attention, tensor parallelism across infiniband, windowed attention]
+    features: [a mesh fabric, a switch fabric, aggregated attention DP in trtllm, bf16 weights, disaggregated sglang, disaggregated trtllm, expert parallelism across infiniband, expert parallelism across roce, expert parallelism that is no power of two, experts, fp8 weights, fp8-block weights, grouped attention, latent attention, linear attention, multi-token prediction, mxfp4 weights, nvfp4 weights, sparse attention, tensor parallelism across infiniband, windowed attention]
     releases:
       other: {first: 2024-10, last: 2026-06, typical: 2026-04, versions: {}}
       sglang: {first: 2025-10, last: 2026-06, typical: 2026-02, versions: {"0.5": 2025-10, "0.5.10": 2026-05, "0.5.11": 2026-05, "0.5.12": 2026-05, "0.5.2": 2025-10, "0.5.3": 2025-10, "0.5.5": 2025-12, "0.5.6": 2025-12, "0.5.7": 2026-01, "0.5.8": 2026-01, "0.5.9": 2026-02}}
@@ -201,17 +201,17 @@ evidence:
   spreads:
     MoE training step_s: {known: [0.86, 1.27], new_model: [0.738, 1.34], new_gpu: [0.781, 1.3], new_architecture: [0.762, 1.33]}
     MoE training tok_s_per_gpu: {known: [0.79, 1.17], new_model: [0.747, 1.35], new_gpu: [0.771, 1.28], new_architecture: [0.751, 1.31]}
-    aggregated output_tok_s_per_gpu: {known: [0.83, 1.15], new_model: [0.815, 1.19], new_gpu: [0.815, 1.17], new_architecture: [0.722, 1.41]}
-    aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.816, 1.22], new_gpu: [0.824, 1.22], new_architecture: [0.724, 1.44]}
-    aggregated ttft_ms: {known: [0.704, 2.56], new_model: [0.658, 2.81], new_gpu: [0.68, 3.26], new_architecture: [0.588, 3.66]}
+    aggregated output_tok_s_per_gpu: {known: [0.828, 1.15], new_model: [0.813, 1.19], new_gpu: [0.813, 1.17], new_architecture: [0.723, 1.42]}
+    aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.815, 1.23], new_gpu: [0.824, 1.23], new_architecture: [0.721, 1.44]}
+    aggregated ttft_ms: {known: [0.71, 2.51], new_model: [0.663, 2.75], new_gpu: [0.686, 3.03], new_architecture: [0.598, 3.38]}
     collective across domains us: {known: [0.658, 1.99], new_model: [0.631, 2.13], new_gpu: [0.609, 2.13], new_architecture: [0.58, 2.3]}
     collective in one domain us: {known: [0.843, 1.19], new_model: [0.829, 1.21], new_gpu: [0.829, 1.21], new_architecture: [0.814, 1.76]}
     decode attention us: {known: [0.857, 1.21], new_model: [0.844, 1.23], new_gpu: [0.828, 1.23], new_architecture: [0.813, 1.56]}
     dense training step_s: {known: [0.914, 1.09], new_model: [0.906, 1.1], new_gpu: [0.861, 1.23], new_architecture: [0.816, 1.26]}
     dense training tok_s_per_gpu: {known: [0.918, 1.09], new_model: [0.91, 1.1], new_gpu: [0.81, 1.16], new_architecture: [0.793, 1.23]}
-    disaggregated output_tok_s_per_gpu: {known: [0.623, 1.22], new_model: [0.547, 1.24], new_gpu: [0.557, 1.24], new_architecture: [0.525, 1.46]}
-    disaggregated tpot_ms: {known: [0.801, 1.34], new_model: [0.783, 1.45], new_gpu: [0.783, 1.38], new_architecture: [0.639, 1.42]}
-    disaggregated ttft_ms: {known: [0.587, 8.81], new_model: [0.556, 11], new_gpu: [0.542, 11], new_architecture: [0.51, 13.9]}
+    disaggregated output_tok_s_per_gpu: {known: [0.623, 1.21], new_model: [0.553, 1.23], new_gpu: [0.558, 1.23], new_architecture: [0.526, 1.46]}
+    disaggregated tpot_ms: {known: [0.802, 1.34], new_model: [0.784, 1.45], new_gpu: [0.784, 1.38], new_architecture: [0.638, 1.42]}
+    disaggregated ttft_ms: {known: [0.588, 8.9], new_model: [0.558, 11.1], new_gpu: [0.547, 11.1], new_architecture: [0.515, 14.1]}
     exchange across domains us: {known: [0.791, 1.32], new_model: [0.772, 1.35], new_gpu: [0.772, 2.24], new_architecture: [0.753, 2.42]}
     exchange in one domain us: {known: [0.872, 1.19], new_model: [0.86, 1.21], new_gpu: [0.85, 1.33], new_architecture: [0.836, 1.37]}
     gemm us: {known: [0.902, 1.13], new_model: [0.892, 1.15], new_gpu: [0.862, 1.15], new_architecture: [0.849, 2.07]}

@@ -7,5 +7,6 @@ weights_only: true
 serving:
   handover_overhead: 0 s
   first_token_steps: 0
+  prompt_hold: 0
   max_batch: 65536
   prefill_chunk: 16777216

@@ -90,14 +90,8 @@ Outcome<Replay> replay(const Job& job, const Deployment& deployment, const Trace
     site.prefill = pool_of(Role::prefill, *cluster.prefill, reader, service, chunk, trace);
 
   std::optional<Users> users;
-  if (closed) {
-    // Benchmarks keep attention ranks in step, as the closed form assumes.
-    const Layout& layout = cluster.worker.layout();
-    users = {.count = closed->users,
-             .together =
-                 cluster.prefill || layout.attention_dp == 1 ? 1 : layout.attention_dp * layout.dp,
-             .ramp = closed->users / steady.point.requests_per_s * second};
-  }
+  if (closed)
+    users = {.count = closed->users, .ramp = closed->users / steady.point.requests_per_s * second};
   Journal journal = simulate(site, trace, users, progress);
   if (std::ranges::all_of(journal.lives,
                           [](const Life& life) { return life.output_tokens == 0; })) {

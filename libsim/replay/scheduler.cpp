@@ -76,10 +76,13 @@ void Scheduler::admit(Time now, Harvest& harvest) {
       rank.prompts.push_back({.ticket = ticket,
                               .done = cached,
                               .total = context_of(ticket),
-                              .held = admission_size(ticket)});
+                              .held = admission_size(ticket),
+                              .group = group_});
       rank.unread += context_of(ticket) - cached;
       used_ += rank.prompts.back().held;
       ++readers_;
+      if (gathered_++ == 0)
+        release_step_ = step_ + std::llround(pool_->device->serving.prompt_hold);
     }
     waiting_.pop_front();
   }
@@ -126,6 +129,14 @@ Ticket Scheduler::stop_decoding(std::int64_t order) {
   return ticket;
 }
 
+/// Ranks run in lockstep, so a worker that has something to decode gathers a prompt for each rank,
+/// unless that takes too long.
+void Scheduler::release_if_due() {
+  if (!decoding_.empty() && gathered_ < reading_.size() && step_ < release_step_) return;
+  gathered_ = 0;
+  ++group_;
+}
+
 /// While sequences decode, a round has a step for each pipeline stage. Otherwise it is one step.
 Scheduler::Pieces Scheduler::read_prompts() {
   const double budget =
@@ -136,7 +147,7 @@ Scheduler::Pieces Scheduler::read_prompts() {
     double tokens = 0;
     double pairs = 0;
     double count = 0;
-    while (!rank.prompts.empty() && tokens < budget) {
+    while (!rank.prompts.empty() && rank.prompts.front().group < group_ && tokens < budget) {
       Reading& prompt = rank.prompts.front();
       const double piece = std::min(budget - tokens, prompt.total - prompt.done);
       tokens += piece;
@@ -159,12 +170,13 @@ Scheduler::Pieces Scheduler::read_prompts() {
   return pieces;
 }
 
-/// Until a sequence ends, or the cache fills.
+/// Until a sequence ends, the cache fills, or gathered prompts are due.
 std::int64_t Scheduler::plain_steps() const {
   const double context = context_ / static_cast<double>(decoding_.size());
   double steps = std::min(static_cast<double>(endings_.begin()->first - step_),
                           std::max(shortest_stretch, stretch_growth * context));
   if (growth_ > Bytes{}) steps = std::min(steps, (capacity_ - used_) / growth_);
+  if (gathered_ > 0) steps = std::min(steps, static_cast<double>(release_step_ - step_));
   return static_cast<std::int64_t>(std::max(1.0, steps));
 }
 
@@ -207,9 +219,10 @@ void Scheduler::start(Time now, Harvest& harvest) {
     ++harvest.preemptions;
   }
   admit(now, harvest);
+  release_if_due();
   started_ = now;
   drain_ = {};
-  if (readers_ > 0) {
+  if (readers_ > gathered_) {
     steps_ = 1;
     time_mixed_round(read_prompts());
   } else if (!decoding_.empty()) {

@@ -81,6 +81,7 @@ class Scheduler {
     double done = 0;  ///< Tokens in the cache.
     double total = 0;
     Bytes held;
+    std::int64_t group = 0;  ///< Prompts are let go in groups, in order.
   };
   /// The prompts of one attention rank.
   struct Rank {
@@ -105,6 +106,7 @@ class Scheduler {
   void admit(Time now, Harvest& harvest);
   void begin_decoding(const Ticket& ticket, Harvest& harvest);
   Ticket stop_decoding(std::int64_t order);
+  void release_if_due();
   Pieces read_prompts();
   [[nodiscard]] std::int64_t plain_steps() const;
   [[nodiscard]] DecodeLoad load_after(double steps) const;
@@ -115,7 +117,10 @@ class Scheduler {
   std::deque<Ticket> waiting_;
   std::vector<Rank> reading_;
   std::size_t readers_ = 0;
-  std::vector<Reading> read_;                                ///< Those that end in this round.
+  std::size_t gathered_ = 0;       ///< Those of the readers that wait for the other ranks' prompts.
+  std::int64_t group_ = 0;         ///< Theirs.
+  std::int64_t release_step_ = 0;  ///< When they stop waiting.
+  std::vector<Reading> read_;      ///< Those that end in this round.
   std::map<std::int64_t, Decoding> decoding_;                ///< By order of admission.
   std::set<std::pair<std::int64_t, std::int64_t>> endings_;  ///< The last step, then the order.
   std::int64_t admissions_ = 0;

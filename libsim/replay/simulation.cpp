@@ -12,9 +12,9 @@ namespace llmsim {
 namespace {
 
 /// The workers of one pool, and the router before them.
-class Crew {
+class Roster {
  public:
-  explicit Crew(const Pool& pool, std::size_t requests) : pool_(&pool) {
+  explicit Roster(const Pool& pool, std::size_t requests) : pool_(&pool) {
     const std::size_t count =
         std::min(requests, static_cast<std::size_t>(pool.worker->layout().dp));
     workers.assign(count, Scheduler(pool));
@@ -69,7 +69,7 @@ struct Event {
   Time at;
   Happening what{};
   std::size_t subject = 0;  ///< A request, or a version for `wake`.
-  std::size_t crew = 0;
+  std::size_t roster = 0;
   std::size_t worker = 0;
 
   friend auto operator<=>(const Event&, const Event&) = default;
@@ -80,13 +80,13 @@ class Simulation {
   Simulation(const Site& site, const Trace& trace, const std::optional<Users>& users)
       : site_(&site), trace_(&trace), users_(users), order_(arrival_order(trace)) {
     journal_.lives.resize(order_.size());
-    crews_.emplace_back(site.decode, order_.size());
-    if (site.prefill) crews_.emplace_back(*site.prefill, order_.size());
+    rosters_.emplace_back(site.decode, order_.size());
+    if (site.prefill) rosters_.emplace_back(*site.prefill, order_.size());
   }
 
   Journal run(const Progress& progress) {
     for (int user = 0; user < (users_ ? users_->count : 1) && next_ < order_.size(); ++user)
-      send_next(users_ ? users_->ramp * (user - user % users_->together) / users_->count : Time{});
+      send_next(users_ ? users_->ramp * user / users_->count : Time{});
     constexpr std::size_t events_between_polls = 8192;
     for (std::size_t handled = 0; !events_.empty(); ++handled) {
       if (progress && handled % events_between_polls == 0)
@@ -120,7 +120,7 @@ class Simulation {
       case Happening::enqueue:
         return enqueue(event);
       default:
-        if (event.subject == crews_[event.crew].versions[event.worker]) wake(event);
+        if (event.subject == rosters_[event.roster].versions[event.worker]) wake(event);
     }
   }
 
@@ -129,26 +129,26 @@ class Simulation {
     journal_.lives[id] = {
         .arrival = now, .first_token = now, .end = now, .input_tokens = asked.input_tokens};
     if (!users_) send_next(now);
-    if (std::ranges::any_of(crews_, [&](const Crew& crew) {
-          return crew.pool().full_size(asked) > crew.pool().kv_pool;
+    if (std::ranges::any_of(rosters_, [&](const Roster& roster) {
+          return roster.pool().full_size(asked) > roster.pool().kv_pool;
         }))
       return end({.id = id}, now);
 
-    Crew& crew = crews_.back();
-    const std::size_t worker = crew.route(asked);
-    const Device& device = *crew.pool().device;
+    Roster& roster = rosters_.back();
+    const std::size_t worker = roster.route(asked);
+    const Device& device = *roster.pool().device;
     // Of the steps that pass around a prompt, half of one is the wait for the step under way.
-    const Time lag =
-        std::max(0.0, device.serving.first_token_steps - 0.5) * crew.workers[worker].decode_step();
+    const Time lag = std::max(0.0, device.serving.first_token_steps - 0.5) *
+                     roster.workers[worker].decode_step();
     const Time delay = arrival_time({.isl = 1.0 * asked.input_tokens}, device) +
                        (site_->prefill ? device.serving.handover_overhead : lag);
-    events_.push({now + delay, Happening::enqueue, id, crews_.size() - 1, worker});
+    events_.push({now + delay, Happening::enqueue, id, rosters_.size() - 1, worker});
   }
 
   /// Each attention rank has its own links, which carry one cache at a time.
   void hand_over(const Event& event) {
-    Crew& from = crews_.back();
-    Crew& to = crews_.front();
+    Roster& from = rosters_.back();
+    Roster& to = rosters_.front();
     const std::size_t worker = to.route(request(event.subject));
     const Demand demand{.isl = 1.0 * request(event.subject).input_tokens};
     const TransferEnd sender = transfer_end(*from.pool().worker, demand, *from.pool().device);
@@ -165,20 +165,20 @@ class Simulation {
   }
 
   void enqueue(const Event& event) {
-    Scheduler& worker = crews_[event.crew].workers[event.worker];
+    Scheduler& worker = rosters_[event.roster].workers[event.worker];
     const bool cut_short =
         worker.enqueue({.id = event.subject, .request = &request(event.subject)}, event.at);
     if (cut_short || !worker.busy()) wake_at(cut_short ? worker.busy_until() : event.at, event);
   }
 
   void wake_at(Time time, const Event& where) {
-    events_.push({time, Happening::wake, ++crews_[where.crew].versions[where.worker], where.crew,
-                  where.worker});
+    events_.push({time, Happening::wake, ++rosters_[where.roster].versions[where.worker],
+                  where.roster, where.worker});
   }
 
   void wake(const Event& event) {
-    Crew& crew = crews_[event.crew];
-    Scheduler& worker = crew.workers[event.worker];
+    Roster& roster = rosters_[event.roster];
+    Scheduler& worker = roster.workers[event.worker];
     harvest_.first_tokens.clear();
     harvest_.ended.clear();
     if (worker.busy()) worker.finish(harvest_);
@@ -187,12 +187,12 @@ class Simulation {
 
     for (const auto& [ticket, time] : harvest_.first_tokens) {
       journal_.lives[ticket.id].first_token = time;
-      if (crew.pool().role != Role::prefill) continue;
-      crew.count(event.worker, -1);
-      events_.push({time, Happening::handover, ticket.id, event.crew, event.worker});
+      if (roster.pool().role != Role::prefill) continue;
+      roster.count(event.worker, -1);
+      events_.push({time, Happening::handover, ticket.id, event.roster, event.worker});
     }
     for (const Ticket& ticket : harvest_.ended) {
-      crew.count(event.worker, -1);
+      roster.count(event.worker, -1);
       end(ticket, event.at);
     }
     journal_.cached_tokens = harvest_.cached_tokens;
@@ -211,7 +211,7 @@ class Simulation {
   const Trace* trace_;
   std::optional<Users> users_;
   std::vector<std::size_t> order_;
-  std::vector<Crew> crews_;  ///< The last one reads prompts.
+  std::vector<Roster> rosters_;  ///< The last one reads prompts.
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   std::size_t next_ = 0;
   std::size_t ended_ = 0;

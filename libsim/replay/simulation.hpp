@@ -32,10 +32,9 @@ struct Site {
   bool nearby = false;  ///< The KV cache moves on the scale-up tier.
 };
 
-/// A closed loop. Its users join evenly over `ramp`, in groups of `together`.
+/// A closed loop. Its users join evenly over `ramp`.
 struct Users {
   int count = 1;
-  int together = 1;
   Time ramp;
 };
 

@@ -41,9 +41,8 @@ class Sweep {
   /// runs of `finest` points.
   void run(const std::vector<Candidate>& front, std::size_t finest, Findings& findings) {
     if (size_ == 0) return;
-    const Candidate first = look(0, front, findings);
-    if (size_ > 1)
-      refine({0, first}, {size_ - 1, look(size_ - 1, front, findings)}, front, finest, findings);
+    const End first = look(0, front, findings);
+    if (size_ > 1) refine(first, look(size_ - 1, front, findings), front, finest, findings);
   }
 
  private:
@@ -54,6 +53,7 @@ class Sweep {
   struct End {
     std::size_t index;
     Candidate candidate;
+    Time unheld_ttft;  ///< More users shorten the hold on a prompt, so only the rest is a bound.
   };
 
   /// Workers are independent, so more than one changes nothing for a GPU unless users are pinned.
@@ -65,7 +65,7 @@ class Sweep {
     return {dp, dp * batches_[static_cast<int>(index)]};
   }
 
-  Candidate look(std::size_t index, const std::vector<Candidate>& front, Findings& findings) const {
+  End look(std::size_t index, const std::vector<Candidate>& front, Findings& findings) const {
     const auto [dp, users] = choice_at(index);
     const Demand& demand = space_->service->demand;
     Candidate candidate{.layout = worker_->layout(), .concurrency = users, .prefill_chunk = chunk_};
@@ -73,15 +73,14 @@ class Sweep {
     const WorkerLoad load{.users = static_cast<double>(users),
                           .max_sequences = static_cast<double>(seats_),
                           .prefill_chunk = static_cast<double>(chunk_)};
-    candidate =
-        landed(candidate, aggregated_loop(*worker_, dp, demand, load, space_->platform->device),
-               demand.osl);
+    const Loop loop = aggregated_loop(*worker_, dp, demand, load, space_->platform->device);
+    candidate = landed(candidate, loop, demand.osl);
     ++findings.evaluated;
     if (space_->within_limits(candidate) &&
         candidate.throughput >= space_->to_beat(front, candidate.speed)) {
       findings.front.push_back(candidate);
     }
-    return candidate;
+    return {index, candidate, loop.ttft - loop.held};
   }
 
   void refine(const End& few, const End& many, const std::vector<Candidate>& front,
@@ -91,11 +90,10 @@ class Sweep {
     const Candidate hope{
         .speed = margin * std::max(few.candidate.speed, many.candidate.speed),
         .throughput = margin * std::max(few.candidate.throughput, many.candidate.throughput),
-        .ttft = std::min(few.candidate.ttft, many.candidate.ttft) / margin};
+        .ttft = std::min(few.unheld_ttft, many.unheld_ttft) / margin};
     if (!space_->within_limits(hope) || hope.throughput < space_->to_beat(front, hope.speed))
       return;
-    const std::size_t index = (few.index + many.index) / 2;
-    const End middle{index, look(index, front, findings)};
+    const End middle = look((few.index + many.index) / 2, front, findings);
     refine(few, middle, front, finest, findings);
     refine(middle, many, front, finest, findings);
   }

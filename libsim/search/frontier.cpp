@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <span>
 
 #include "search/best.hpp"
 #include "search/diagnosis.hpp"
@@ -46,6 +47,8 @@ void add_system(Frontier& result, const Space& space) {
       std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count() * second;
   merge(result.assumptions, platform_assumptions(*space.service, *space.platform));
   merge(result.assumptions, platform_assumptions(*space.service, *space.prefill_platform));
+  for (const Point& point : std::span(result.points).subspan(start))
+    merge(result.assumptions, point_assumptions(point, space.platform->device));
 }
 
 }  // namespace

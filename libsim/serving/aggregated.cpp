@@ -42,6 +42,22 @@ PromptFlow prompt_flow(const Demand& demand, double users, double chunk, double 
   return flow;
 }
 
+/// Prompts that a worker holds back, so that its attention ranks read theirs in the same rounds.
+struct Hold {
+  double together = 1;  ///< Prompts let go at once.
+  double rounds = 0;    ///< That each waits, on average.
+};
+
+/// The first prompt waits until each rank has one, or for `limit` rounds. The others come evenly
+/// through that time, `arrivals` in each round; one that completes the set does not wait.
+Hold hold_of(double arrivals, double ranks, double limit) {
+  if (ranks <= 1 || limit <= 0) return {};
+  const double window = std::min(limit, (ranks - 1) / arrivals);
+  const double joiners = arrivals * window;
+  return {.together = 1 + joiners,
+          .rounds = window * (1 + (joiners - joiners / (ranks - 1)) / 2) / (1 + joiners)};
+}
+
 /// The share of rounds in which a rank reads a prompt: its load, and the part-filled rounds of
 /// arrivals that come at random.
 double busy_share(const PromptFlow& flow, double arrivals) {
@@ -89,14 +105,21 @@ Loop aggregated_loop(const Worker& worker, int workers, const Demand& demand,
 
   // A request waits for the step under way, and its first token leaves with a later one.
   const double lag = engine.first_token_steps * others;
-  const PromptFlow flow = prompt_flow(demand, admitted / ranks, load.prefill_chunk, layout.pp,
-                                      demand.decode_steps() + lag);
+  const auto flow_with = [&](double held_rounds) {
+    return prompt_flow(demand, admitted / ranks, load.prefill_chunk, layout.pp,
+                       demand.decode_steps() + lag + held_rounds);
+  };
+  PromptFlow flow = flow_with(0);
+  // Only a worker that has something to decode meanwhile holds prompts.
+  const Hold hold = hold_of(ranks * others * flow.arrivals, ranks,
+                            demand.osl > 1 ? others * engine.prompt_hold : 0);
+  if (hold.rounds > 0) flow = flow_with(hold.rounds);
   const double decoding = ranks * flow.arrivals * demand.decode_steps();
 
   // A decoding user shares steps with the others, and is delayed by their prompts but not its own.
   const DecodeLoad decode = decode_load(layout, demand, 1 + others * decoding, device);
   const double seen = others * flow.arrivals;
-  const double independent = ranks > 1 ? std::pow(ranks, 1 - engine.prefill_alignment) : 1;
+  const double independent = ranks / hold.together;
   const double mixed_share = on_any_rank(busy_share(flow, seen), independent);
   const MixedRound mixed = mixed_round(decode.batch, demand, flow, seen, ranks, independent,
                                        load.prefill_chunk, layout.pp);
@@ -112,10 +135,12 @@ Loop aggregated_loop(const Worker& worker, int workers, const Demand& demand,
   const Time mean_round = plain_round + mixed_share * (heavy_round - plain_round);
 
   const Time decode_time = demand.decode_steps() * mean_round;
-  const Time first_token =
-      arrival_time(demand, device) + (flow.rounds + flow.wait) * heavy_round + lag * mean_round;
+  const Time held = hold.rounds * mean_round;
+  const Time first_token = arrival_time(demand, device) + held +
+                           (flow.rounds + flow.wait) * heavy_round + lag * mean_round;
   const Time cycle = first_token + decode_time;
   return {.ttft = first_token + (users / admitted - 1) * cycle,
+          .held = held,
           .tpot = demand.osl > 1 ? mean_round / demand.accepted : Time{},
           .requests_per_s = busy_workers * admitted / cycle.in(second),
           .decoding = admitted * (decode_time / cycle),

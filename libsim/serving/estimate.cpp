@@ -128,6 +128,7 @@ Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
   result.bottleneck = bottleneck(result, solution.loop, platform.device);
   merge(result.assumptions, platform_assumptions(service, platform));
   merge(result.assumptions, platform_assumptions(service, prefill));
+  merge(result.assumptions, point_assumptions(result.point, platform.device));
   return result;
 }
 

@@ -96,6 +96,16 @@ std::vector<std::string> platform_assumptions(const Service& service, const Plat
   return lines;
 }
 
+std::vector<std::string> point_assumptions(const Point& point, const Device& device) {
+  if (point.mode != Mode::aggregated || point.layout.attention_dp == 1 || !point.tpot ||
+      device.serving.prompt_hold <= 0)
+    return {};
+  return {fmt::format(
+      "Aggregated attention DP holds a prompt for up to {:.0f} steps, so that ranks read "
+      "theirs together (engine.serving.prompt_hold).",
+      device.serving.prompt_hold)};
+}
+
 void merge(std::vector<std::string>& all, const std::vector<std::string>& more) {
   for (const std::string& line : more) {
     if (std::ranges::find(all, line) == all.end()) all.push_back(line);

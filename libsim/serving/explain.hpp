@@ -16,6 +16,9 @@ namespace llmsim {
 [[nodiscard]] std::vector<std::string> platform_assumptions(const Service& service,
                                                             const Platform& platform);
 
+/// What only some layouts assume.
+[[nodiscard]] std::vector<std::string> point_assumptions(const Point& point, const Device& device);
+
 /// Appends the sentences that `all` lacks.
 void merge(std::vector<std::string>& all, const std::vector<std::string>& more);
 

@@ -127,7 +127,8 @@ Outcome<Launch> launch(const Job& job, const Deployment& deployment, std::string
   const Outcome<Estimate> own = estimate(moved, deployment);
   if (const auto* why = std::get_if<Infeasible>(&own))
     return refusal(fmt::format("Under {}, {}; {}.", engine, why->reason, why->fix));
-  Launch result = write_launch(dialect, job, plan_server(job, deployment, std::get<Estimate>(own)));
+  Launch result =
+      write_launch(dialect, job, plan_server(moved, deployment, std::get<Estimate>(own)));
   if (!result.command.empty()) {
     result.notes.push_back(
         fmt::format("The estimate is for the engine {}; --engine {} predicts this command.",

@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "serving/service.hpp"
 #include "specs/layout.hpp"
 
 namespace llmsim {
@@ -97,6 +99,10 @@ Server plan_server(const Job& job, const Deployment& deployment, const Estimate&
   };
   if (server.draft_tokens > 0)
     server.drafter = job.speculation.draft_model ? Drafter::model : Drafter::mtp;
+  if (layout.attention_dp > 1) {
+    const Platform platform = make_platform(deployment.system, job.engine, estimate.precision);
+    server.prompt_hold = static_cast<int>(std::lround(platform.device.serving.prompt_hold));
+  }
   read_blocks(server, job.model);
   if (server.has_experts()) {
     const int local = divide_up(server.experts + layout.redundant_experts, layout.ep);

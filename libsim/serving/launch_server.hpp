@@ -26,6 +26,7 @@ struct Server {
 
   int sequences = 1;      ///< At once on one attention rank, over all batches in a pipeline.
   int prefill_chunk = 0;  ///< On one attention rank.
+  int prompt_hold = 0;    ///< The most steps that a prompt waits for those of other ranks.
   int max_length = 0;
   bool prefix_caching = false;
   Drafter drafter = Drafter::none;

@@ -49,6 +49,12 @@ void add_sglang_layout(Script& script, const Server& server) {
     // Left alone, the output head and the dense layers are split over all ranks.
     script.add("--enable-dp-lm-head");
     if (layout.tp == 1) script.add("--moe-dense-tp-size", 1);
+    if (server.prompt_hold > 0) {
+      script.notes.push_back(fmt::format(
+          "The estimate has attention ranks read their prompts together. If your release has them, "
+          "add --enable-prefill-delayer --prefill-delayer-max-delay-passes {}.",
+          server.prompt_hold));
+    }
   } else if (layout.dp > 1 && server.fits_one_node) {
     script.add("--dp-size", layout.dp);
     script.workers = layout.dp;

@@ -80,6 +80,11 @@ Lines options(const Server& server, int batch, std::string_view cache) {
                          server.prefix_caching),
              "enable_chunked_prefill: true"};
   if (server.layout.attention_dp > 1) yaml.emplace_back("enable_attention_dp: true");
+  if (server.prompt_hold > 0) {
+    yaml.push_back(fmt::format(
+        "attention_dp_config: {{enable_balance: true, timeout_iters: {}, batching_wait_iters: 0}}",
+        server.prompt_hold));
+  }
   if (!server.uneven_stages.empty())
     yaml.push_back(fmt::format("pp_partition: [{}]", fmt::join(server.uneven_stages, ", ")));
   if (server.spare_experts > 0) {

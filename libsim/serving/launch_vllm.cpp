@@ -14,6 +14,11 @@ void add_vllm_layout(Script& script, const Server& server) {
   if (!server.has_experts() && server.fits_one_node) script.workers = layout.dp;
   const int data_parallel = layout.attention_dp * script.workers;
   if (data_parallel > 1) script.add("--data-parallel-size", data_parallel);
+  if (server.prompt_hold > 0) {
+    script.notes.emplace_back(
+        "The estimate has attention ranks read their prompts together, which this command does not "
+        "arrange; --set engine.serving.prompt_hold=0 predicts it as it is.");
+  }
 
   if (layout.ep == 1) return;
   if (layout.ep != server.ranks()) {

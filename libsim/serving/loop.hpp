@@ -8,6 +8,7 @@ namespace llmsim {
 /// The steady state of a closed loop of users.
 struct Loop {
   Time ttft;
+  Time held;  ///< The part of `ttft` in which a prompt waits for those of other attention ranks.
   Time tpot;  ///< Zero when there is one output token.
   double requests_per_s = 0;
   double decoding = 0;  ///< Mean sequences in one worker's decode steps.

@@ -48,6 +48,8 @@ std::set<std::string> features_of(const Service& service, const Cluster& cluster
   features.insert(
       fmt::format("{} weights", encoding_names[static_cast<std::size_t>(weights.encoding)]));
   if (cluster.prefill) features.insert("disaggregated " + engine);
+  if (!cluster.prefill && cluster.worker.layout().attention_dp > 1)
+    features.insert("aggregated attention DP in " + engine);
   if (!cluster.one_system) features.insert("pools of two systems");
   if (service.drafter)
     features.insert(service.drafter_is_mtp ? "multi-token prediction" : "a draft model");

@@ -199,7 +199,7 @@ struct ServingConstants {
   Time token_overhead;
   Time handover_overhead;
   double first_token_steps = 0;
-  double prefill_alignment = 0;
+  double prompt_hold = 0;
   double transfer_share = 1;
   Bytes runtime_reserve;
   double memory_fraction = 1;
@@ -248,7 +248,7 @@ struct ServingConstants {
     visit("token_overhead", token_overhead);
     visit("handover_overhead", handover_overhead);
     visit("first_token_steps", first_token_steps);
-    visit("prefill_alignment", prefill_alignment);
+    visit("prompt_hold", prompt_hold);
     visit("transfer_share", transfer_share);
     visit("runtime_reserve", runtime_reserve);
     visit("memory_fraction", memory_fraction);

@@ -123,6 +123,17 @@ TEST_CASE("launch: ADP8 EP8 has 8 of the 64 users on each rank") {
                               "--max_batch_size 8", "--max_num_tokens 4104"});
 }
 
+TEST_CASE("launch: attention ranks are told to hold prompts as the estimate does") {
+  Case point("deepseek-r1", {.ep = 8, .attention_dp = 8});
+  point.job.engine.settings = {{"engine.serving.prompt_hold", "30"}};
+  has(point.under("trtllm"),
+      {"attention_dp_config: {enable_balance: true, timeout_iters: 30, batching_wait_iters: 0}"});
+  CHECK_THAT(notes(point.under("sglang")), ContainsSubstring("max-delay-passes 30"));
+  CHECK_THAT(notes(point.under("vllm")), ContainsSubstring("prompt_hold=0"));
+  point.job.engine.settings = {{"engine.serving.prompt_hold", "0"}};
+  lacks(point.under("trtllm"), {"attention_dp_config"});
+}
+
 TEST_CASE("launch: TP2 ADP4 EP8") {
   const Case point("deepseek-r1", {.tp = 2, .ep = 8, .attention_dp = 4});
   has(point.under("vllm"), {"--tensor-parallel-size 2", "--data-parallel-size 4",

@@ -51,6 +51,39 @@ TEST_CASE("on steady closed-loop load, a replay is within 5% of the closed form"
   }
 }
 
+TEST_CASE("attention ranks agree with the closed form when lengths vary, with or without a hold") {
+  Job job = test::job_for("deepseek-r1", 1024, 1024);
+  job.engine.settings = {{"engine.serving.prompt_hold", GENERATE("0", "50")}};
+  const int users = GENERATE(16, 128);
+  const Deployment ranks{.system = load_system("b200-sxm"),
+                         .layout = {.ep = 8, .attention_dp = 8},
+                         .concurrency = users};
+  const Point expected = test::answer(job, ranks).point;
+  const Replay found =
+      replayed(job, ranks, make_trace(job.workload, {.requests = 12 * users, .length_spread = 0.1}),
+               {{users}});
+  CHECK_THAT(found.tpot.value().mean / expected.tpot.value(), WithinAbs(1, 0.05));
+  CHECK_THAT(found.output_tok_s_per_gpu / expected.output_tok_s_per_gpu, WithinAbs(1, 0.05));
+}
+
+TEST_CASE("a prompt waits until each attention rank has one, or its time is up") {
+  Job job = test::job_for("mixtral-8x7b", 16, 200);
+  job.engine = {.name = "weights-only", .settings = {{"engine.serving.prompt_hold", "20"}}};
+  const Deployment ranks{.system = load_system("h200-sxm"), .layout = {.ep = 2, .attention_dp = 2}};
+  const Time step = test::answer(job, ranks).point.tpot.value();
+  // The mean TTFT, in steps, of requests that arrive at these steps.
+  const auto ttft = [&](std::initializer_list<double> arrivals) {
+    Trace trace;
+    for (const double at : arrivals)
+      trace.requests.push_back({.arrival = at * step, .input_tokens = 16, .output_tokens = 200});
+    return replayed(job, ranks, trace).ttft.mean / step;
+  };
+  // An idle worker reads at once. The next waits out half a step, is held for 20 and read in one.
+  CHECK_THAT(ttft({0, 10.5}), WithinAbs((1 + 21.5) / 2, 1e-6));
+  // A third, 5 steps later, completes the pair.
+  CHECK_THAT(ttft({0, 10.5, 15.5}), WithinAbs((1 + 6.5 + 1.5) / 3, 1e-6));
+}
+
 TEST_CASE("a pipeline's first token does not eat into the time of the next") {
   const Job job = test::job_for("llama-3.3-70b", 4096, 2);
   const Deployment pipeline{.system = load_system("h200-sxm"), .layout = {.pp = 4}};
@@ -151,7 +184,7 @@ TEST_CASE("a plan with a limit on the tail is met by its replay") {
   const Job job = small_job();
   const Search search{
       .systems = {load_system("h100-sxm")}, .gpus = 1, .mode = Mode::aggregated, .threads = 1};
-  const RequestLimits p99{.ttft = 150 * millisecond, .tpot = 15 * millisecond};
+  const RequestLimits p99{.ttft = 200 * millisecond, .tpot = 10 * millisecond};
   const Fleet fleet = plan(job, search, {.requests_per_s = {200}, .p99 = p99}).fleets.at(0);
   CHECK(fleet.replay.value().ttft.p99 <= *p99.ttft);
   CHECK(fleet.replay.value().tpot.value().p99 <= *p99.tpot);

@@ -21,6 +21,8 @@ class BruteForce {
 
   std::vector<Landing> front() {
     for (const Layout& layout : layouts(search_.gpus)) {
+      if (search_.layout.attention_dp.value_or(layout.attention_dp) != layout.attention_dp)
+        continue;
       for (const int chunk : chunk_grid(search_, platform_.device)) {
         if (search_.mode != Mode::disaggregated && (layout.dp == 1 || search_.concurrency))
           visit(layout, {}, chunk);
@@ -133,6 +135,20 @@ TEST_CASE("the search equals brute force") {
     for (const Point& point : found.points) modes.insert(point.mode);
   }
   CHECK(modes.size() == 2);
+}
+
+TEST_CASE("the search finds the users at which a held prompt waits least") {
+  // TTFT rises with a second user, falls as more users fill the ranks sooner, and rises again.
+  const Job job = job_for("mixtral-8x7b", 1024, 1024, fp8);
+  for (int limit = 150; limit <= 400; limit += 25) {
+    const Search search{.systems = {load_system("h200-sxm")},
+                        .gpus = 4,
+                        .max_ttft = limit * millisecond,
+                        .mode = Mode::aggregated,
+                        .layout = {.attention_dp = 4}};
+    CAPTURE(limit);
+    CHECK(landings(frontier(job, search)) == BruteForce(job, search).front());
+  }
 }
 
 TEST_CASE("estimate reproduces every point, within the limits, on any number of threads") {

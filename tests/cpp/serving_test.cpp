@@ -122,6 +122,27 @@ TEST_CASE("TPOT keeps rising when the batch exceeds the output length") {
   CHECK(tpot(64) > tpot(32) + 2 * millisecond);
 }
 
+TEST_CASE("attention ranks wait for each other's prompts, less so with more users") {
+  // Under weights-only every step takes one TPOT, so the wait can be counted in steps.
+  const auto steps_held = [](int users) {
+    const auto point_at = [&](const char* hold) {
+      Job job = job_for("mixtral-8x7b", 16, 1001);
+      job.engine = {.name = "weights-only", .settings = {{"engine.serving.prompt_hold", hold}}};
+      return answer(job, {.system = load_system("h200-sxm"),
+                          .layout = {.ep = 2, .attention_dp = 2},
+                          .concurrency = users})
+          .point;
+    };
+    const Point held = point_at("20");
+    return (held.ttft - point_at("0").ttft) / held.tpot.value();
+  };
+  CHECK(steps_held(1) == 0);
+  // 200 others send a prompt every 5 steps. The first of a pair waits for that, the second not.
+  CHECK_THAT(steps_held(201), WithinAbs(2.5, 0.05));
+  // 10 others send one every 100 steps, so most prompts wait in vain for nearly all of the 20.
+  CHECK_THAT(steps_held(11), WithinAbs(17, 2));
+}
+
 TEST_CASE("one output token has a TTFT and no TPOT") {
   const Job job = job_for("qwen3-8b", 2000, 1);
   const System system = load_system("h200-sxm");
