@@ -184,7 +184,7 @@ TEST_CASE("a plan with a limit on the tail is met by its replay") {
   const Job job = small_job();
   const Search search{
       .systems = {load_system("h100-sxm")}, .gpus = 1, .mode = Mode::aggregated, .threads = 1};
-  const RequestLimits p99{.ttft = 200 * millisecond, .tpot = 10 * millisecond};
+  const RequestLimits p99{.ttft = 150 * millisecond, .tpot = 10 * millisecond};
   const Fleet fleet = plan(job, search, {.requests_per_s = {200}, .p99 = p99}).fleets.at(0);
   CHECK(fleet.replay.value().ttft.p99 <= *p99.ttft);
   CHECK(fleet.replay.value().tpot.value().p99 <= *p99.tpot);
