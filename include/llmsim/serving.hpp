@@ -49,6 +49,7 @@ struct Point {
   std::optional<Money> cost_per_m_output_tokens;
   TokenEconomics economics;
   std::optional<Uncertainty> uncertainty;  ///< Empty for an engine that was never calibrated.
+  bool projected = false;  ///< From shares of the datasheet, and not from measured software.
 };
 
 /// One pass of a batch through a worker. The batch is that of the busiest attention rank.

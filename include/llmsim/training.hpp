@@ -72,6 +72,7 @@ struct TrainingPoint {
   /// and no recomputation.
   double mfu = 0;
   std::optional<TrainingCost> cost;  ///< Without failures. Empty without a token budget.
+  bool projected = false;  ///< From shares of the datasheet, and not from measured software.
 };
 
 /// The best layouts for a job.

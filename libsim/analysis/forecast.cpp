@@ -88,6 +88,10 @@ void add_intervals(const Cases& cases, const Engines& engines, std::vector<Predi
     if (!row.is_kernel())
       add_novelty(novelty, row.coverage_in(known), row.parameters, row.features);
 
+    if (!engine.projected.empty()) {
+      predictions[i].caveats.emplace_back("a projection from the datasheet, with no interval");
+      continue;
+    }
     for (Forecast& forecast : predictions[i].forecasts) {
       const std::optional<Spread> spread =
           spread_of(known, row.labels.mode, forecast.metric, novelty, unmeasured);

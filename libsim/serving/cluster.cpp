@@ -114,7 +114,8 @@ Point make_point(const Service& service, const Cluster& cluster, const Solution&
               .output_tok_s_per_gpu = tokens_per_s / (layout.gpus() + prefill_gpus),
               .requests_per_s = loop.requests_per_s,
               .decode_batch = loop.decoding,
-              .queued_users = loop.queued};
+              .queued_users = loop.queued,
+              .projected = !platform.engine.projected.empty()};
   if (cluster.prefill) point.prefill_layout = cluster.prefill->layout();
   if (!cluster.one_system) point.prefill_system = prefill.system.name;
   if (cluster.demand.osl > 1) {

@@ -164,6 +164,26 @@ struct ExchangeConstants {
   }
 };
 
+/// All that a projection assumes. See specs/projection.hpp.
+struct RooflineConstants {
+  static constexpr std::string_view group = "roofline";
+  double flops_share = 1;
+  double bandwidth_share = 1;
+  double link_share = 1;
+  Time collective_latency;
+  double exchange_hops = 0;
+  double tier_ramp = 0;
+
+  void each(auto&& visit) {
+    visit("flops_share", flops_share);
+    visit("bandwidth_share", bandwidth_share);
+    visit("link_share", link_share);
+    visit("collective_latency", collective_latency);
+    visit("exchange_hops", exchange_hops);
+    visit("tier_ramp", tier_ramp);
+  }
+};
+
 /// What changes when kernels run inside a serving engine, and the engine's own behaviour.
 struct ServingConstants {
   static constexpr std::string_view group = "serving";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -28,6 +29,11 @@ struct Variation {
   bool variant = false;
 };
 
+/// The parts of software in which a projection differs from what was measured.
+inline constexpr auto software_causes =
+    std::to_array<std::string_view>({"kernel_efficiency", "fixed_costs", "exchanges", "imbalance",
+                                     "host_time", "memory_and_limits"});
+
 /// What a constant may be. Values are in base units.
 struct Definition {
   std::string name;
@@ -37,6 +43,9 @@ struct Definition {
   std::optional<Variation>
       fit;             ///< Empty for an assumption or a setting, which no fit from scratch moves.
   bool local = false;  ///< A fit to one's own cluster may move it.
+  std::string_view cause = software_causes.back();
+  double projected = 0;      ///< Its value in a projection, unless `projected_as` gives it.
+  std::string projected_as;  ///< A constant of the group `roofline`.
 };
 
 /// Values for some constants of a group, and where they hold.
@@ -64,6 +73,7 @@ struct Engine {
   std::string base;  ///< The catalogue engine that it is, or extends.
   Purpose purpose = Purpose::both;
   bool weights_only = false;
+  std::vector<std::string_view> projected;  ///< The causes that are projected, not measured.
   std::vector<ConstantGroup> groups;
   Evidence evidence;
 

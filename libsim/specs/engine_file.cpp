@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "llmsim/error.hpp"
 #include "specs/engine.hpp"
 #include "specs/lookup.hpp"
 #include "specs/names.hpp"
+#include "specs/projection.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"
 
@@ -36,6 +38,20 @@ Variation read_variation(const Field& list) {
   return {.engine = named[0], .family = named[1], .architecture = named[2], .variant = named[3]};
 }
 
+/// `free` is the value at which the constant costs nothing.
+void read_projection(Definition& definition, const Field& entry, double free) {
+  const auto cause = entry.find("cause");
+  if (cause) definition.cause = software_causes[cause->choice(software_causes)];
+  definition.projected = cause ? free : definition.fallback;
+  const auto projected = entry.find("projected");
+  if (!projected) return;
+  if (std::isalpha(projected->text().front()) != 0) {
+    definition.projected_as = projected->text();
+  } else {
+    definition.projected = read_value(*projected, definition.dimension, definition.bounds);
+  }
+}
+
 template <typename Group>
 ConstantGroup define(const Field& groups) {
   const Field file = groups[Group::group];
@@ -43,7 +59,7 @@ ConstantGroup define(const Field& groups) {
   if (const auto variants = file.find("for")) {
     for (const Field& variant : variants->items()) group.variants.push_back(variant.text());
   }
-  Group{}.each([&]<typename Value>(std::string_view name, const Value&) {
+  Group{}.each([&]<typename Value>(std::string_view name, const Value& free) {
     const Dimension dimension = std::is_same_v<Value, Time>    ? Dimension::time
                                 : std::is_same_v<Value, Bytes> ? Dimension::bytes
                                                                : Dimension::none;
@@ -56,6 +72,7 @@ ConstantGroup define(const Field& groups) {
                                  .bounds = bounds,
                                  .local = entry.find("local") && entry["local"].flag()});
     if (const auto fit = entry.find("fit")) group.definitions.back().fit = read_variation(*fit);
+    read_projection(group.definitions.back(), entry, free / Value(1));
   });
   return group;
 }
@@ -67,11 +84,13 @@ std::vector<ConstantGroup> defined_groups() {
           define<PrefillConstants>(groups),    define<ExpertConstants>(groups),
           define<CollectiveConstants>(groups), define<CopyConstants>(groups),
           define<NetworkConstants>(groups),    define<ExchangeConstants>(groups),
-          define<ServingConstants>(groups),    define<TrainingConstants>(groups)};
+          define<ServingConstants>(groups),    define<TrainingConstants>(groups),
+          define<RooflineConstants>(groups)};
 }
 
 ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) {
-  std::vector<std::string_view> keys{"engine", "architecture", "source"};
+  std::vector<std::string_view> keys{"source"};
+  if (group.name != RooflineConstants::group) keys.insert(keys.begin(), {"engine", "architecture"});
   if (!group.variants.empty()) keys.emplace_back("for");
   for (const Definition& definition : group.definitions) keys.emplace_back(definition.name);
   field.expect_keys(keys);
@@ -96,8 +115,9 @@ ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) 
 }
 
 /// Lays one file, or one setting, over what the engine holds so far.
-void read_layer(Engine& engine, const Field& file, int depth) {
-  std::vector<std::string_view> keys{"name", "source", "purpose", "weights_only", "evidence"};
+void read_layer(Engine& engine, const Field& file, int depth, int& projected_depth) {
+  std::vector<std::string_view> keys{"name",         "source",    "purpose",
+                                     "weights_only", "projected", "evidence"};
   for (const ConstantGroup& group : engine.groups) keys.emplace_back(group.name);
   file.expect_keys(keys);
 
@@ -105,6 +125,12 @@ void read_layer(Engine& engine, const Field& file, int depth) {
   if (const auto purpose = file.find("purpose"))
     engine.purpose = static_cast<Purpose>(purpose->choice(purpose_names));
   if (const auto flag = file.find("weights_only")) engine.weights_only = flag->flag();
+  if (const auto causes = file.find("projected")) {
+    engine.projected.clear();
+    for (const Field& cause : causes->items())
+      engine.projected.push_back(software_causes[cause.choice(software_causes)]);
+    projected_depth = depth;
+  }
   if (const auto evidence = file.find("evidence")) engine.evidence = read_evidence(*evidence);
   for (ConstantGroup& group : engine.groups) {
     const auto rows = file.find(group.name);
@@ -123,22 +149,27 @@ Engine load_engine(const std::string& name_or_path, const Settings& settings) {
   Engine engine{.groups = definitions};
   const std::vector<std::string> catalogue = engine_names();
   int depth = 0;
+  int projected_depth = 0;
   for (const Layer& layer : load_layers(Shelf::engines, name_or_path)) {
     engine.name = layer.name;
     if (engine.base.empty() && std::ranges::binary_search(catalogue, layer.name))
       engine.base = layer.name;
     read_layer(engine, Field(layer.document, "engine"),
-               layer.name == fitted_file ? fitted_depth : depth++);
+               layer.name == fitted_file ? fitted_depth : depth++, projected_depth);
   }
   for (const Setting& setting : settings_under("engine", settings)) {
     Node change{.kind = Node::Kind::map};
     apply_setting(change, setting);
-    read_layer(engine, Field(change, "engine"), depth++);
+    read_layer(engine, Field(change, "engine"), depth++, projected_depth);
   }
   for (ConstantGroup& group : engine.groups) {
     std::erase_if(group.rows, [&](const ConstantRow& row) {
       return !row.engine.empty() && row.engine != engine.base;
     });
+  }
+  if (!engine.projected.empty()) {
+    add_projected_rows(engine, projected_depth);
+    engine.evidence.spreads.clear();  // The errors of measured software say nothing of it.
   }
   return engine;
 }

@@ -7,6 +7,7 @@
 
 #include "specs/engine.hpp"
 #include "specs/names.hpp"
+#include "specs/projection.hpp"
 
 namespace llmsim {
 namespace {
@@ -93,6 +94,7 @@ std::vector<std::string> engine_assumptions(const System& system, std::string_vi
   const Releases* releases = coverage.releases_of(engine.base);
   const std::string as_of = releases ? " as of " + to_string(releases->nearest(asked)) : "";
   lines.push_back(fmt::format("{}: {} {}{}.", system.name, noun, engine.name, as_of));
+  if (!engine.projected.empty()) lines.push_back(projection_assumption(engine));
   if (asked && (!releases || releases->nearest(asked) != asked)) {
     lines.push_back(
         fmt::format("No measurement of {} dates from {}, and nothing is extrapolated to it.",

@@ -39,6 +39,7 @@ Novelty training_novelty(const Campaign& campaign, const TrainingLayout& layout)
 void complete(TrainingPoint& point, const Campaign& campaign) {
   const Course& course = campaign.course;
   const int gpus = point.layout.gpus();
+  point.projected = !campaign.framework.projected.empty();
   point.step = point.parts.total();
   point.tok_s_per_gpu = course.step_tokens() / gpus / point.step.in(second);
   point.mfu =

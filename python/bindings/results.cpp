@@ -155,6 +155,7 @@ py::dict to_python(const Point& point) {
   add_economics(dict, point.economics);
   dict["choices"] = choices_dict(point);
   add_uncertainty(dict, point.uncertainty);
+  dict["projected"] = point.projected;
   return dict;
 }
 

@@ -105,6 +105,7 @@ py::dict to_python(const TrainingPoint& point) {
   dict["tok_s_per_gpu"] = point.tok_s_per_gpu;
   dict["mfu"] = point.mfu;
   add_training_cost(dict, point.cost);
+  dict["projected"] = point.projected;
   dict["parts"] = parts_dict(point.parts);
   dict["memory"] = training_memory_dict(point.memory);
   return dict;

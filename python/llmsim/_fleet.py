@@ -70,6 +70,7 @@ class Fleet:
     low_output_tok_s_per_gpu: float | None
     high_output_tok_s_per_gpu: float | None
     caveats: tuple[str, ...]
+    projected: bool
 
 
 def fleet_row(fleet: Fleet) -> dict[str, Any]:

@@ -77,6 +77,8 @@ class Point:
     high_usd_per_m_output_tokens: float | None
     caveats: tuple[str, ...]
     """Why the intervals are wider than for a case that has been measured."""
+    projected: bool
+    """From shares of the datasheet, as by `roofline`, and not from measured software."""
 
 
 def interval(point: "Point | Fleet", key: str) -> tuple[float, float] | None:

@@ -70,6 +70,8 @@ class TrainingPoint:
     """None when the system has no price."""
     parts: StepParts
     memory: TrainingMemory
+    projected: bool
+    """From shares of the datasheet, as by `roofline`, and not from measured software."""
 
 
 @dataclass(frozen=True)
