@@ -67,6 +67,12 @@ struct CauseShare {
   double factor = 1;
 };
 
+/// The same for a part of software, such as `kernel_efficiency` or `host_time`.
+struct SoftwareShare {
+  std::string cause;
+  double factor = 1;
+};
+
 /// `b` over `a`, and why.
 struct Comparison {
   Side a;
@@ -76,6 +82,8 @@ struct Comparison {
   std::vector<CauseShare> shares;        ///< One for each cause. They multiply to the ratio.
   int mixtures = 0;                      ///< Searched, the two sides included.
   int infeasible_mixtures = 0;
+  /// Set when the sides differ only in that one is a projection. They multiply to the ratio.
+  std::vector<SoftwareShare> software_shares;
 };
 
 /// How to compare.

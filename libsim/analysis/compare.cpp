@@ -1,91 +1,19 @@
 #include "llmsim/compare.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "analysis/mixture.hpp"
 #include "analysis/shapley.hpp"
-#include "economics/ownership.hpp"
-#include "llmsim/frontier.hpp"
-#include "search/best.hpp"
+#include "analysis/side.hpp"
+#include "analysis/software_shares.hpp"
 #include "search/parallel.hpp"
 #include "specs/checker.hpp"
 #include "specs/scenario_file.hpp"
 
 namespace llmsim {
 namespace {
-
-using Best = decltype(Side::best);
-
-/// Dollars a second or megawatts, for some GPUs.
-double divisor(const System& system, int gpus, Per per) {
-  if (per == Per::gpu) return gpus;
-  if (per == Per::megawatt) {
-    if (const std::optional<Power> power = rated_power(system, gpus)) return power->in(megawatt);
-    throw InputError(
-        fmt::format("--per: {} has no known TDP; give one with --set gpu.tdp=700W", system.name));
-  }
-  const MoneyRate cost = gpus * tco(system).per_gpu;
-  if (cost <= MoneyRate{}) throw InputError(fmt::format("--per: {} costs nothing", system.name));
-  return cost.in(dollar / second);
-}
-
-Side side_of(Best best, const Scenario& scenario, Per per) {
-  const System& system = system_of(scenario);
-  Side side{.best = std::move(best), .price_estimated = price_is_estimated(system)};
-  if (const auto* trained = std::get_if<TrainingPoint>(&side.best)) {
-    side.throughput = trained->tok_s_per_gpu / divisor(system, 1, per);
-  } else if (const auto* point = std::get_if<Point>(&side.best)) {
-    const std::optional<System>& other = std::get<ServingScenario>(scenario).search.prefill_system;
-    const int decode = other ? point->layout.gpus() : point->gpus;
-    const double spent =
-        divisor(system, decode, per) +
-        (other && decode < point->gpus ? divisor(*other, point->gpus - decode, per) : 0);
-    if (other && decode < point->gpus && price_is_estimated(*other)) side.price_estimated = true;
-    side.throughput = point->output_tok_s_per_gpu * (point->gpus / spent);
-  }
-  return side;
-}
-
-Scenario on_threads(Scenario scenario, std::optional<int> threads) {
-  std::visit([&](auto& question) { question.search.threads = threads; }, scenario);
-  return scenario;
-}
-
-Best searched(const Scenario& scenario, const Progress& progress) {
-  return std::visit(
-      [&](const auto& question) -> Best {
-        if (auto point = best_point(question, progress)) return *std::move(point);
-        return Infeasible{};
-      },
-      scenario);
-}
-
-/// Asks the whole question again, for its reasons.
-void explain_failure(Side& side, const Scenario& scenario, const Progress& progress) {
-  if (const auto* training = std::get_if<TrainingScenario>(&scenario)) {
-    side.best = std::get<Infeasible>(train(training->job, training->search, progress));
-    return;
-  }
-  auto [job, search] = std::get<ServingScenario>(scenario);
-  side.best = frontier(job, search, progress).infeasible.at(0);
-  search.min_tok_s_per_user.reset();
-  Frontier relaxed = frontier(job, search, progress);
-  if (relaxed.points.empty() && std::exchange(search.max_ttft, std::nullopt))
-    relaxed = frontier(job, search, progress);
-  if (!relaxed.points.empty()) side.best_tok_s_per_user = relaxed.points.back().tok_s_per_user;
-}
-
-Side whole_side(const Scenario& scenario, const CompareOptions& options, const Progress& progress) {
-  std::ignore = divisor(system_of(scenario), 1, options.per);
-  Side side = side_of(searched(scenario, progress), scenario, options.per);
-  if (!side.throughput) explain_failure(side, scenario, progress);
-  return side;
-}
 
 /// The mixtures of two scenarios. An index has a bit for each cause that is taken from `b`.
 struct Mixtures {
@@ -188,16 +116,18 @@ Comparison compare(const Scenario& a, const Scenario& b, const CompareOptions& o
   const Scenario from = on_threads(spelt_out(a), options.threads);
   const Scenario to = on_threads(spelt_out(b), options.threads);
   const Progress waiting = stretch_of(progress, 0, 0);
-  Comparison result{.a = whole_side(from, options, waiting),
-                    .b = whole_side(to, options, waiting),
+  Comparison result{.a = whole_side(from, options.per, waiting),
+                    .b = whole_side(to, options.per, waiting),
                     .mixtures = 2};
   if (!result.a.throughput || !result.b.throughput) return result;
   result.ratio = *result.b.throughput / *result.a.throughput;
   if (!options.attribute) return result;
 
-  const Mixtures mixtures = search_mixtures(from, to, options, result, progress);
+  const bool splits = projection_alone_differs(from, to);
+  const Mixtures mixtures = search_mixtures(from, to, options, result, splits ? waiting : progress);
   result.waterfall = waterfall_of(mixtures, options.order);
   result.shares = shares_of(mixtures);
+  if (splits) result.software_shares = software_shares(from, to, options.threads, progress);
   return result;
 }
 

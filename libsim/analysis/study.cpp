@@ -6,14 +6,17 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
+#include <variant>
 
-#include "analysis/compared_row.hpp"
+#include "analysis/claims.hpp"
 #include "analysis/mixture.hpp"
 #include "analysis/scored_run.hpp"
 #include "economics/ownership.hpp"
 #include "search/parallel.hpp"
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
+#include "specs/projection.hpp"
 #include "specs/scenario_file.hpp"
 
 namespace llmsim {
@@ -90,47 +93,154 @@ void measure_run(StudyRow& row, const Field& field, const ScoredRuns& runs) {
   }
 }
 
-}  // namespace
+/// A row that is already scored, or a claim that is yet to be searched.
+using Entry = std::variant<StudyRow, Claim>;
 
-Study study(const std::string& name_or_path, const Settings& settings, const Progress& progress) {
-  const std::vector<Layer> layers = load_layers(Shelf::studies, name_or_path);
-  const Node document = flatten(layers);
-  const Field file(document, "");
-  file.expect_keys({"name", "title", "notes", "runs", "rows"});
-  Study result{.name = file["name"].text(), .title = file["title"].text()};
-  if (const auto notes = file.find("notes")) {
-    for (const Field& note : notes->items()) result.notes.push_back(note.text());
-  }
+constexpr const char* measured_suffix = "-measured";
 
+StudyRow read_heading(const Field& field) {
+  field.expect_keys(
+      {"id", "title", "published", "published_under", "cause", "measure", "per", "of", "over"});
+  const std::optional<double> limit = number_at(field, "published_under", any_finite);
+  if (limit && field.find("published"))
+    field["published_under"].refuse("cannot go with published; give one of them");
+  return {.id = field["id"].text(),
+          .title = field["title"].text(),
+          .published = limit ? limit : number_at(field, "published", any_finite),
+          .published_is_limit = limit.has_value(),
+          .cause = text_at(field, "cause").value_or("")};
+}
+
+std::vector<Field> items_at(const Field& file, std::string_view key) {
+  const std::optional<Field> list = file.find(key);
+  return list ? list->items() : std::vector<Field>{};
+}
+
+std::vector<Entry> read_entries(const Field& file, const std::vector<Layer>& layers,
+                                const Settings& settings) {
   ScoredRuns runs;
   if (const auto listed = file.find("runs")) {
     for (const Node& run : listed->node().children)
       runs[run.key] = priced_run((*listed)[run.key],
                                  folder_giving(layers, {"runs", run.key, "scenario"}), settings);
   }
-  const std::vector<Field> rows = file["rows"].items();
-  for (const Field& field : rows) {
-    field.expect_keys(
-        {"id", "title", "published", "published_under", "measure", "per", "of", "over"});
-    const std::optional<double> limit = number_at(field, "published_under", any_finite);
-    if (limit && field.find("published"))
-      field["published_under"].refuse("cannot go with published; give one of them");
-    if (std::ranges::count(result.rows, field["id"].text(), &StudyRow::id) > 0)
+  std::vector<Entry> entries;
+  std::set<std::string> ids;
+  const auto name = [&](StudyRow& row, const Field& field) {
+    row.claim = row.id;
+    const bool twin_is_new =
+        !file.find("projection") || ids.insert(row.id + measured_suffix).second;
+    if (!ids.insert(row.id).second || !twin_is_new)
       field["id"].refuse("is that of an earlier row; each needs its own");
-    StudyRow row{.id = field["id"].text(),
-                 .title = field["title"].text(),
-                 .published = limit ? limit : number_at(field, "published", any_finite),
-                 .published_is_limit = limit.has_value()};
+  };
+  for (const Field& field : file.find("tables") ? items_at(file, "rows") : file["rows"].items()) {
+    StudyRow row = read_heading(field);
+    name(row, field);
     if (field.find("measure")) {
       measure_run(row, field, runs);
+      entries.emplace_back(std::move(row));
     } else {
-      const double done =
-          static_cast<double>(result.rows.size()) / static_cast<double>(rows.size());
-      compare_row(row, field, folder_giving(layers, {"rows"}), settings, result.assumptions,
-                  stretch_of(progress, done, done));
+      entries.emplace_back(read_claim(std::move(row), field, folder_giving(layers, {"rows"})));
     }
-    result.rows.push_back(std::move(row));
   }
+  for (const Field& table : items_at(file, "tables")) {
+    for (Claim& claim : read_table_claims(table, folder_giving(layers, {"tables"}))) {
+      name(claim.row, table);
+      entries.emplace_back(std::move(claim));
+    }
+  }
+  return entries;
+}
+
+/// The engine of the file's projection, whose constants become the study's first assumptions.
+std::optional<std::string> read_projected_engine(const Field& file,
+                                                 const std::vector<Layer>& layers,
+                                                 const Settings& settings, Study& result) {
+  const std::optional<Field> projection = file.find("projection");
+  if (!projection) return std::nullopt;
+  projection->expect_keys({"engine", "sweep"});
+  std::string name = (*projection)["engine"].text();
+  if (looks_like_path(name)) name = folder_giving(layers, {"projection", "engine"}) / name;
+  Settings own = settings;
+  std::erase_if(own, [](const Setting& each) { return !each.path.starts_with("engine."); });
+  const Engine engine = load_engine(name, own);
+  if (engine.projected.empty())
+    (*projection)["engine"].refuse("must be a projection: roofline, or a file that extends it");
+
+  result.assumptions = roofline_constants(engine);
+  const std::optional<Field> sweeps = projection->find("sweep");
+  if (!sweeps) return name;
+  std::vector<std::string_view> constants;
+  for (const Assumption& constant : result.assumptions) constants.emplace_back(constant.title);
+  sweeps->expect_keys(constants);
+  for (Assumption& constant : result.assumptions) {
+    for (const Field& value : items_at(*sweeps, constant.title))
+      constant.sweep.push_back(value.text());
+  }
+  return name;
+}
+
+std::vector<std::string> read_ladder(const Field& file, const std::vector<Entry>& entries) {
+  std::vector<std::string_view> claims;
+  for (const Entry& entry : entries) {
+    if (const auto* claim = std::get_if<Claim>(&entry)) claims.emplace_back(claim->row.id);
+  }
+  std::vector<std::string> ladder;
+  for (const Field& rung : items_at(file, "ladder")) {
+    if (claims.empty()) rung.refuse("names a row, but no row compares two scenarios");
+    ladder.emplace_back(claims[rung.choice(claims)]);
+  }
+  return ladder;
+}
+
+bool has_both_kinds(const std::vector<Entry>& entries) {
+  std::set<bool> kinds;
+  for (const Entry& entry : entries) {
+    if (const auto* claim = std::get_if<Claim>(&entry)) kinds.insert(claim->of.trains());
+  }
+  return kinds.size() > 1;
+}
+
+void add_both_ways(Study& result, const Claim& claim, StudySides& sides, const Progress& progress) {
+  StudyRow projected = simulate_claim(claim, true, sides, progress);
+  StudyRow measured = simulate_claim(claim, false, sides, progress);
+  measured.id += measured_suffix;
+  if (std::ranges::count(result.ladder, claim.row.id) > 0 && projected.simulated &&
+      measured.simulated) {
+    projected.distance = distance_of(claim, sides, progress);
+  }
+  result.rows.push_back(std::move(projected));
+  result.rows.push_back(std::move(measured));
+}
+
+}  // namespace
+
+Study study(const std::string& name_or_path, const Settings& settings, const Progress& progress) {
+  const std::vector<Layer> layers = load_layers(Shelf::studies, name_or_path);
+  const Node document = flatten(layers);
+  const Field file(document, "");
+  file.expect_keys({"name", "title", "notes", "projection", "ladder", "runs", "rows", "tables"});
+  Study result{.name = file["name"].text(), .title = file["title"].text()};
+  for (const Field& note : items_at(file, "notes")) result.notes.push_back(note.text());
+  const std::optional<std::string> projection =
+      read_projected_engine(file, layers, settings, result);
+  const std::vector<Entry> entries = read_entries(file, layers, settings);
+  result.ladder = read_ladder(file, entries);
+
+  StudySides sides(settings, projection, has_both_kinds(entries));
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const double done = static_cast<double>(i) / static_cast<double>(entries.size());
+    const Progress waiting = stretch_of(progress, done, done);
+    const auto* claim = std::get_if<Claim>(&entries[i]);
+    if (claim == nullptr) {
+      result.rows.push_back(std::get<StudyRow>(entries[i]));
+    } else if (projection) {
+      add_both_ways(result, *claim, sides, waiting);
+    } else {
+      result.rows.push_back(simulate_claim(*claim, false, sides, waiting));
+    }
+  }
+  std::ranges::copy(sides.assumptions(), std::back_inserter(result.assumptions));
   return result;
 }
 

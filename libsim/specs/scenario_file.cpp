@@ -151,6 +151,38 @@ ScenarioFile load_scenario_file(const Field& reference, const std::filesystem::p
   return merged_scenario(load_layers(Shelf::scenarios, reference, folder), settings);
 }
 
+ScenarioFile load_scenario_file(const Field& reference, const Node& changes,
+                                const std::filesystem::path& folder, const Settings& settings) {
+  std::vector<Layer> layers = load_layers(Shelf::scenarios, reference, folder);
+  const std::string title =
+      text_at({layers.back().document, ""}, "title").value_or(layers.back().name);
+  if (!changes.children.empty()) layers.push_back({changes, title, folder});
+  return merged_scenario(layers, settings);
+}
+
+Settings as_settings(const Node& changes, const std::filesystem::path& folder) {
+  Node keywords = changes;
+  for (const char* key : {"title", "set"}) keywords.erase(key);
+  move_paths(keywords, [&](const std::string& path) { return (folder / path).string(); });
+  Settings settings;
+  for (const Node& keyword : keywords.children) {
+    const bool unset = keyword.kind == Node::Kind::null;
+    settings.push_back({std::string(keyword_root) + keyword.key,
+                        unset ? "null" : scalar_text(Field(keyword, keyword.key).text())});
+  }
+  each_path(changes, "set", [&](const std::string& path, const Field& field) {
+    settings.push_back({path, field.text()});
+  });
+  return settings;
+}
+
+bool is_for_other_kind(const Setting& setting, bool trains) {
+  if (!setting.path.starts_with(keyword_root)) return false;
+  const std::string key = setting.path.substr(keyword_root.size());
+  return std::ranges::count(scenario_keys(trains), key) <
+         std::ranges::count(scenario_keys(!trains), key);
+}
+
 ScenarioFile with_scenario(Node keywords, const Settings& settings) {
   const std::optional<std::string> name = text_at({keywords, "--"}, "scenario");
   if (!name) return {.keywords = std::move(keywords), .settings = settings};

@@ -33,6 +33,17 @@ struct ScenarioFile {
                                               const std::filesystem::path& folder,
                                               const Settings& settings);
 
+/// The same, with `changes` laid over it: a map of a title, keywords and `set`, in that file.
+[[nodiscard]] ScenarioFile load_scenario_file(const Field& reference, const Node& changes,
+                                              const std::filesystem::path& folder,
+                                              const Settings& settings);
+
+/// The settings that make the same changes.
+[[nodiscard]] Settings as_settings(const Node& changes, const std::filesystem::path& folder);
+
+/// Whether a setting names a keyword that only the other kind of scenario has.
+[[nodiscard]] bool is_for_other_kind(const Setting& setting, bool trains);
+
 /// A command's keywords, laid over those of the file that the keyword `scenario` names, if any.
 [[nodiscard]] ScenarioFile with_scenario(Node keywords, const Settings& settings);
 

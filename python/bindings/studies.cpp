@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/mixture.hpp"
+#include "analysis/side.hpp"
 #include "arguments.hpp"
 #include "figures.hpp"
 #include "results.hpp"
@@ -33,6 +34,10 @@ py::dict named_side_dict(const StudySide& named) {
   py::dict dict = side_dict(named.side);
   dict["scenario"] = to_python(named.scenario);
   dict["title"] = to_python(named.title);
+  py::list settings;
+  for (const Setting& each : named.settings)
+    settings.append(to_python(each.path + "=" + each.value));
+  dict["settings"] = py::tuple(settings);
   return dict;
 }
 
@@ -55,6 +60,16 @@ py::dict study_row_dict(const StudyRow& row) {
   dict["per"] = row.of ? py::object(per_name(row.per)) : py::none();
   dict["of"] = or_none(row.of, named_side_dict);
   dict["over"] = or_none(row.over, named_side_dict);
+  dict["claim"] = to_python(row.claim);
+  dict["projected"] = row.projected;
+  dict["cause"] = to_python(row.cause);
+  dict["table"] = to_python(row.table);
+  py::list distance;
+  for (const DistanceCause& each : row.distance) {
+    distance.append(py::dict("cause"_a = each.cause, "factor"_a = each.factor,
+                             "of_factor"_a = each.of_factor, "over_factor"_a = each.over_factor));
+  }
+  dict["distance"] = distance;
   return dict;
 }
 
@@ -67,13 +82,12 @@ py::dict run_study(const py::str& name, const py::list& pairs, const py::object&
   for (const StudyRow& row : result.rows) rows.append(study_row_dict(row));
   return py::dict("name"_a = to_python(result.name), "title"_a = to_python(result.title),
                   "rows"_a = rows, "assumptions"_a = assumption_dicts(result.assumptions),
-                  "notes"_a = py::tuple(list_of(result.notes)));
+                  "notes"_a = py::tuple(list_of(result.notes)),
+                  "ladder"_a = py::tuple(list_of(result.ladder)));
 }
 
 CompareOptions read_compare_options(const Field& options) {
-  CompareOptions read{.per = per_at(options),
-                      .attribute = flag_at(options, "attribute").value_or(true),
-                      .threads = count_at(options, "threads")};
+  CompareOptions read{.per = per_at(options), .threads = count_at(options, "threads")};
   if (const auto order = options.find("order")) {
     for (const Field& cause : order->items())
       read.order.push_back(static_cast<Cause>(cause.choice(cause_names)));
@@ -123,12 +137,27 @@ py::dict run_compare(const py::dict& keywords, const py::list& pairs, const py::
   py::dict answer("trains"_a = a.trains(), "per"_a = per_name(options.per),
                   "ratio"_a = or_none(found.ratio, number), "factors"_a = factors,
                   "shares"_a = shares, "waterfall"_a = waterfall);
-  answer["a"] = named_side_dict({flags["a"].text(), a.title, found.a});
-  answer["b"] = named_side_dict({flags["b"].text(), b.title, found.b});
+  answer["a"] = named_side_dict({flags["a"].text(), a.title, found.a, settings});
+  answer["b"] = named_side_dict({flags["b"].text(), b.title, found.b, settings});
+  py::dict software;
+  for (const SoftwareShare& share : found.software_shares)
+    software[to_python(share.cause)] = share.factor;
+  answer["software_factors"] = software;
   answer["mixtures"] = found.mixtures;
   answer["infeasible_mixtures"] = found.infeasible_mixtures;
   answer["assumptions"] = assumption_dicts(assumptions);
   return answer;
+}
+
+py::dict run_side(const py::dict& keywords, const py::list& pairs) {
+  const Node node = read_keywords(keywords);
+  const Field flags = as_flags(node);
+  const Settings settings = read_settings(pairs);
+  const ScenarioFile file = load_scenario_file(flags["scenario"].text(), settings);
+  const Per per = per_at(flags);
+  const Side side =
+      without_gil([&] { return whole_side(spelt_out(read_scenario(file)), per, {}); });
+  return named_side_dict({flags["scenario"].text(), file.title, side, settings});
 }
 
 py::dict run_scenario(const py::dict& keywords, const py::list& pairs) {
@@ -163,6 +192,7 @@ py::bytes run_scenario_text(const py::dict& keywords, const py::list& pairs,
 void define_study_functions(py::module_& module) {
   module.def("study", run_study, "name"_a, "settings"_a, "progress"_a);
   module.def("compare", run_compare, "keywords"_a, "settings"_a, "progress"_a);
+  module.def("side", run_side, "keywords"_a, "settings"_a);
   module.def("scenario", run_scenario, "keywords"_a, "settings"_a);
   module.def("scenario_text", run_scenario_text, "keywords"_a, "settings"_a, "folder"_a);
 }

@@ -42,7 +42,7 @@ if _typing.TYPE_CHECKING:
     from llmsim._replay import Moment, Percentiles, Replay, replay
     from llmsim._sensitivity import Sensitivity, Swing, Tie, sensitivity
     from llmsim._side import Assumption, Side
-    from llmsim._study import Study, StudyRow, study
+    from llmsim._study import DistanceCause, Study, StudyRow, study
     from llmsim._sweep.result import Sweep
     from llmsim._sweep.sweep import sweep
     from llmsim._tco import Tco, tco
@@ -54,6 +54,7 @@ __all__ = [
     "Assumption",
     "Calibration",
     "Comparison",
+    "DistanceCause",
     "EngineFile",
     "ErrorSummary",
     "Estimate",
@@ -154,7 +155,7 @@ _NAMES_BY_MODULE = {
     "_replay": ("Moment", "Percentiles", "Replay", "replay"),
     "_sensitivity": ("Sensitivity", "Swing", "Tie", "sensitivity"),
     "_side": ("Assumption", "Side"),
-    "_study": ("Study", "StudyRow", "study"),
+    "_study": ("DistanceCause", "Study", "StudyRow", "study"),
     "_sweep.result": ("Sweep",),
     "_sweep.sweep": ("sweep",),
     "_tco": ("Tco", "tco"),

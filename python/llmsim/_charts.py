@@ -49,7 +49,8 @@ def frontier_chart(
     subtitle = wording.lengths(isl, osl) + (
         "; a band is the 80% interval of throughput" if banded else ""
     )
-    title = alt.Title(f"Serving frontier of {model}", subtitle=subtitle, anchor="start")
+    heading = wording.headline(f"Serving frontier of {model}", points[0].projected)
+    title = alt.Title(heading, subtitle=subtitle, anchor="start")
     lines = base.mark_line(strokeWidth=1.5, opacity=0.6)
     band = base.mark_area(opacity=0.13).encode(
         y=alt.Y(f"low_{measure.key}:Q", title=measure.title), y2=f"high_{measure.key}:Q"

@@ -53,6 +53,8 @@ class Comparison:
     """Of the two scenarios, each searched. A and B are among them."""
     infeasible_mixtures: int
     assumptions: tuple[Assumption, ...] = field(repr=False)
+    software_factors: dict[str, float] = field(hash=False, repr=False)
+    """If the sides differ only in that one is a projection: `ratio`, split by part of software."""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each cause, with its Shapley factor and share."""

@@ -1,5 +1,6 @@
 """What one reads of a comparison: the ratio, both sides, the waterfall and the Shapley factors."""
 
+import math
 from collections.abc import Iterator
 
 from llmsim import _wording as wording
@@ -23,7 +24,9 @@ def compare_report(result: Comparison) -> Iterator[Block]:
             if side.point
         ],
     )
-    if result.waterfall:
+    if result.software_factors:
+        yield _software_table(result)
+    elif result.waterfall:
         yield _waterfall_table(result, unit)
         yield _shapley_table(result)
         yield _mixtures(result)
@@ -36,7 +39,10 @@ def compare_report(result: Comparison) -> Iterator[Block]:
 def verdict(result: Comparison) -> str:
     """The ratio, and which way it goes."""
     ratio = wording.flagged(wording.times(result.ratio), rests_on_estimate(result))
-    return f"B over A is {ratio} per {'GPU' if result.per == 'gpu' else result.per}"
+    text = f"B over A is {ratio} per {'GPU' if result.per == 'gpu' else result.per}"
+    sides = {"A": result.a.point, "B": result.b.point}
+    projected = " and ".join(name for name, point in sides.items() if point and point.projected)
+    return f"{text}, with {projected} as projected" if projected else text
 
 
 def amount(side: Side | WaterfallStep, result: Comparison) -> str:
@@ -78,6 +84,20 @@ def _shapley_table(result: Comparison) -> Table:
         rows,
         note="They multiply to the ratio, and a share is of its logarithm. "
         "A cause that does not differ has a factor of 1.",
+    )
+
+
+def _software_table(result: Comparison) -> Table:
+    factors = result.software_factors
+    return Table(
+        "Only the software differs: its Shapley factors",
+        ("cause", "factor", "what it is"),
+        "<>~",
+        [
+            (cause, wording.times(factors[cause]), wording.SOFTWARE_CAUSES[cause])
+            for cause in sorted(factors, key=lambda cause: -abs(math.log(factors[cause])))
+        ],
+        note="They multiply to the ratio.",
     )
 
 

@@ -38,7 +38,8 @@ def frontier_report(frontier: Frontier) -> Iterator[Block]:
     bests.sort(key=measure.of, reverse=True)
 
     lengths = wording.lengths(frontier.isl, frontier.osl)
-    yield f"{frontier.model}, {lengths}. {_verdict(bests, level, measure)}"
+    verdict = f"{frontier.model}, {lengths}. {_verdict(bests, level, measure)}"
+    yield wording.headline(verdict, frontier.points[0].projected)
     if frontier.osl > 1:
         series = {
             measure.name_of(curve[0]): [(interactivity(p), measure.of(p)) for p in curve]

@@ -20,9 +20,10 @@ from llmsim._page_sections import (
 from llmsim._page_subjects import Subject, subjects_of
 from llmsim._point import Point
 from llmsim._report import Bullets, Table
-from llmsim._side import assumptions_table, placed
-from llmsim._study import Study, StudyRow
-from llmsim._study_report import published, simulated, study_report
+from llmsim._side import Side, assumptions_table, placed
+from llmsim._study import Study, StudyRow, claims
+from llmsim._study_figure import claim_drawers
+from llmsim._study_report import detail_blocks, published, result_blocks, simulated
 from llmsim._train import Training
 from llmsim._training_report import training_report
 from llmsim._waterfall_chart import waterfall_chart
@@ -79,35 +80,55 @@ def comparison_contents(a: str, b: str, settings: tuple[str, ...], progress: Pro
 
 def study_contents(study: Study, progress: Progress) -> Contents:
     """All rows, with the causes and frontiers of the first that compares two scenarios."""
-    scenarios = (side.scenario for row in study.rows for side in (row.of, row.over) if side)
-    subjects = {name: subjects_of(name, study.settings)[0] for name in dict.fromkeys(scenarios)}
-    claims, *details = study_report(replace(study, assumptions=(), notes=()))
-    tiles = [_row_tile(row) for row in study.rows[:_TILES]]
-    summary: list[Part] = [Tiles(tiles), *shortfalls(list(subjects.values()))]
-    sections: dict[str, list[Part]] = {
-        "Summary": summary,
-        "Results": [
-            replace(claims, title="") if isinstance(claims, Table) else claims,
-            Folded("The figures behind each row", details),
-        ],
+    listed = [rows for rows in claims(study).values() if not rows[0].table]
+    # The costs and assumptions are the same in both ways, so each claim's first row gives them.
+    firsts = [side for rows in listed for side in (rows[0].of, rows[0].over) if side]
+    subjects = {
+        _question(side): _subject(side) for side in {_question(s): s for s in firsts}.values()
     }
-    if row := next((row for row in study.rows if row.of and row.over), None):
+    results: list[Part] = [
+        replace(block, title="")
+        if isinstance(block, Table) and block.title == study.title
+        else block
+        for block in result_blocks(study)
+    ]
+    summary: list[Part] = [Tiles([_row_tile(rows) for rows in listed[:_TILES]])] if listed else []
+    summary += shortfalls(list(subjects.values()))
+    charts = [Figure({"": study.plot(kind=kind)}) for kind in claim_drawers(study)]
+    details = list(detail_blocks(study))
+    sections: dict[str, list[Part]] = {"Summary": summary, "Results": results + charts}
+    if row := next((rows[0] for rows in listed if rows[0].of), None):
         assert row.of and row.over
-        a, b = row.over.scenario, row.of.scenario
-        if row.simulated is not None:
-            result = compare(a, b, per=row.per or "gpu", set=study.settings, progress=progress)
-            summary.append(_causes_in_words(result))
+        if row.simulated is not None and row.of.settings == row.over.settings:
+            a, b = row.over.scenario, row.of.scenario
+            result = compare(a, b, per=row.per or "gpu", set=row.of.settings, progress=progress)
+            summary.append(wording.headline(_causes_in_words(result), row.projected))
             sections["Causes"] = list(_cause_parts(result))
-        drawn = _beside([subjects[b], subjects[a]], list(subjects.values()))
-        sections["Frontiers"] = list(frontier_parts(drawn))
+        pair = [subjects[_question(side)] for side in (row.of, row.over)]
+        sections["Frontiers"] = list(frontier_parts(_beside(pair, list(subjects.values()))))
     if study.notes:
         summary.append(Bullets("Notes", study.notes))
     if not subjects:
-        sections["Results"][1:] = [Figure({"": study.plot(kind="rows")}), *details]
+        sections["Results"] += [] if charts else [Figure({"": study.plot(kind="rows")})]
+        sections["Results"] += details
         if study.assumptions:
             sections["Assumptions"] = [assumptions_table(study.assumptions)]
         return Contents(study.title, sections)
-    return Contents(study.title, sections | _closing(list(subjects.values())))
+    sections["Results"].append(Folded("The figures behind each row", details))
+    closing = _closing(list(subjects.values()))
+    if constants := [
+        each for each in study.assumptions if each.path.startswith("engine.roofline.")
+    ]:
+        closing["Assumptions"].insert(0, assumptions_table(constants, "The projection's constants"))
+    return Contents(study.title, sections | closing)
+
+
+def _question(side: Side) -> tuple[str, ...]:
+    return side.scenario, *side.settings
+
+
+def _subject(side: Side) -> Subject:
+    return replace(subjects_of(side.scenario, side.settings)[0], title=side.title)
 
 
 def _closing(subjects: Sequence[Subject]) -> dict[str, list[Part]]:
@@ -150,9 +171,11 @@ def _serving_sentences(subject: Subject) -> Iterator[str]:
         )
 
 
-def _row_tile(row: StudyRow) -> Tile:
-    claim = published(row)
-    return Tile(simulated(row), row.title, f"Published: {claim}" if claim else "None published")
+def _row_tile(rows: Sequence[StudyRow]) -> Tile:
+    row, claim = rows[0], published(rows[0])
+    lines = [f"Published: {claim}" if claim else "None published"]
+    lines += [f"With measured software: {simulated(other)}" for other in rows[1:]]
+    return Tile(simulated(row), wording.headline(row.title, row.projected), "\n".join(lines))
 
 
 def _ratio(result: Comparison) -> str:
@@ -173,5 +196,6 @@ def _cause_parts(result: Comparison) -> Iterator[Part]:
     yield sides
     if result.waterfall:
         yield Figure({"": waterfall_chart(result)})
+    if result.waterfall and not result.software_factors:
         del blocks[0]  # The chart shows all that the waterfall's table would.
     yield from blocks

@@ -27,7 +27,8 @@ def throughput_tile(subject: Subject) -> Tile:
     if point is None:
         return Tile("None", subject.title, "No deployment meets the limits")
     rate = wording.figure(tok_s_per_gpu(point))
-    return Tile(rate, "tokens/s per GPU", f"{subject.title}\n{placed(point)}")
+    unit = "tokens/s per GPU" + (", as projected" if point.projected else "")
+    return Tile(rate, unit, f"{subject.title}\n{placed(point)}")
 
 
 def cost_parts(subjects: Sequence[Subject]) -> Iterator[Part]:

@@ -14,7 +14,8 @@ from llmsim._wording import counted, dollars, duration, figure, flagged
 
 def plan_report(plan: Plan) -> Iterator[Block]:
     """The blocks of the report."""
-    yield f"{plan.model}, {wording.lengths(plan.isl, plan.osl)}. {_verdict(plan)}"
+    verdict = f"{plan.model}, {wording.lengths(plan.isl, plan.osl)}. {_verdict(plan)}"
+    yield wording.headline(verdict, plan.best.projected)
     yield _fleets_table(plan.fleets)
     yield _layouts_table(plan.fleets)
     if plan.best.replay:

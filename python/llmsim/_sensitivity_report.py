@@ -21,6 +21,7 @@ def sensitivity_report(result: Sensitivity) -> Iterator[Block]:
         f"{result.model}, {wording.lengths(result.isl, result.osl)}. At best, {point.system} costs "
         f"{cost} per million output tokens, with {speed}TTFT {wording.duration(point.ttft_ms)}."
     )
+    text = wording.headline(text, point.projected)
     yield text + (f" What moves that most is {result.swings[0].input}." if result.swings else "")
     yield _tornado_table(result)
     if result.ties:

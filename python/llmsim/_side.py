@@ -7,7 +7,7 @@ from typing import Any
 from llmsim import _wording as wording
 from llmsim._errors import Infeasible
 from llmsim._point import Point
-from llmsim._report import Block, Table
+from llmsim._report import Table
 from llmsim._training_point import TrainingPoint, wrap_training_point
 
 
@@ -26,6 +26,8 @@ class Side:
     """The most that a side which misses its limits reaches, within that on TTFT if it can."""
     price_estimated: bool
     """No purchase price is public, so a throughput per dollar rests on an estimate."""
+    settings: tuple[str, ...] = field(repr=False)
+    """As PATH=VALUE. With them as `set`, the scenario gives this side."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,10 @@ def shortfall(side: Side) -> str:
     return f"{reason}; it reaches {best} at best"
 
 
-def assumptions_table(assumptions: Iterable[Assumption]) -> Block:
+def assumptions_table(assumptions: Iterable[Assumption], title: str = "Assumptions") -> Table:
     """Each value with its source, and the path by which to change it."""
     return Table(
-        "Assumptions",
+        title,
         ("what, and its path for --set", "value", "source"),
         "~<~",
         [(f"{each.title}\n  {each.path}", each.value, each.source) for each in assumptions],

@@ -17,7 +17,25 @@ _ROW_KEYS = (
     *("id", "title", "unit", "published", "published_is_limit", "simulated", "working", "per"),
 )
 _SIDE_KEYS = ("scenario", "tok_s_per_gpu", "layout")
-STUDY_COLUMNS = (*_ROW_KEYS, *(f"{side}_{key}" for side in ("of", "over") for key in _SIDE_KEYS))
+_CLAIM_KEYS = ("claim", "projected", "cause", "table")
+_MONEY_KEYS = ("usd_per_m_output_tokens", "profit_usd_per_gpu_hour", "payback_days")
+STUDY_COLUMNS = (
+    *_ROW_KEYS,
+    *(f"{side}_{key}" for side in ("of", "over") for key in _SIDE_KEYS),
+    *_CLAIM_KEYS,
+    *(f"of_{key}" for key in _MONEY_KEYS),
+)
+
+
+@dataclass(frozen=True)
+class DistanceCause:
+    """A part of software, and how much higher a figure is when projected than when measured."""
+
+    cause: str
+    factor: float
+    """For the row's ratio: `of_factor` over `over_factor`."""
+    of_factor: float
+    over_factor: float
 
 
 @dataclass(frozen=True)
@@ -39,6 +57,15 @@ class StudyRow:
     """With `of` and `over`, None unless the row is one scenario over another."""
     of: Side | None = field(repr=False)
     over: Side | None = field(repr=False)
+    claim: str = field(repr=False)
+    """In a study with a projection, a claim has two rows: this id, and this id with `-measured`."""
+    projected: bool = field(repr=False)
+    cause: str = field(repr=False)
+    """A sentence on why the figure is what it is, or why it misses. May be empty."""
+    table: str = field(repr=False)
+    """The title of the table that the row belongs to, or empty."""
+    distance: tuple[DistanceCause, ...] = field(repr=False)
+    """On the projected row of a rung. The factors multiply to its figure over the measured one."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +79,20 @@ class Study:
     notes: tuple[str, ...] = field(repr=False)
     settings: tuple[str, ...] = field(repr=False)
     """Those of `set`, as PATH=VALUE, with which `plot()` searches again."""
+    ladder: tuple[str, ...] = field(repr=False)
+    """The claims that are shown first, as rungs."""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each claim, with both sides' throughput and layout. A missing figure is NaN."""
         import pandas
 
-        figures = ("published", "simulated", "of_tok_s_per_gpu", "over_tok_s_per_gpu")
+        figures: tuple[str, ...] = (
+            "published",
+            "simulated",
+            "of_tok_s_per_gpu",
+            "over_tok_s_per_gpu",
+        )
+        figures += tuple(f"of_{key}" for key in _MONEY_KEYS)
         frame = pandas.DataFrame(study_rows(self), columns=list(STUDY_COLUMNS))
         return frame.astype(dict.fromkeys(figures, float))
 
@@ -71,9 +106,11 @@ class Study:
         """An Altair chart, also saved if a path ends in `.svg`, `.png` or `.html`.
 
         Args:
-            kind: `"rows"` draws published against simulated. The others search again, around the
-                first row that compares serving scenarios: `"frontiers"`, `"tp"`, `"assumptions"`
-                and `"map"`. If left out, all that apply are one figure.
+            kind: `"rows"` draws published against simulated. A study with a ladder has
+                `"ladder"`, `"distance"` and `"constants"`, and one with tables has `"tables"`. The
+                others search again, around the first row that compares serving scenarios:
+                `"frontiers"`, `"tp"`, `"assumptions"` and `"map"`. If left out, all that apply are
+                one figure.
             progress: Told the share of the charts that is done.
         """
         from llmsim._study_figure import study_figure
@@ -87,6 +124,14 @@ class Study:
         return to_html(study_report(self), chart_svg="")
 
 
+def claims(study: Study) -> dict[str, list[StudyRow]]:
+    """By claim, its row as projected, if it has one, and then its other row."""
+    grouped: dict[str, list[StudyRow]] = {}
+    for row in study.rows:
+        grouped.setdefault(row.claim, []).append(row)
+    return grouped
+
+
 def study_rows(study: Study) -> Iterator[dict[str, Any]]:
     """The rows of the CSV."""
     for row in study.rows:
@@ -98,6 +143,8 @@ def study_rows(study: Study) -> Iterator[dict[str, Any]]:
                 point and tok_s_per_gpu(point),
                 point and placed(point),
             ]
+        cells += [getattr(row, key) for key in _CLAIM_KEYS]
+        cells += [getattr(row.of and row.of.point, key, None) for key in _MONEY_KEYS]
         yield dict(zip(STUDY_COLUMNS, cells, strict=True))
 
 
@@ -125,15 +172,18 @@ def study(
         check_chart_file(plot)
     rows_end = 1 if plot is None else 0.2  # The charts' searches are most of the work.
     answer = _core.study(as_text(name), settings, _stretch(progress, 0, rows_end))
-    answer["rows"] = tuple(
-        StudyRow(**row | {key: row[key] and wrap_side(row[key]) for key in ("of", "over")})
-        for row in answer["rows"]
-    )
+    answer["rows"] = tuple(map(_wrap_row, answer["rows"]))
     answer["assumptions"] = tuple(Assumption(**each) for each in answer["assumptions"])
     result = Study(**answer, settings=tuple(map("=".join, settings)))
     if plot is not None:
         result.plot(plot, progress=_stretch(progress, rows_end, 1))
     return result
+
+
+def _wrap_row(row: dict[str, Any]) -> StudyRow:
+    row |= {key: row[key] and wrap_side(row[key]) for key in ("of", "over")}
+    row["distance"] = tuple(DistanceCause(**each) for each in row["distance"])
+    return StudyRow(**row)
 
 
 def _stretch(

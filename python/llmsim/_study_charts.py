@@ -1,4 +1,4 @@
-"""The charts of a study. None has a `config`, so that they can be put side by side."""
+"""The charts around a study's headline. None has a `config`, so they can stand side by side."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 import altair as alt
 
 from llmsim import _wording as wording
+from llmsim._chart_parts import chart_of, tips, titled
 from llmsim._point import Point, best_point, interactivity
 from llmsim._side import Assumption
-from llmsim._study import Study
-from llmsim._study_report import published, simulated
+from llmsim._study_report import published
 from llmsim._study_searches import (
     Headline,
     assumed_paths,
@@ -24,54 +24,20 @@ _WIDTH = 520
 _HEIGHT = 340
 _OURS = "#4c78a8"
 _THEIRS = "#e45756"
-_LABELS = 4  # The most on one curve, from the limit on.
-
-
-def rows_chart(study: Study) -> alt.VConcatChart:
-    """Published against simulated, in a panel for each unit."""
-    panels = []
-    for unit in dict.fromkeys(row.unit for row in study.rows):
-        values = [
-            {"id": row.id, "claim": row.title, "source": source, "value": value, "label": label}
-            for row in study.rows
-            for source, value, label in (
-                ("published", row.published, published(row)),
-                ("simulated", row.simulated, simulated(row)),
-            )
-            if row.unit == unit and label
-        ]
-        base = _chart([each | {"value": each["value"] or 0} for each in values]).encode(
-            x=alt.X("value:Q", title="Ratio" if unit == "x" else unit).axis(tickCount=8),
-            y=alt.Y("id:N", title=None, sort=None).axis(labelLimit=260),
-            yOffset=alt.YOffset("source:N").scale(domain=["published", "simulated"]),
-            tooltip=_tips(claim="Claim", label="Value"),
-        )
-        colour = alt.Color("source:N", title=None).scale(
-            domain=["published", "simulated"], range=[_THEIRS, _OURS]
-        )
-        labels = base.mark_text(align="left", dx=4, fontSize=10).encode(text="label:N")
-        height = 28 * len({each["id"] for each in values})
-        bars = base.mark_bar().encode(color=colour)
-        panels.append(alt.LayerChart(layer=[bars, labels], width=_WIDTH, height=height))
-    return alt.VConcatChart(vconcat=panels, title=_title("Published and simulated"))
 
 
 def frontiers_chart(headline: Headline) -> alt.LayerChart:
     """The frontier of each system, with its layouts and the limit on interactivity."""
     curves = system_frontiers(headline)
-    reach = max((interactivity(p) for points in curves.values() for p in points), default=0)
-    levels = [0, *((headline.limit or 0) + n * reach / _LABELS for n in range(_LABELS))]
-    ringed = dict.fromkeys(
-        (name, best_point(points, level)) for name, points in curves.items() for level in levels
-    )
-    labels = _on_frontier_axes([_point_row(name, p) for name, p in ringed if p], curves)
-    text = labels.mark_text(align="left", dx=6, dy=-7, fontSize=9).encode(text="layout:N")
-    title = _title(
-        f"Frontiers of {headline.model}",
-        f"{wording.lengths(headline.isl, headline.osl)}; a label is the layout at its ring",
+    bests = {name: best_point(points, headline.limit or 0) for name, points in curves.items()}
+    rings = _on_frontier_axes([_point_row(name, p) for name, p in bests.items() if p], curves)
+    title = titled(
+        wording.headline(f"Frontiers of {headline.model}", headline.row.projected),
+        f"{wording.lengths(headline.isl, headline.osl)}; a ring is the best within the limit",
+        *(f"{name}: {wording.layout(point)}" for name, point in bests.items() if point),
         *_absent(curves),
     )
-    return _frontier_layers(headline, curves, [labels.mark_point(size=60), text], title)
+    return _frontier_layers(headline, curves, [rings.mark_point(size=110, opacity=1)], title)
 
 
 def tp_chart(headline: Headline) -> alt.LayerChart:
@@ -85,7 +51,8 @@ def tp_chart(headline: Headline) -> alt.LayerChart:
         f"{abs(drop.share):.0%} at {drop.tok_s_per_user:.3g} tokens/s per user"
         for drop in drops
     ]
-    title = _title(f"The baseline at each TP ({headline.over.title})", *sentences, *_absent(curves))
+    heading = wording.headline("The baseline at each TP", headline.row.projected)
+    title = titled(heading, headline.over.title, *sentences, *_absent(curves))
     marks = _on_frontier_axes(ends, curves).mark_point(size=110, opacity=1)
     return _frontier_layers(headline, curves, [marks], title)
 
@@ -95,12 +62,12 @@ def assumptions_chart(headline: Headline) -> alt.VConcatChart:
     paths = assumed_paths(headline)
     swept = [each for each in headline.study.assumptions if each.sweep and each.path in paths]
     row = headline.row
-    lines = [row.title, "The dark bar is the assumed value"]
+    lines = [wording.headline(row.title, row.projected), "The dark bar is the assumed value"]
     if row.published is not None:
         lines[-1] += f", and the red line the published figure, {published(row)}"
     return alt.VConcatChart(
         vconcat=[_sweep_panel(headline, each, each is swept[-1]) for each in swept],
-        title=_title("What the ratio hangs on", *(lines if swept else ["Nothing is swept"])),
+        title=titled("What the ratio hangs on", *(lines if swept else ["Nothing is swept"])),
         spacing=8,
         resolve=alt.Resolve(scale=alt.ScaleResolveMap(x="shared")),
     )
@@ -108,7 +75,7 @@ def assumptions_chart(headline: Headline) -> alt.VConcatChart:
 
 def map_chart(headline: Headline) -> alt.LayerChart:
     """The ratio over input length and interactivity."""
-    base = _chart(
+    base = chart_of(
         [
             {
                 "isl": wording.tokens(isl),
@@ -123,7 +90,7 @@ def map_chart(headline: Headline) -> alt.LayerChart:
     ).encode(
         x=alt.X("isl:O", title="Input tokens", sort=None).axis(labelAngle=0),
         y=alt.Y("level:O", title="Least interactivity (tokens/s per user)", sort="descending"),
-        tooltip=_tips(label="Ratio", why="Note"),
+        tooltip=tips(label="Ratio", why="Note"),
     )
     shade = alt.Color("ratio:Q", title="Ratio").scale(type="log", range=["#f3f7fb", "#6ba3d6"])
     layers = [
@@ -132,9 +99,9 @@ def map_chart(headline: Headline) -> alt.LayerChart:
         base.transform_filter("datum.own").mark_rect(filled=False, stroke="black", strokeWidth=2),
         base.mark_text().encode(text="label:N"),
     ]
-    title = _title(
+    title = titled(
         "The ratio over input length and interactivity",
-        headline.row.title,
+        wording.headline(headline.row.title, headline.row.projected),
         "A frame marks the row's own question; with no ratio, a side misses its limits",
     )
     return alt.LayerChart(layer=layers, title=title, width=_WIDTH, height=_HEIGHT)
@@ -146,21 +113,21 @@ def _sweep_panel(headline: Headline, assumption: Assumption, last: bool) -> alt.
         values.append(assumption.value)
     rows = []
     for value in values:
-        ratio = ratio_with(headline, {assumption.path: value})
+        ratio = ratio_with(headline.row, {assumption.path: value})
         assumed = value == assumption.value
         label = _ratio_label(ratio.value) + (", assumed" if assumed else "")
         bar = {"ratio": ratio.value or 0, "colour": _OURS if assumed else "#b9cde3"}
         rows.append({"value": value, "label": label, "why": ratio.problem} | bar)
     x = alt.X("ratio:Q", title="Ratio" if last else None).axis(labels=last, ticks=last, tickCount=8)
-    base = _chart(rows).encode(
-        x=x, y=alt.Y("value:N", title=None, sort=None), tooltip=_tips(label="Ratio", why="Note")
+    base = chart_of(rows).encode(
+        x=x, y=alt.Y("value:N", title=None, sort=None), tooltip=tips(label="Ratio", why="Note")
     )
     layers = [
         base.mark_bar().encode(color=alt.Color("colour:N").scale(None)),
-        base.mark_text(align="left", dx=4, fontSize=10).encode(text="label:N"),
+        base.mark_text(align="left", fontSize=10).encode(x=alt.value(_WIDTH + 8), text="label:N"),
     ]
     if headline.row.published is not None:
-        rule = _chart([{"ratio": headline.row.published}]).mark_rule(color=_THEIRS, strokeWidth=2)
+        rule = chart_of([{"ratio": headline.row.published}]).mark_rule(color=_THEIRS, strokeWidth=2)
         layers.append(rule.encode(x=x))
     title = alt.Title(assumption.title, anchor="start", frame="group", fontSize=11, offset=2)
     return alt.LayerChart(layer=layers, title=title, width=_WIDTH, height=15 * len(rows))
@@ -176,7 +143,7 @@ def _frontier_layers(
     base = _on_frontier_axes(rows, curves)
     layers = [base.mark_line(strokeWidth=1.5), base.mark_circle(size=14), *extra]
     if headline.limit:
-        limit = _chart([{"x": headline.limit}]).encode(x="x:Q")
+        limit = chart_of([{"x": headline.limit}]).encode(x="x:Q")
         layers += [
             limit.mark_rule(strokeDash=[4, 4]),
             limit.mark_text(align="left", dx=4, y=8, text=f"limit: {headline.limit:g}"),
@@ -185,13 +152,13 @@ def _frontier_layers(
 
 
 def _on_frontier_axes(rows: list[dict[str, Any]], curves: Mapping[str, object]) -> alt.Chart:
-    chart: alt.Chart = _chart(rows).encode(
+    chart: alt.Chart = chart_of(rows).encode(
         x=alt.X("x:Q", title="Interactivity (tokens/s per user)").axis(tickCount=10),
         y=alt.Y("y:Q", title="Throughput (output tokens/s per GPU)"),
         color=alt.Color("curve:N", title=None)
         .scale(domain=list(curves))
-        .legend(orient="top-right", labelLimit=260),
-        tooltip=_tips(curve="Curve", layout="Layout", gpus="GPUs", speed="Tokens/s"),
+        .legend(orient="bottom", labelLimit=260),
+        tooltip=tips(curve="Curve", layout="Layout", gpus="GPUs", speed="Tokens/s"),
     )
     return chart
 
@@ -214,15 +181,3 @@ def _absent(curves: Mapping[str, Sequence[Point]]) -> list[str]:
 
 def _ratio_label(ratio: float | None) -> str:
     return "no ratio" if ratio is None else wording.times(ratio)
-
-
-def _chart(rows: Sequence[Mapping[str, Any]]) -> alt.Chart:
-    return alt.Chart(alt.InlineData(values=list(rows)))
-
-
-def _tips(**titles: str) -> list[alt.Tooltip]:
-    return [alt.Tooltip(f"{key}:N", title=title) for key, title in titles.items()]
-
-
-def _title(text: str, *lines: str) -> alt.Title:
-    return alt.Title(text, subtitle=list(lines), anchor="start")

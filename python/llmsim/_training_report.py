@@ -25,7 +25,7 @@ _LAYOUT_HEADERS = ("layout", "virtual\nstages", "micro\nbatch", "sharding", "rec
 def training_report(training: Training) -> Iterator[Block]:
     """The blocks of the report."""
     best = training.best
-    yield _verdict(training)
+    yield wording.headline(_verdict(training), best.projected)
     yield _summary(training)
     yield _step_table(best)
     yield _memory_table(best)

@@ -28,7 +28,21 @@ def waterfall_chart(result: Comparison) -> alt.LayerChart:
         }
 
     rows = [side_row("A", result.a)]
-    for step in result.waterfall:
+    level = result.a.throughput or 0
+    for cause, factor in result.software_factors.items():
+        before, level = level, level * factor
+        rows.append(
+            {
+                "step": cause.replace("_", " "),
+                "kind": "gain" if factor >= 1 else "loss",
+                "before": before,
+                "after": level,
+                "label": wording.times(factor),
+                "amount": wording.figure(level),
+                "layout": wording.SOFTWARE_CAUSES[cause],
+            }
+        )
+    for step in () if result.software_factors else result.waterfall:
         rows.append(
             {
                 "step": " + ".join(step.causes).replace("_", " "),
@@ -65,7 +79,9 @@ def waterfall_chart(result: Comparison) -> alt.LayerChart:
     )
     title = alt.Title(
         verdict(result),
-        subtitle="Each step takes a cause from B and searches again; the order matters",
+        subtitle="Each step is a Shapley factor, so the order does not matter"
+        if result.software_factors
+        else "Each step takes a cause from B and searches again; the order matters",
         anchor="start",
     )
     return alt.LayerChart(

@@ -22,6 +22,14 @@ METRIC_LABELS = {
     "peak_memory_gib": "memory (GiB)",
 }
 NO_INTERVAL = "There is no interval, since this engine was never calibrated."
+SOFTWARE_CAUSES = {
+    "kernel_efficiency": "the shares of FLOPS, bandwidth and links that kernels reach",
+    "fixed_costs": "what a kernel or a collective takes, however small",
+    "exchanges": "tokens sent to experts, and collectives between nodes",
+    "imbalance": "popular experts, uneven ranks and the waits for them",
+    "host_time": "launching kernels, scheduling and tokenising",
+    "memory_and_limits": "the memory and the batch that the engine allows",
+}
 
 
 def figure(value: float | None) -> str:
@@ -61,6 +69,11 @@ def dollars(usd: float | None) -> str:
 def flagged(money: str, estimated: bool) -> str:
     """A dollar figure, marked if it rests on an estimated purchase price."""
     return f"{money} (estimate)" if money and estimated else money
+
+
+def headline(text: str, projected: bool) -> str:
+    """The first words of an answer, marked if no measured software is behind it."""
+    return f"As projected: {text}" if projected else text
 
 
 def priced_name(name: str, estimated: bool) -> str:

@@ -2,10 +2,12 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
 import pytest
+from browser import Browser
 
 import llmsim
 
@@ -35,6 +37,17 @@ class Cli:
 @pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium") or pytest.skip("Chromium is not installed")
+    running = Browser(program, tmp_path_factory.mktemp("profile"))
+    try:
+        running.attach()
+        yield running
+    finally:
+        running.close()
 
 
 @pytest.fixture(scope="session")

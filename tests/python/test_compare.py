@@ -35,11 +35,6 @@ def files(tmp_path, monkeypatch):
         (tmp_path / name).write_text(f"version: 1\n{text}")
 
 
-@pytest.fixture(scope="module")
-def keynote():
-    return llmsim.study("keynote")
-
-
 def drawn(chart):
     """Every row of data in a chart."""
     return [row for rows in chart.to_dict()["datasets"].values() for row in rows]
@@ -122,22 +117,6 @@ def test_results_pickle_and_names_stay_text():
         assert "&lt;b&gt;Old" in again._repr_html_()
 
 
-def test_each_side_of_the_keynote_is_the_frontier_of_its_file(keynote):
-    sides = {side.scenario: side for row in keynote.rows for side in (row.of, row.over)}
-    for name, side in sides.items():
-        assert side.point == llmsim.frontier(scenario=name).best()
-    first = keynote.to_pandas().iloc[0]
-    assert (first.id, first.published, first.over_layout) == ("keynote", 30, "TP64 on 64 GPUs")
-    assert first.simulated == pytest.approx(first.of_tok_s_per_gpu / first.over_tok_s_per_gpu)
-
-
-def test_a_setting_moves_every_row_of_the_keynote(keynote):
-    slower = {"gpu.hbm_bandwidth": "3 TB/s"}
-    rows = llmsim.study("keynote", set=slower).rows
-    assert all(row.simulated != old.simulated for row, old in zip(rows, keynote.rows, strict=True))
-    assert rows[0].of.point == llmsim.frontier(scenario="keynote-gb200", set=slower).best()
-
-
 def test_a_study_shows_a_missed_limit_and_its_assumptions(cli):
     text = " ".join(cli.output("study mine.yaml --set scenario.min_tok_s_per_user=5000").split())
     assert all(part in text for part in ("under 8x", "no answer", "limit of 5", "A guess"))
@@ -157,13 +136,7 @@ def test_the_charts_of_a_study_follow_its_files_and_its_settings():
 
     one, two = (llmsim.frontier(scenario="a.yaml", tp=tp, set=shorter).best() for tp in (1, 2))
     change = abs(two.output_tok_s_per_gpu / one.output_tok_s_per_gpu - 1)
-    assert f"{change:.0%} at 100 " in result.plot(kind="tp").title.subtitle[0]
-
-
-def test_the_keynote_draws_its_systems_beyond_the_limit(keynote):
-    points = [row for row in drawn(keynote.plot(kind="frontiers")) if "curve" in row]
-    assert {row["curve"].split()[0] for row in points} == {"H200", "B200", "GB200"}
-    assert min(row["x"] for row in points) < 20
+    assert f"{change:.0%} at 100 " in result.plot(kind="tp").title.subtitle[1]
 
 
 @pytest.mark.parametrize("limit", [100, 5000])

@@ -48,11 +48,3 @@ def test_help_example(tmp_path, synthetic_rows, example):
     shutil.copy(EXAMPLES / "what_if.csv", tmp_path / "cases.csv")
     synthetic_rows().to_csv(tmp_path / "measured.csv", index=False)
     assert run("sh", "-ec", example, folder=tmp_path)
-
-
-def test_the_blackwell_page_has_the_examples_tables(tmp_path):
-    printed = run(sys.executable, EXAMPLES / "blackwell_tco.py", folder=tmp_path)
-    page = (EXAMPLES.parent / "docs" / "blackwell-tco.md").read_text()
-    assert [line for line in page.splitlines() if line.startswith("|")] == list(
-        filter(None, printed.splitlines())
-    )

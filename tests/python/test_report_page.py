@@ -3,11 +3,9 @@
 import json
 import re
 import shlex
-import shutil
 from html import unescape
 
 import pytest
-from browser import Browser
 
 import llmsim
 from llmsim.cli import main
@@ -16,17 +14,6 @@ MARKUP = "</script><img src=x onerror=\"window.ran='yes'\"><!--"
 SERVING = {"model": "llama-3.1-8b", "system": "h200-sxm", "isl": 1024, "osl": 256, "gpus": 2}
 TRAINING = {"model": "llama-3.1-8b", "system": "h100-sxm", "gpus": 8, "seq_len": 2048}
 POINT = "figure:has(.switch) .mark-symbol.role-mark path"
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    program = shutil.which("chromium") or pytest.skip("Chromium is not installed")
-    running = Browser(program, tmp_path_factory.mktemp("profile"))
-    try:
-        running.attach()
-        yield running
-    finally:
-        running.close()
 
 
 @pytest.fixture

@@ -42,6 +42,8 @@ def sweep_report(result: "Sweep") -> Iterator[Block]:
         note = f"The first {len(shown)} of {len(result.rows):,} rows. {note}"
     if any(row["price_estimated"] for row in shown):
         note += " * rests on an estimated price."
+    if any(row["projected"] for row in shown):
+        note += " Rows under roofline are projections, with no measured software behind them."
     yield Table(
         title,
         [*(key.removeprefix("given_") for key in result.varied), *(h for h, _ in figures.values())],

@@ -69,6 +69,7 @@ def _point_table(estimate: Estimate) -> Table:
     }
     lengths = wording.lengths(estimate.isl, estimate.osl)
     title = f"{estimate.model} on {estimate.system} with {estimate.engine}, {lengths}"
+    title = wording.headline(title, estimate.projected)
     return Table(title, ("", ""), "<~", [row for row in rows.items() if row[1]])
 
 
