@@ -13,14 +13,39 @@
 #   fused_width             intermediate_size counts the gate and the up projection together
 #   one_part_layers         a layer has a mixer or a feed-forward part, never both
 #   mamba_beside_attention  every layer has both mixers
+#   doubled_layers          a layer has two attentions and two dense layers, beside one set of experts
+#   window_doubles_kv_heads windowed layers have twice the KV heads, unless the config says
 #   block_scaled_fp8        the maker's FP8 releases are block-scaled
 #   modules                 the checkpoint's module names, where they differ from Llama's
 #   warning, refusal        what to tell the user
 version: 1
 families:
-  - types: [llama, deepseek, deepseek_v2, deepseek_v3, deepseek_v32, kimi_k2, kimi_linear, granite,
+  - types: [llama, deepseek, deepseek_v2, deepseek_v3, deepseek_v32, kimi_k2, granite,
             phi3, phi3_v, phi4mm, phi4_multimodal, yi, baichuan, aquila, xverse, bitnet, solar,
             solar_open, internlm3, helium, mistral4, ministral3, glm4_moe_lite, hyperclovax]
+  - types: [deepseek_v4]
+    defaults: {num_nextn_predict_layers: 1, hc_mult: 4, o_groups: 8, o_lora_rank: 1024,
+               partial_rotary_factor: 0.125, sliding_window: 128,
+               compress_rates: {compressed_sparse_attention: 4, heavily_compressed_attention: 128}}
+    block_scaled_fp8: true
+  - types: [kimi_linear, kimi_k3]
+    modules: {experts: block_sparse_moe}
+  - types: [longcat_flash]
+    ignores: [num_hidden_layers]
+    doubled_layers: true
+  - types: [step3p5, step3p7]
+    defaults: {use_qk_norm: true, use_head_wise_attn_gate: true, num_nextn_predict_layers: 3}
+    block_scaled_fp8: true
+    modules: {experts: moe, shared_experts: share_expert}
+  - types: [mimo_v2_flash, mimo_v2]
+    defaults: {add_swa_attention_sink_bias: true}
+    window_doubles_kv_heads: true
+    block_scaled_fp8: true
+  - types: [minimax_m3, minimax_m3_vl]
+    defaults: {use_qk_norm: true}
+    modules: {experts: block_sparse_moe}
+  - types: [laguna]
+    defaults: {use_qk_norm: true, gating: per-head}
   - types: [glm_moe_dsa]
     block_scaled_fp8: true
   - types: [mistral, ministral]
@@ -38,7 +63,7 @@ families:
     defaults: {n_shared_experts: 1, attention_chunk_size: 8192, nope_layer_interval: 4,
                head_dim: 128, vocab_size: 202048}
     qk_norm: none
-    modules: {feed_forward: feed_forward, shared_experts: feed_forward.shared_expert}
+    modules: {feed_forward: feed_forward}
 
   - types: [qwen]
     defaults: {qkv_bias: true}
@@ -48,7 +73,6 @@ families:
   - types: [qwen2_moe]
     defaults: {qkv_bias: true, use_sliding_window: false}
     shared_gate: true
-    modules: {shared_experts: mlp.shared_expert}
   - types: [qwen3, qwen3_vl]
     defaults: {use_qk_norm: true, head_dim: 128, use_sliding_window: false, max_window_layers: 28}
     block_scaled_fp8: true
@@ -61,7 +85,6 @@ families:
                head_dim: 256, num_nextn_predict_layers: 1}
     shared_gate: true
     block_scaled_fp8: true
-    modules: {shared_experts: mlp.shared_expert}
 
   - types: [gemma]
     defaults: {tie_word_embeddings: true, head_dim: 256, vocab_size: 256000}
@@ -69,7 +92,13 @@ families:
     defaults: {tie_word_embeddings: true, head_dim: 256, vocab_size: 256000, sliding_window: 4096,
                sliding_window_pattern: 2}
     norm_vectors: 4
-  - types: [gemma3, gemma4]
+  - types: [gemma4]
+    defaults: {tie_word_embeddings: true, head_dim: 256, global_head_dim: 512, vocab_size: 262144,
+               sliding_window: 512, sliding_window_pattern: 6, use_qk_norm: true,
+               attention_k_eq_v: false, hidden_size_per_layer_input: 256}
+    norm_vectors: 4
+    modules: {experts: moe, shared_experts: mlp}
+  - types: [gemma3]
     defaults: {tie_word_embeddings: true, head_dim: 256, vocab_size: 262208, sliding_window: 4096,
                sliding_window_pattern: 6, num_attention_heads: 8, num_key_value_heads: 4,
                use_qk_norm: true, max_position_embeddings: 131072}
@@ -105,7 +134,6 @@ families:
     defaults: {tie_word_embeddings: true, head_dim: 128}
   - types: [hunyuan, hunyuan_v1_dense, hunyuan_v1_moe]
     defaults: {use_qk_norm: true, num_shared_expert: 1}
-    modules: {shared_experts: mlp.shared_mlp}
   - types: [dots1, bailing_moe]
     defaults: {use_qk_norm: true}
   - types: [exaone4, exaone_moe]
@@ -210,8 +238,7 @@ families:
     defaults: {head_dim: 128}
     gated: false
     one_part_layers: true
-    modules: {layers: backbone.layers, attention: mixer, recurrent: mixer, feed_forward: mixer,
-              shared_experts: mixer.shared_experts}
+    modules: {layers: backbone.layers, attention: mixer, recurrent: mixer, feed_forward: mixer}
   - types: [mamba2]
     defaults: {layer_types: [mamba]}
     ignores: [intermediate_size, use_bias]
@@ -230,8 +257,36 @@ families:
     refusal: is an encoder-decoder; llmsim models decoder-only language models
   - types: [mamba, falcon_mamba, jamba, "zamba*", "rwkv*", recurrent_gemma, xlstm, "lfm2*"]
     refusal: has recurrent layers other than Mamba-2 and gated delta, which are not modelled
-  - types: [gemma3n, openelm, deci, nemotron-nas, longcat_flash, jetmoe]
+  - types: [gemma3n, openelm, deci, nemotron-nas, jetmoe]
     refusal: has a layout that cannot be read from its config; describe it in a YAML file
+
+# What the config of a vision or audio encoder leaves to its own model_type, or to the whole model's.
+towers:
+  - types: [clip_vision_model]
+    defaults: {hidden_size: 768, num_hidden_layers: 12}
+  - types: ["siglip*"]
+    defaults: {hidden_size: 768, num_hidden_layers: 12}
+  - types: [qwen2_vl]
+    defaults: {embed_dim: 1280, depth: 32, spatial_merge_size: 2, temporal_patch_size: 2}
+  - types: [qwen2_5_vl]
+    defaults: {hidden_size: 1280, depth: 32, intermediate_size: 3420, gated: true,
+               spatial_merge_size: 2, temporal_patch_size: 2}
+  - types: [pixtral]
+    defaults: {hidden_size: 1024, num_hidden_layers: 24, gated: true}
+  - types: [gemma4_vision]
+    defaults: {hidden_size: 768, num_hidden_layers: 16, gated: true}
+  - types: [gemma4_audio]
+    defaults: {hidden_size: 1024, num_hidden_layers: 12, mlp_ratio: 10}  # A conformer's matrices.
+
+# Globs for the words that mark a quantisation entry as for no matrix that is counted in a format
+# of its own: towers, routers, norms, tables, small projections and prediction layers.
+uncounted_modules:
+  ["*vision*", "*visual*", vit, "vit_*", vpm, "*audio*", "sound_*", "*image*", "*video*", "*projector*",
+   "mm_*", "*merger*", "patch_*", mlp1, resampler, talker, token2wav, code2wav, "*norm*", "ln_*",
+   "*embed*", Embedding, wte, wpe, lm_head, head, output_layer, gate, "*_gate", "*router*", classifier,
+   "*bias*", "*scale*", "*conv*", "*indexer*", "index_*", weights_proj, "*compressor*", "hc_*", "*_hc",
+   "*sink*", "rotary*", A_log, D, in_proj_a, in_proj_b, in_proj_ba, b_proj, g_proj, "f_?_proj", "g_?_proj",
+   "per_layer_*", "*_res_proj", "mtp*", "*nextn*", eh_proj, shared_head, "*_bmm*"]
 
 # Globs for the keys that change neither a model's size nor, noticeably, its work.
 harmless:
@@ -248,9 +303,13 @@ harmless:
    chunk_size_feed_forward, "*dropout*", "*pdrop", "*_dropout_prob", layerdrop, "init_*",
    "initializer_*", gradient_checkpointing, pretraining_tp, ep_size, "*_loss_*", "*_loss", seq_aux,
    "*jitter*", move_model_to_device, for_llm_compressor, verbose, embedding_fraction,
-   rescale_prenorm_residual, use_parallel_embedding, org_vocab_size, onnx_safe,
+   rescale_prenorm_residual, use_parallel_embedding, org_vocab_size, onnx_safe, "_*",
+   description, license, "author*", "comment*", "*_url", "*_cache_dir", need_fp32_gate, is_causal,
+   "mtp_*", index_share_for_mtp_iteration,
    # Positions, activations, norms and scalar factors.
-   "rope_*", "*_rope_interleave", "rotary*", partial_rotary_factor, original_rope, mla_use_nope,
+   "rope_*", "*_rope_*", "rotary*", "partial_rotary_factor*", yarn_only_types, "activation_situ_*",
+   "mla_scale_*", attention_value_scale, gate_lower_bound, hc_sinkhorn_iters, latent_moe_use_norm,
+   use_gemma_norm, zero_centered, "*_alpha_factor", "*_beta_factor", llama_4_scaling, original_rope, mla_use_nope,
    original_max_position_embeddings, initial_context_length, position_embedding_type, "*alibi*",
    learned_pos_emb, use_dynamic_ntk, use_logn_attn, "*hidden_act", hidden_activation, activation,
    activation_function, ffn_act_fn, "swiglu_*", layer_norm_elementwise_affine, scale_embedding,
@@ -266,15 +325,17 @@ harmless:
    n_group, num_expert_group, topk_group, topk_method, use_grouped_topk, norm_topk_prob,
    routed_scaling_factor, scoring_func, score_function, use_routing_bias, shared_moe_mode,
    moe_renormalize, moe_router_activation_func, moe_normalize_expert_weights, moe_gate,
-   moe_use_aux_free, moe_norm_min, moe_shared_expert_overlap, mtp_layers_block_type,
-   mtp_hybrid_override_pattern, moe_capacity, uniform_expert_assignment, "time_step_*", chunk_size,
+   moe_use_aux_free, moe_norm_min, moe_shared_expert_overlap, num_hash_layers,
+   "*scaling_factor", norm_expert_weight, use_moe_router_bias, moe_router_activation, router_bias,
+   moe_apply_router_weight_on_input, index_local_blocks, sparse_local_block, sparse_init_block,
+   sparse_score_type, att_impl_type, moe_capacity, uniform_expert_assignment, "time_step_*", chunk_size,
    mamba_chunk_size, use_mamba_kernels, "*_in_fp32", fp32_residual_connection,
    reorder_and_upcast_attn, "*_fusion", "skip_bias_add*", slow_but_exact, "use_flash_att*",
    attn_impl, attn_implementation, attn_uses_sequence_id, prefix_lm,
-   # The other towers of a multimodal model, which are left out.
+   # How a multimodal model prepares images and sounds, and the towers that engines do not load.
    "*vision*", "visual*", "*image*", "*video*", "*audio*", "mm_*", "*projector*", "*patch*",
    spatial_merge_size, num_channels, downsample_ratio, select_layer, template, use_thumbnail,
-   pad2square,
+   pad2square, talker_config, token2wav_config, code2wav_config, use_bidirectional_attention,
    # How a checkpoint was calibrated and packed.
    activation_scheme, activation_scale_ub, fmt, scale_fmt, format, producer, quantization_status,
    global_compression_ratio, "damp_*", desc_act, sym, true_sequential, static_groups, zero_point,
@@ -285,8 +346,8 @@ harmless:
 
 # Keys that cost nothing while they are false or 0.
 harmless_when_off:
-  [add_cross_attention, is_encoder_decoder, tie_encoder_decoder, mamba_proj_bias, projectors_bias,
-   mtp_use_dedicated_embeddings, use_cla, use_mla, use_bidirectional_attention, quantization_bit,
-   add_classification_head, lm_head, use_bias, mlp_bias, shared_intermediate_size,
+  [is_encoder_decoder, tie_encoder_decoder, mamba_proj_bias, projectors_bias,
+   "enable_*", "add_*", sink, use_cla, use_mla, quantization_bit,
+   lm_head, use_bias, mlp_bias, shared_intermediate_size,
    attention_k_eq_v, num_kv_shared_layers, hidden_size_per_layer_input, use_double_wide_mlp,
    moe_drop_tokens, per_tensor, weight_per_tensor, act_per_tensor]

@@ -58,6 +58,9 @@ struct Precision {
   Format kv_cache;
   /// The narrowest arithmetic allowed. Empty lets each matrix compute in its own format.
   std::optional<Arithmetic> math;
+  /// Some layers keep the checkpoint's own formats, which differ from those above.
+  bool mixed_dense = false;
+  bool mixed_experts = false;  ///< The same for routed experts.
 
   friend bool operator==(const Precision&, const Precision&) = default;
 };

@@ -18,6 +18,7 @@ struct Layers {
   Bytes tied_table;    ///< What the output shares with the input, on one GPU.
   Bytes hidden_state;  ///< Of one token.
   Bytes activations;   ///< Live at the widest point of a layer, for each token.
+  Bytes towers;        ///< One GPU's part of the encoders, which lie beside the input.
   std::vector<std::size_t> order;  ///< The segment of each layer, from the first.
   Program program;
 

@@ -9,7 +9,7 @@ struct MlpNames {
   std::string_view down;
 };
 
-void add_mlp(SegmentBuilder& graph, const Mlp& mlp, Format format, const MlpNames& names,
+void add_mlp(SegmentBuilder& graph, const Mlp& mlp, WeightType format, const MlpNames& names,
              const Shard& shard) {
   const double width = shard.split(mlp.width);
   const double outputs = (mlp.gated ? 2 : 1) * width;
@@ -22,8 +22,17 @@ void add_shared_experts(SegmentBuilder& graph, const Experts& experts, const Sha
   if (experts.shared_width == 0) return;
   constexpr std::string_view name = "shared experts";
   add_mlp(graph, {.width = experts.shared_width, .gated = experts.gated},
-          shard.precision.shared_experts, {name, name, name}, shard);
+          shard.shared_experts, {name, name, name}, shard);
   if (experts.shared_gate) graph.then(streaming(name, 3 * shard.hidden, shard.hidden));
+}
+
+/// The experts with weights that a token picks, on average, if the router has no favourites.
+double picked(const Experts& experts) {
+  return experts.top_k * (static_cast<double>(experts.count) / (experts.count + experts.zero_count));
+}
+
+double routed_width(const Experts& experts, const Shard& shard) {
+  return experts.latent ? *experts.latent : shard.hidden;
 }
 
 Operator routed_experts(const Experts& experts, const Shard& shard) {
@@ -31,15 +40,15 @@ Operator routed_experts(const Experts& experts, const Shard& shard) {
   const int local = (experts.count + layout.redundant_experts + layout.ep - 1) / layout.ep;
   const int expert_tp = layout.tp * layout.attention_dp / layout.ep;
   const RoutedExperts work{
-      .hidden = shard.hidden,
+      .hidden = routed_width(experts, shard),
       .width = static_cast<double>(experts.width) / expert_tp,
       .matrices = experts.gated ? 3.0 : 2.0,
       .local = static_cast<double>(local),
       .ranks = static_cast<double>(layout.ep),
-      .top_k = static_cast<double>(experts.top_k),
+      .top_k = picked(experts),
       .spare_share = static_cast<double>(local) * layout.ep / experts.count - 1,
-      .encoding = shard.precision.experts.encoding,
-      .weight_size = value_size(shard.precision.experts),
+      .encoding = shard.feed_forward.encoding,
+      .weight_size = shard.feed_forward.size,
   };
   const double matrices = work.local * work.matrices * work.hidden * work.width;
   const double biases =
@@ -53,10 +62,10 @@ Operator routed_experts(const Experts& experts, const Shard& shard) {
 
 /// Tokens travel to the experts in the format in which they are multiplied, but at most FP8 for
 /// MXFP4, whose kernels take 8-bit inputs. Results come back in 16 bits.
-Bytes dispatched_size(Format experts) {
-  switch (experts.encoding) {
+Bytes dispatched_size(Encoding experts) {
+  switch (experts) {
     case Encoding::nvfp4:
-      return value_size(experts);
+      return value_size({.encoding = experts});
     case Encoding::bf16:
     case Encoding::int4:
     case Encoding::int3:
@@ -71,16 +80,24 @@ Operator exchange(const Experts& experts, const Shard& shard, bool combine) {
   const Layout& layout = shard.layout;
   const int ranks = layout.tp * layout.attention_dp;
   const Bytes copy =
-      shard.hidden * (combine ? activation_size : dispatched_size(shard.precision.experts));
-  const Exchange plan = plan_exchange(place(ranks, shard.domain), experts.top_k,
+      routed_width(experts, shard) * (combine ? activation_size : dispatched_size(shard.feed_forward.encoding));
+  const Exchange plan = plan_exchange(place(ranks, shard.domain), picked(experts),
                                       static_cast<double>(ranks) / layout.ep, copy, combine);
   return {.name = combine ? "expert combine" : "expert dispatch",
           .work = TokenExchange{.exchange = plan, .share = 1.0 / layout.tp}};
 }
 
 void add_experts(SegmentBuilder& graph, const Experts& experts, const Shard& shard) {
-  graph.then(
-      projection("router", shard.hidden, experts.count, {}, experts.bias ? experts.count : 0));
+  const double choices = experts.count + experts.zero_count;
+  const double vectors =
+      (experts.bias ? choices : 0) + (experts.scaled_router ? shard.hidden + choices : 0);
+  graph.then(projection("router", shard.hidden, choices, {}, vectors));
+  // Every rank holds both latent projections whole, since it needs whole latents.
+  const auto project = [&](double inputs, double outputs) {
+    if (experts.latent)
+      graph.then(projection("expert latent", inputs, outputs, shard.shared_experts));
+  };
+  project(shard.hidden, routed_width(experts, shard));
 
   // With one copy of attention, every rank already has every token, and nothing is sent.
   const bool sends = shard.layout.attention_dp > 1;
@@ -94,13 +111,14 @@ void add_experts(SegmentBuilder& graph, const Experts& experts, const Shard& sha
   }
   graph.then(routed_experts(experts, shard));
   if (sends) graph.then(exchange(experts, shard, true));
+  project(routed_width(experts, shard), shard.hidden);
 }
 
 }  // namespace
 
 void add_feed_forward(SegmentBuilder& graph, const FeedForward& feed_forward, const Shard& shard) {
   if (const auto* mlp = std::get_if<Mlp>(&feed_forward)) {
-    add_mlp(graph, *mlp, shard.precision.mlp, {"mlp up", "activations", "mlp down"}, shard);
+    add_mlp(graph, *mlp, shard.feed_forward, {"mlp up", "activations", "mlp down"}, shard);
   } else if (const auto* experts = std::get_if<Experts>(&feed_forward)) {
     add_experts(graph, *experts, shard);
   }

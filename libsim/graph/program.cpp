@@ -6,11 +6,11 @@
 namespace llmsim {
 
 Program::Program(std::span<const Segment> segments) {
-  distinct_.reserve(Segment::capacity);
-  instructions_.reserve(2 * Segment::capacity);
+  distinct_.reserve(Segment::capacity / 2);
+  instructions_.reserve(Segment::capacity);
   routines_.reserve(segments.size());
   for (const Segment& segment : segments) {
-    std::uint32_t on_network = 0;
+    std::uint64_t on_network = 0;
     for (std::size_t i = 0; i < segment.operators.size(); ++i) {
       const Operator& op = segment.operators[i];
       const auto place =
@@ -24,7 +24,7 @@ Program::Program(std::span<const Segment> segments) {
           {.work = static_cast<std::uint16_t>(place),
            .on_network = op.on_network(),
            .needs = segment.needs[i] & (op.on_network() ? ~on_network : on_network)});
-      if (op.on_network()) on_network |= 1U << i;
+      if (op.on_network()) on_network |= std::uint64_t{1} << i;
     }
     routines_.push_back({.end = instructions_.size(), .distinct = distinct_.size()});
   }
@@ -59,7 +59,7 @@ SegmentTimes Program::run(const Batch& batch, std::size_t overlapped, const Devi
     for (std::size_t i = 0; i < own.size(); ++i) {
       const Instruction& op = own[i];
       double start = op.on_network ? fabric_free : gpu_free;
-      for (std::uint32_t needs = op.needs; needs != 0; needs &= needs - 1)
+      for (std::uint64_t needs = op.needs; needs != 0; needs &= needs - 1)
         start = std::max(start, ends[static_cast<std::size_t>(std::countr_zero(needs))]);
       ends[i] = start + (op.work < halved
                              ? operator_cost(distinct_[op.work], batch, device).time.in(second)

@@ -31,7 +31,7 @@ class Program {
   struct Instruction {
     std::uint16_t work = 0;  ///< Its place among the distinct operators.
     bool on_network = false;
-    std::uint32_t needs = 0;  ///< Only those on the other resource; its own runs in order anyway.
+    std::uint64_t needs = 0;  ///< Only those on the other resource; its own runs in order anyway.
   };
   struct Routine {
     std::size_t end = 0;       ///< In `instructions_`.

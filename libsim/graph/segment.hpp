@@ -15,19 +15,22 @@ struct Cache {
   Bytes per_token;
   double window = std::numeric_limits<double>::infinity();
   Bytes state;
+  Bytes pooled;       ///< For each token of the whole context, beside the window.
+  bool ring = false;  ///< No engine keeps what has left the window.
 
   [[nodiscard]] Bytes at(double context, double beyond_window) const {
     const double seen = std::min(context, window);
-    return state + (seen + beyond_window * (context - seen)) * per_token;
+    const double kept = ring ? seen : seen + beyond_window * (context - seen);
+    return state + kept * per_token + context * pooled;
   }
 };
 
 /// The operators of one layer, or of one end of the model, in an order in which they can run.
 struct Segment {
-  static constexpr std::size_t capacity = 32;
+  static constexpr std::size_t capacity = 64;
 
   std::vector<Operator> operators;
-  std::vector<std::uint32_t> needs;  ///< For each operator, a bit for each one that it waits for.
+  std::vector<std::uint64_t> needs;  ///< For each operator, a bit for each one that it waits for.
   Cache cache;
 
   [[nodiscard]] Bytes weights() const;

@@ -9,8 +9,8 @@
 namespace llmsim {
 
 SegmentBuilder::SegmentBuilder() {
-  operators_.reserve(Segment::capacity);
-  edges_.reserve(Segment::capacity);
+  operators_.reserve(Segment::capacity / 2);
+  edges_.reserve(Segment::capacity / 2);
 }
 
 void SegmentBuilder::then(const Operator& op) {
@@ -35,10 +35,10 @@ Segment SegmentBuilder::finish(Cache cache) const {
   segment.needs.reserve(order.size());
   std::vector<std::size_t> position(order.size());
   for (const std::size_t vertex : order) {
-    std::uint32_t needs = 0;
+    std::uint64_t needs = 0;
     for (const std::size_t input :
          boost::make_iterator_range(boost::adjacent_vertices(vertex, dag))) {
-      needs |= 1U << position[input];
+      needs |= std::uint64_t{1} << position[input];
     }
     position[vertex] = segment.operators.size();
     segment.operators.push_back(operators_[vertex]);

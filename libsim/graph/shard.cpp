@@ -2,16 +2,20 @@
 
 namespace llmsim {
 
-Operator projection(std::string_view name, double inputs, double outputs, Format format,
+WeightType weight_type(Format usual, bool mixed, const std::optional<StoredAs>& own) {
+  if (!mixed || !own) return {usual.encoding, value_size(usual)};
+  return {own->format.encoding, own->bits ? *own->bits / 8 * byte : value_size(own->format)};
+}
+
+Operator projection(std::string_view name, double inputs, double outputs, WeightType type,
                     double vectors) {
-  const Bytes size = value_size(format);
   return {.name = name,
           .work = Matmul{.inputs = inputs,
                          .outputs = outputs,
-                         .encoding = format.encoding,
-                         .weight_size = size},
+                         .encoding = type.encoding,
+                         .weight_size = type.size},
           .parameters = inputs * outputs + vectors,
-          .weights = inputs * outputs * size + vectors * activation_size};
+          .weights = inputs * outputs * type.size + vectors * activation_size};
 }
 
 Operator streaming(std::string_view name, double values, double vectors, double kernels) {

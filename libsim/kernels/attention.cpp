@@ -18,15 +18,22 @@ const AttentionUnit& unit_for(const AttentionShape& shape, const Device& device)
 
 /// The keys that a query sees at this position. A chunk is half full on average.
 double visible_keys(const AttentionShape& shape, double position) {
-  return std::min(position, shape.chunked ? shape.window / 2 : shape.window);
+  return std::min(shape.density * position, shape.chunked ? shape.window / 2 : shape.window) +
+         std::min(position, shape.recent);
+}
+
+/// The same summed over `length` queries, which see up to `window` keys, and `later` once past it.
+double summed_keys(double length, double window, double later) {
+  if (length <= window) return length * (length + 1) / 2;
+  return window * (window + 1) / 2 + (length - window) * later;
 }
 
 }  // namespace
 
 double visible_pairs(const AttentionShape& shape, double length) {
-  if (length <= shape.window) return length * (length + 1) / 2;
-  return shape.window * (shape.window + 1) / 2 +
-         (length - shape.window) * visible_keys(shape, length);
+  const double span = shape.window / shape.density;
+  return shape.density * summed_keys(length, span, shape.chunked ? span / 2 : span) +
+         summed_keys(length, shape.recent, shape.recent);
 }
 
 Cost decode_attention_cost(const AttentionShape& shape, const Sequences& batch,
@@ -58,13 +65,14 @@ Cost prefill_attention_cost(const AttentionShape& shape, const Sequences& batch,
   const double length = batch.cached + batch.queries;
 
   // Tiles on the diagonal, and on a window's far edge, are computed whole and then masked.
-  const double masked = batch.queries * (length > shape.window ? query_tile : query_tile / 2);
+  const double keys = shape.density * length;
+  const double masked = batch.queries * (keys > shape.window ? query_tile : query_tile / 2);
   const double pairs = visible_pairs(shape, length) - visible_pairs(shape, batch.cached) + masked;
   const Time pair_time = 2 * shape.widths * flop / (c.flops_share * unit.prefill_peak) +
                          c.softmax_time / (query_tile * query_tile * device.sms);
   const Time compute = batch.count * shape.heads * pairs * pair_time;
   const Time longest_tile =
-      c.critical_path * query_tile * std::min(length, shape.window) * device.sms * pair_time;
+      c.critical_path * query_tile * (std::min(keys, shape.window) + std::min(length, shape.recent)) * device.sms * pair_time;
 
   const Bytes traffic = batch.count * (batch.queries * shape.widths *
                                            (shape.heads + shape.kv_heads) * activation_size +

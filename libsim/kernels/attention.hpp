@@ -16,6 +16,8 @@ struct AttentionShape {
   double window = std::numeric_limits<double>::infinity();
   bool chunked = false;
   bool latent = false;
+  double density = 1;  ///< Keys for each token of context. `window` counts keys.
+  double recent = 0;   ///< The latest tokens, which are seen as well.
 
   friend bool operator==(const AttentionShape&, const AttentionShape&) = default;
 };

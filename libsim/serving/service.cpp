@@ -19,18 +19,17 @@ double accepted_tokens(const Speculation& speculation) {
 }
 
 /// Multi-token prediction drafts with one more layer, of the last kind that attends.
-Model mtp_drafter(const Model& model, const Precision& precision) {
+Model mtp_drafter(const Model& model) {
   Block layer = model.blocks.back();
   for (const Block& block : model.blocks) {
-    if (std::holds_alternative<Attention>(block.mixer) ||
-        std::holds_alternative<LatentAttention>(block.mixer)) {
+    if (!std::holds_alternative<std::monostate>(block.mixer) &&
+        !std::holds_alternative<Recurrent>(block.mixer)) {
       layer = block;
     }
   }
   layer.count = 1;
   Model drafter = model;
   drafter.blocks = {layer};
-  drafter.checkpoint = precision;
   return drafter;
 }
 
@@ -54,7 +53,7 @@ Service settle(const Job& job) {
   service.parameters = static_cast<double>(summarize(job.model).total_params);
   if (job.speculation.draft_tokens == 0) return service;
   service.drafter_is_mtp = !job.speculation.draft_model;
-  service.drafter = service.drafter_is_mtp ? mtp_drafter(job.model, service.precision)
+  service.drafter = service.drafter_is_mtp ? mtp_drafter(job.model)
                                            : job.speculation.draft_model;
   return service;
 }

@@ -66,7 +66,7 @@ Worker make_worker(const Service& service, const Layout& layout, int domain,
   if (!service.drafter) return worker;
 
   const Model& drafter = *service.drafter;
-  Precision precision = drafter.checkpoint;
+  Precision precision = service.drafter_is_mtp ? service.precision : resolve_precision(drafter, {});
   precision.kv_cache = service.precision.kv_cache;
   worker.drafter =
       build_graph(drafter, precision, drafter_layout(service, drafter, layout), domain);

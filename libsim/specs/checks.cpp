@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string_view>
 #include <variant>
 
@@ -52,6 +53,13 @@ void check_gpu(const Gpu& gpu) {
 
 double check_part(const Checker& /*block*/, std::monostate /*none*/) { return 0; }
 
+void check_indexer(const Checker& fields, const std::optional<Indexer>& indexer) {
+  if (!indexer) return;
+  fields.within("indexer.heads", indexer->heads, head_count);
+  fields.within("indexer.head_dim", indexer->head_dim, head_width);
+  fields.within("indexer.top_k", indexer->top_k, token_count);
+}
+
 double check_part(const Checker& block, const Attention& attention) {
   const Checker fields = block.at("attention");
   fields.within("heads", attention.heads, head_count);
@@ -61,7 +69,9 @@ double check_part(const Checker& block, const Attention& attention) {
   if (attention.chunked && !attention.window) {
     fields.refuse("chunked", "needs a window, which is the length of a chunk");
   }
-  return 5.0 * attention.heads * attention.head_dim;
+  fields.within("v_dim", attention.v_dim, head_width);
+  check_indexer(fields, attention.indexer);
+  return 5.0 * attention.heads * std::max(attention.head_dim, attention.v_dim.value_or(0));
 }
 
 double check_part(const Checker& block, const LatentAttention& attention) {
@@ -72,12 +82,25 @@ double check_part(const Checker& block, const LatentAttention& attention) {
   fields.within("nope_dim", attention.nope_dim, head_width);
   fields.within("rope_dim", attention.rope_dim, {0, head_width.high});
   fields.within("v_dim", attention.v_dim, head_width);
-  if (const auto& indexer = attention.indexer) {
-    fields.within("indexer.heads", indexer->heads, head_count);
-    fields.within("indexer.head_dim", indexer->head_dim, head_width);
-    fields.within("indexer.top_k", indexer->top_k, token_count);
-  }
+  fields.within("window", attention.window, token_count);
+  check_indexer(fields, attention.indexer);
   return 2.0 * attention.heads * (attention.nope_dim + attention.rope_dim + attention.v_dim);
+}
+
+double check_part(const Checker& block, const CompressedAttention& attention) {
+  const Checker fields = block.at("compressed_attention");
+  fields.within("heads", attention.heads, head_count);
+  fields.within("head_dim", attention.head_dim, head_width);
+  fields.within("rope_dim", attention.rope_dim, {0, static_cast<double>(attention.head_dim)});
+  fields.within("q_rank", attention.q_rank, width);
+  fields.divides_heads("output_groups", attention.output_groups, attention.heads);
+  fields.within("output_rank", attention.output_rank, head_width);
+  fields.within("window", attention.window, token_count);
+  fields.within("ratio", attention.ratio, {0, head_width.high});
+  if (attention.indexer && attention.ratio == 0)
+    fields.refuse("indexer", "needs a ratio, since it picks among pooled vectors");
+  check_indexer(fields, attention.indexer);
+  return 2.0 * attention.heads * (attention.head_dim + attention.output_rank);
 }
 
 double check_part(const Checker& block, const Recurrent& recurrent) {
@@ -101,6 +124,8 @@ double check_part(const Checker& block, const Experts& experts) {
   fields.within("top_k", experts.top_k, {1, static_cast<double>(experts.count)});
   fields.within("width", experts.width, width);
   fields.within("shared_width", experts.shared_width, {0, max_width});
+  fields.within("latent", experts.latent, width);
+  fields.within("zero_count", experts.zero_count, spare_experts);
   if (experts.shared_gate && experts.shared_width == 0) {
     fields.refuse("shared_gate", "needs a shared_width");
   }
@@ -114,7 +139,12 @@ double check_block(const Checker& blocks, const std::string& index, const Block&
   const bool mixes = !std::holds_alternative<std::monostate>(block.mixer);
   const bool feeds = !std::holds_alternative<std::monostate>(block.feed_forward);
   if (!mixes && !feeds) {
-    blocks.refuse(index, "needs attention, latent_attention, recurrent, mlp or experts");
+    blocks.refuse(index, "needs attention, latent_attention, compressed_attention, recurrent, mlp or experts");
+  }
+  for (const auto& [key, stored] : {std::pair{"mixer_format", block.mixer_format},
+                                    {"feed_forward_format", block.feed_forward_format},
+                                    {"shared_format", block.shared_format}}) {
+    if (stored) fields.at(key).within("bits", stored->bits, {1, 32});
   }
   if (block.parallel && !(mixes && feeds)) {
     fields.refuse("parallel", "needs both a mixer and a feed-forward layer");
@@ -193,6 +223,13 @@ void check(const Model& model) {
   fields.within("norm_vectors", model.norm_vectors, norm_count);
   fields.within("max_context", model.max_context, token_count);
   fields.within("mtp_layers", model.mtp_layers, {0, 64});
+  fields.within("residual_streams", model.residual_streams, {1, 64});
+  fields.within("residual_block", model.residual_block, {0, max_layers});
+  fields.within("tower_params", static_cast<double>(model.tower_params), {0, 1e15});
+  if (const auto& table = model.layer_embeddings) {
+    fields.within("layer_embeddings.vocab", table->vocab, {1, 1 << 24});
+    fields.within("layer_embeddings.width", table->width, head_width);
+  }
   double layers = 0;
   double parameter_bound = 0;
   if (model.blocks.size() > max_blocks) {

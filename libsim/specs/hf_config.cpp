@@ -13,6 +13,7 @@
 #include "specs/hf_keys.hpp"
 #include "specs/hf_layers.hpp"
 #include "specs/hf_quantisation.hpp"
+#include "specs/hf_towers.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -21,7 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int max_vocab = 1 << 24;
-constexpr int max_mtp_layers = 64;
 const Aliases language_keys = {"text_config", "llm_config", "language_config", "thinker_config"};
 const Aliases hidden_keys = {"hidden_size", "n_embd", "n_embed", "d_model"};
 
@@ -123,13 +123,17 @@ Model read_outline(ConfigKeys& keys, const std::vector<Field>& maps) {
   if (family.extra_positions && !rotary_or_alibi) {
     model.learned_positions = model.max_context.value_or(0) + *family.extra_positions;
   }
-  const int mtp_layers = keys.integer({"num_nextn_predict_layers", "mtp_num_hidden_layers",
-                                       "num_mtp_modules", "num_mtp_layers"},
-                                      0, max_mtp_layers)
-                             .value_or(0);
+  const int mtp_layers = read_mtp_layers(keys);
   model.mtp_layers = keys.flag({"use_mtp"}, true) ? mtp_layers : 0;
   keys.accept({"mtp_transformer_layers"}, "1");
   keys.accept({"word_embed_proj_dim", "embedding_size"}, std::to_string(model.hidden));
+
+  const auto own_rows = keys.integer({"vocab_size_per_layer_input"}, 0, max_vocab);
+  if (const int width = keys.integer({"hidden_size_per_layer_input"}, 0, max_config_head_width).value_or(0); width > 0)
+    model.layer_embeddings = {.vocab = own_rows.value_or(model.vocab), .width = width};
+  model.residual_streams = keys.integer({"hc_mult"}, 1, 64).value_or(1);
+  model.residual_block = keys.integer({"attn_res_block_size"}, 0, max_config_layers).value_or(0);
+  model.tower_params = read_towers(keys, maps, model.hidden);
   return model;
 }
 
@@ -157,21 +161,27 @@ std::string name_of(const fs::path& file) {
   return slash == std::string::npos ? repository : repository.replace(slash, 2, "/");
 }
 
-/// Sets the model's formats from hf_quant_config.json, or else from the config itself.
-void read_formats(Model& model, const std::vector<Field>& maps, const fs::path& file,
-                  const Checkpoint& checkpoint) {
-  const fs::path beside = file.parent_path() / "hf_quant_config.json";
-  if (entry_at(beside) != DiskEntry::absent) {
-    const Node document = read_document(beside);
+/// Sets the model's blocks, with the formats that the config and any hf_quant_config.json give them.
+/// Returns what it does not understand in those.
+std::vector<UnreadKey> read_formats(Model& model, std::vector<Block> layers, const std::vector<Field>& maps,
+                                    const fs::path& file, const Family& family) {
+  const fs::path path = file.parent_path() / "hf_quant_config.json";
+  const Node document = entry_at(path) == DiskEntry::absent ? Node{} : read_document(path);
+  std::optional<Field> beside;
+  if (document.kind != Node::Kind::null) {
     const Field root(document, "");
-    apply_quantisation(model, root.find("quantization").value_or(root), checkpoint);
+    beside = root.find("quantization").value_or(root);
     model.source += " and hf_quant_config.json";
-  } else if (const auto stated = innermost(maps, {"quantization_config", "compression_config"})) {
-    apply_quantisation(model, *stated, checkpoint);
   }
+  Quantisation quantisation = read_quantisation(
+      innermost(maps, {"quantization_config", "compression_config"}), innermost(maps, {"expert_dtype"}), beside);
+  apply_quantisation(model, std::move(layers), quantisation, family, maps.size() > 1);
+  for (const std::string& warning : quantisation.warnings) model.warnings.push_back("quantisation: " + warning);
+  return quantisation.unread;
 }
 
-Model read_config(const Node& config, const fs::path& file) {
+/// The config as a model file.
+Node translated_config(const Node& config, const fs::path& file) {
   const std::vector<Field> maps = nested_maps(config);
   const std::optional<Field> type = innermost(maps, {"model_type"});
   const std::optional<Family> known = type ? find_family(type->text()) : std::nullopt;
@@ -183,23 +193,24 @@ Model read_config(const Node& config, const fs::path& file) {
 
   ConfigKeys keys(maps.front(), family);
   keys.skip(language_keys);
-  keys.skip({"quantization_config", "compression_config"});
+  keys.skip({"quantization_config", "compression_config", "expert_dtype"});
   keys.include("attn_config");
   keys.include("ffn_config");
   Model model = read_outline(keys, maps);
-  const std::vector<Block> layers = read_layers(keys, model.hidden);
-  model.blocks = merge_layers(layers);
+  std::vector<Block> layers = read_layers(keys, model.hidden);
   model.name = name_of(file);
   model.source = file.filename().string();
   if (!known) keys.warn(assumptions(type, family, model.tied_embeddings));
   if (family.warning) keys.warn(*family.warning);
-  model.warnings = keys.warnings(maps);
-  read_formats(model, maps, file,
-               {.layers = layers, .modules = family.modules, .nested = maps.size() > 1});
+  model.warnings = keys.warnings();
+  std::vector<UnreadKey> unread = keys.unread(maps);
+  std::ranges::copy(read_formats(model, std::move(layers), maps, file, family), std::back_inserter(unread));
   for (std::string& warning : model.warnings) {
     warning = fmt::format("{}: {}", one_line(model.name), warning);
   }
-  return model;
+  Node document = parse_document(to_yaml(model), one_line(file.string()));
+  add_unread_keys(document, unread);
+  return document;
 }
 
 void set_origin(Node& node, const std::string& origin) {
@@ -225,7 +236,7 @@ Node read_model_document(const fs::path& path) {
         "{}: is not a model's config.json, which has keys such as model_type and hidden_size",
         origin));
   }
-  Node translated = parse_document(to_yaml(read_config(document, file)), origin);
+  Node translated = translated_config(document, file);
   set_origin(translated, origin);
   return translated;
 }

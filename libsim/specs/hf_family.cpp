@@ -26,13 +26,14 @@ bool lists(const Field& globs, const std::string& word) {
 }
 
 ModuleNames read_modules(const Field& field) {
-  field.expect_keys({"layers", "attention", "recurrent", "feed_forward", "shared_experts"});
+  field.expect_keys({"layers", "attention", "recurrent", "feed_forward", "experts", "shared_experts"});
   ModuleNames names;
   for (const auto& [key, name] : {std::pair{"layers", &names.layers},
                                   {"attention", &names.attention},
                                   {"recurrent", &names.recurrent},
                                   {"feed_forward", &names.feed_forward},
-                                  {"shared_experts", &names.shared_experts}}) {
+                                  {"experts", &names.experts},
+{"shared_experts", &names.shared_experts}}) {
     if (const auto value = field.find(key)) *name = value->text();
   }
   return names;
@@ -42,7 +43,7 @@ Family read_family(const Field& row) {
   row.expect_keys({"types", "defaults", "ignores", "refusal", "warning", "gated", "norm_vectors",
                    "outer_norm_vectors", "qk_norm", "extra_positions", "sinks", "shared_gate",
                    "fused_width", "one_part_layers", "mamba_beside_attention", "block_scaled_fp8",
-                   "modules"});
+"doubled_layers", "window_doubles_kv_heads", "modules"});
   Family family;
   for (const auto& [key, flag] : {std::pair{"gated", &family.gated},
                                   {"sinks", &family.sinks},
@@ -50,7 +51,9 @@ Family read_family(const Field& row) {
                                   {"fused_width", &family.fused_width},
                                   {"one_part_layers", &family.one_part_layers},
                                   {"mamba_beside_attention", &family.mamba_beside_attention},
-                                  {"block_scaled_fp8", &family.block_scaled_fp8}}) {
+                                  {"doubled_layers", &family.doubled_layers},
+{"window_doubles_kv_heads", &family.window_doubles_kv_heads},
+{"block_scaled_fp8", &family.block_scaled_fp8}}) {
     if (const auto field = row.find(key)) *flag = field->flag();
   }
   if (const auto field = row.find("defaults")) family.defaults = field->node();
@@ -82,6 +85,16 @@ std::optional<Family> find_family(std::string_view model_type) {
   }
   return std::nullopt;
 }
+
+const Node& tower_defaults(std::string_view model_type) {
+  static const Node none{.kind = Node::Kind::map};
+  for (const Field& row : table()["towers"].items()) {
+    if (lists(row["types"], lower_case(model_type))) return row["defaults"].node();
+  }
+  return none;
+}
+
+bool is_uncounted_module(const std::string& word) { return lists(table()["uncounted_modules"], word); }
 
 bool is_harmless(const Node& entry) {
   const bool is_empty = entry.text.empty() && entry.children.empty();

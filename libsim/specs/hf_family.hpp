@@ -16,7 +16,8 @@ struct ModuleNames {
   std::string attention = "self_attn";
   std::string recurrent = "linear_attn";
   std::string feed_forward = "mlp";
-  std::string shared_experts = "mlp.shared_experts";
+  std::string experts;  ///< The module around the routed experts. Empty is `feed_forward`.
+  std::string shared_experts;  ///< Empty is inside that module, under one of the usual names.
 };
 
 /// What a `model_type` leaves unsaid: one row of models/_families.yaml, which defines each field.
@@ -36,11 +37,19 @@ struct Family {
   bool one_part_layers = false;
   bool mamba_beside_attention = false;
   bool block_scaled_fp8 = false;
+  bool doubled_layers = false;
+  bool window_doubles_kv_heads = false;
   ModuleNames modules;
 };
 
 /// The row for a `model_type`, if the table has one.
 [[nodiscard]] std::optional<Family> find_family(std::string_view model_type);
+
+/// What a tower's config leaves to its `model_type`; an empty map if that is not known.
+[[nodiscard]] const Node& tower_defaults(std::string_view model_type);
+
+/// Whether a word of a module's name marks it as no matrix of the language model's layers.
+[[nodiscard]] bool is_uncounted_module(const std::string& word);
 
 /// Whether a key of a config, with this value, is known to leave the cost as it is.
 [[nodiscard]] bool is_harmless(const Node& entry);

@@ -73,22 +73,19 @@ void ConfigKeys::warn(std::string_view message) {
   if (std::ranges::find(warnings_, message) == warnings_.end()) warnings_.emplace_back(message);
 }
 
-std::vector<std::string> ConfigKeys::warnings(const std::vector<Field>& around) const {
-  std::set<std::string> unknown;
-  for (const auto* const maps : {&maps_, &around}) {
+void ConfigKeys::reject(std::string_view key, std::string_view value) {
+  const UnreadKey entry{std::string(key), std::string(value)};
+  if (std::ranges::find(rejected_, entry) == rejected_.end()) rejected_.push_back(entry);
+}
+
+std::vector<UnreadKey> ConfigKeys::unread(const std::vector<Field>& around) const {
+  std::vector<UnreadKey> all = rejected_;
+  for (const auto* const maps : {&maps_, &visited_, &around}) {
     for (const Field& map : *maps) {
       for (const Node& entry : map.node().children) {
-        if (!understood_.contains(entry.key) && !is_harmless(entry)) {
-          unknown.insert(in_quotes(entry.key));
-        }
+        if (!understood_.contains(entry.key) && !is_harmless(entry)) all.push_back({entry.key, ""});
       }
     }
-  }
-  std::vector<std::string> all = warnings_;
-  if (!unknown.empty()) {
-    all.push_back(fmt::format("not understood, so any cost of {} is left out: {}",
-                              unknown.size() == 1 ? "this key" : "these keys",
-                              fmt::join(unknown, ", ")));
   }
   return all;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "specs/fields.hpp"
 #include "specs/hf_family.hpp"
+#include "specs/hf_unread.hpp"
 
 namespace llmsim {
 
@@ -33,6 +35,17 @@ class ConfigKeys {
 
   /// Also looks for keys in the map under `key`, if there is one.
   void include(std::string_view key);
+  /// Calls `read` while the keys of `map`, if there is one, come before all others.
+  auto within(const std::optional<Field>& map, const auto& read) {
+    if (!map) return read();
+    if (map->node().kind != Node::Kind::map) map->refuse("must be a map of keys");
+    if (std::ranges::count(visited_, &map->node(), [](const Field& seen) { return &seen.node(); }) == 0)
+      visited_.push_back(*map);
+    maps_.insert(maps_.begin(), *map);
+    auto result = read();
+    maps_.erase(maps_.begin());
+    return result;
+  }
   /// The first spelling that the file sets, or else the family's default. As in transformers, a
   /// null in the file cancels the default.
   std::optional<Field> find(Aliases keys);
@@ -49,14 +62,20 @@ class ConfigKeys {
   /// Takes the keys as understood only where they hold `expected`.
   void accept(Aliases keys, std::string_view expected);
 
+  /// Marks a known key whose value, or one of whose entries, is not understood.
+  void reject(std::string_view key, std::string_view value);
+  /// Those, and the keys that nothing asked for, here or in the maps that are `around` this one.
+  [[nodiscard]] std::vector<UnreadKey> unread(const std::vector<Field>& around = {}) const;
+
+  /// For what is counted a little too high or too low.
   void warn(std::string_view message);
-  /// The warnings so far, and one that names the keys that nothing asked for, here or in the maps
-  /// that are `around` this one.
-  [[nodiscard]] std::vector<std::string> warnings(const std::vector<Field>& around = {}) const;
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   std::vector<Field> maps_;
+  std::vector<Field> visited_;
   const Family* family_;
+  std::vector<UnreadKey> rejected_;
   std::set<std::string, std::less<>> understood_;
   std::vector<std::string> warnings_;
 };

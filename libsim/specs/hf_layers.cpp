@@ -5,18 +5,22 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <variant>
 
+#include "specs/hf_attention.hpp"
 #include "specs/hf_parts.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
 namespace {
 
+constexpr int max_mtp_layers = 64;
+
 /// What a config calls a layer. The last two have no mixer.
-enum class Kind : std::uint8_t { full, sliding, chunked, recurrent, mlp, experts };
+enum class Kind : std::uint8_t { full, sparse, sliding, chunked, compressed, compressed_sparse, recurrent, mlp, experts };
 using Kinds = std::vector<Kind>;
 
 Kind kind_named(std::string_view name, const Field& field) {
@@ -24,8 +28,9 @@ Kind kind_named(std::string_view name, const Field& field) {
   static constexpr auto names = std::to_array<std::pair<std::string_view, Kind>>({
       // clang-format off
       {"full_attention", full}, {"attention", full}, {"global", full}, {"*", full}, {"G", full},
-      {"deepseek_sparse_attention", full}, {"indexed_attention", full}, {"1", full},
-      {"hybrid", full},
+      {"1", full}, {"hybrid", full},
+      {"deepseek_sparse_attention", sparse}, {"indexed_attention", sparse}, {"minimax_m3_sparse", sparse},
+      {"heavily_compressed_attention", compressed}, {"compressed_sparse_attention", compressed_sparse},
       {"sliding_attention", sliding}, {"local", sliding}, {"L", sliding},
       {"chunked_attention", chunked},
       {"linear_attention", recurrent}, {"mamba", recurrent}, {"M", recurrent}, {"0", recurrent},
@@ -37,7 +42,8 @@ Kind kind_named(std::string_view name, const Field& field) {
   }
   field.refuse(fmt::format(
       "{} layers are not modelled; allowed: full_attention, sliding_attention, chunked_attention, "
-      "linear_attention, mamba, mlp and moe",
+      "indexed_attention, heavily_compressed_attention, compressed_sparse_attention, "
+"linear_attention, mamba, mlp and moe",
       in_quotes(name)));
 }
 
@@ -53,16 +59,30 @@ Kinds kinds_in(const Field& field) {
   return kinds;
 }
 
-void expect_length(const Field& field, std::size_t length, std::size_t depth) {
-  if (length != depth) {
-    field.refuse(fmt::format("describes {} layers, but the model has {}", length, depth));
-  }
+/// Drops the entries of multi-token prediction layers, which some lists have at their end.
+template <typename Entry>
+std::vector<Entry> of_the_layers(std::vector<Entry> entries, const Field& field, ConfigKeys& keys,
+                                 std::size_t depth) {
+  const auto spare = static_cast<std::size_t>(read_mtp_layers(keys));
+  if (entries.size() < depth || entries.size() > depth + spare)
+    field.refuse(fmt::format("describes {} layers, but the model has {}", entries.size(), depth));
+  entries.resize(depth);
+  return entries;
 }
 
-/// For each layer, whether a list of layer numbers has it.
+/// For each layer, whether a list of layer numbers has it. A text may list them between commas.
 std::vector<bool> listed(const Field& list, std::size_t depth, int first_number = 0) {
+  Node numbers = list.node();
+  if (numbers.kind == Node::Kind::scalar) {
+    for (const auto part : std::views::split(list.node().text, ',')) {
+      numbers.children.push_back({.kind = Node::Kind::scalar,
+                                  .text = std::string(part.begin(), part.end()),
+                                  .origin = numbers.origin});
+    }
+    numbers.kind = Node::Kind::list;
+  }
   std::vector<bool> members(depth);
-  for (const Field& item : list.items()) {
+  for (const Field& item : Field(numbers, numbers.key).items()) {
     const auto layer =
         static_cast<std::size_t>(item.integer(first_number, max_config_layers) - first_number);
     if (layer < depth) members[layer] = true;
@@ -77,12 +97,16 @@ std::vector<bool> every(int period, std::size_t depth) {
   return members;
 }
 
-/// For each layer, whether its entry in a list differs from `off`.
-std::vector<bool> switches(const Field& list, std::size_t depth, std::string_view off) {
+/// For each layer, whether its entry in a list is one of `on`, and not `off`.
+std::vector<bool> switches(const Field& list, ConfigKeys& keys, std::size_t depth,
+                           std::string_view off = "0", Aliases on = {"1"}) {
   std::vector<bool> members;
-  for (const Field& item : list.items()) members.push_back(item.text() != off);
-  expect_length(list, members.size(), depth);
-  return members;
+  for (const Field& item : list.items()) {
+    members.push_back(item.text() != off);
+    if (members.back() && std::ranges::count(on, item.text()) == 0)
+      keys.reject(list.node().key, item.text());
+  }
+  return of_the_layers(members, list, keys, depth);
 }
 
 Kinds either(const std::vector<bool>& members, Kind member, Kind other) {
@@ -121,6 +145,10 @@ Kinds implied_kinds(ConfigKeys& keys, std::size_t depth) {
   const auto rotated = keys.find({"no_rope_layers"});  // Despite the name, 1 marks a rotary layer.
   const auto unrotated =
       keys.integer({"nope_layer_interval", "no_rope_layer_interval"}, 1, max_config_layers);
+  if (const auto pattern = keys.find({"hybrid_layer_pattern"})) {
+    keys.skip({"attention_chunk_size"});  // Beside this pattern, it only repeats the window.
+    return either(switches(*pattern, keys, depth), Kind::sliding, Kind::full);
+  }
   if (const auto period = keys.integer({"full_attention_interval"}, 1, max_config_layers)) {
     return either(every(*period, depth), Kind::full, Kind::recurrent);
   }
@@ -135,7 +163,7 @@ Kinds implied_kinds(ConfigKeys& keys, std::size_t depth) {
   }
   if (!keys.find({"attention_chunk_size"})) return windowed;
   if (rotated && !rotated->items().empty()) {
-    return either(switches(*rotated, depth, "0"), Kind::chunked, Kind::full);
+    return either(switches(*rotated, keys, depth), Kind::chunked, Kind::full);
   }
   return unrotated ? either(every(*unrotated, depth), Kind::full, Kind::chunked)
                    : Kinds(depth, Kind::chunked);
@@ -154,8 +182,23 @@ Kinds read_kinds(ConfigKeys& keys) {
   if (!named) return implied;
   Kinds kinds = kinds_in(*named);
   if (kinds.size() == 1) kinds.resize(depth, Kind{kinds.front()});
-  expect_length(*named, kinds.size(), depth);
-  return kinds;
+  return of_the_layers(kinds, *named, keys, depth);
+}
+
+/// The tokens that a layer pools into one vector; 0 if it pools none.
+int compression_ratio(ConfigKeys& keys, Kind kind, std::size_t layer, std::size_t depth) {
+  const auto rates = keys.find({"compress_rates"});
+  const auto legacy = keys.find({kind == Kind::compressed ? "compress_rate_hca" : "compress_rate_csa"});
+  if (const auto ratios = keys.find({"compress_ratios"})) {
+    const std::vector<Field> items = ratios->items();  // Prediction layers may follow.
+    if (items.size() < depth)
+      ratios->refuse(fmt::format("describes {} layers, but the model has {}", items.size(), depth));
+    return items[layer].integer(0, max_config_head_width);
+  }
+  if (kind != Kind::compressed && kind != Kind::compressed_sparse) return 0;
+  const char* const name = kind == Kind::compressed ? "heavily_compressed_attention" : "compressed_sparse_attention";
+  const Field rate = legacy ? *legacy : (rates ? *rates : keys.require({"compress_rates"}, "ratios"))[name];
+  return rate.integer(1, max_config_head_width);
 }
 
 /// For each layer of a model with experts, whether it has them.
@@ -171,11 +214,11 @@ std::vector<bool> expert_layers(ConfigKeys& keys, std::size_t depth) {
           .value_or(1);
   const auto frequency = keys.find({"moe_layer_freq"});
   const auto dense_list = keys.find({"mlp_only_layers"});
-  const auto sparse_list = keys.find({"moe_layers"});
-  if (const auto types = keys.find({"mlp_layer_types"})) return switches(*types, depth, "dense");
+  const auto sparse_list = keys.find({"moe_layers", "moe_layers_enum"});
+  if (const auto types = keys.find({"mlp_layer_types"})) return switches(*types, keys, depth, "dense", {"sparse", "moe", "hash_moe"});
   if (sparse_list) return listed(*sparse_list, depth);
   if (frequency && frequency->node().kind == Node::Kind::list) {
-    return switches(*frequency, depth, "0");
+    return switches(*frequency, keys, depth);
   }
   // A frequency counts from the first layer, and a step from the end of its period.
   const int period = frequency ? frequency->integer(1, max_config_layers) : 1;
@@ -190,25 +233,41 @@ std::vector<bool> expert_layers(ConfigKeys& keys, std::size_t depth) {
   return sparse;
 }
 
-Mixer read_mixer(ConfigKeys& keys, Kind kind, int hidden) {
+Mixer read_mixer(ConfigKeys& keys, const Kinds& kinds, std::size_t layer, int hidden) {
+  const Kind kind = kinds[layer];
   if (kind == Kind::mlp || kind == Kind::experts) return {};
   if (kind == Kind::recurrent) return read_recurrent(keys, hidden);
-  Mixer mixer = read_attention(keys, hidden, kind == Kind::full);
-  if (kind == Kind::full) return mixer;
+  const AttentionPlace place{.layer = layer,
+                             .depth = kinds.size(),
+                             .local = kind == Kind::sliding || kind == Kind::chunked,
+                             .sparse = kind == Kind::sparse || kind == Kind::compressed_sparse,
+                             .ratio = compression_ratio(keys, kind, layer, kinds.size())};
+  Mixer mixer = read_attention(keys, hidden, place);
   auto* const attention = std::get_if<Attention>(&mixer);
-  if (attention == nullptr) {
-    keys.warn("sliding_window: latent attention is counted without a window");
-  } else if (kind == Kind::chunked) {
+  if (kind == Kind::chunked && attention != nullptr) {
     attention->window = keys.size({"attention_chunk_size"}, "chunk length", max_config_tokens);
     attention->chunked = true;
-  } else {
+  } else if (place.local) {
     if (keys.flag({"use_sliding_window"}, true)) {
       keys.require({"sliding_window", "sliding_window_size", "window_size"},
                    "window for its sliding layers");
     }
-    attention->window = read_window(keys);
+    if (attention != nullptr) attention->window = read_window(keys);
+    if (auto* const latent = std::get_if<LatentAttention>(&mixer)) latent->window = read_window(keys);
   }
   return mixer;
+}
+
+/// The keys that `per_layer_config` gives this layer alone.
+std::optional<Field> own_keys(ConfigKeys& keys, std::size_t layer) {
+  const auto all = keys.find({"per_layer_config"});
+  if (!all) return std::nullopt;
+  if (all->node().kind != Node::Kind::map) all->refuse("must map layer numbers to their own keys");
+  for (const Node& entry : all->node().children) {
+    const Node number{.kind = Node::Kind::scalar, .text = entry.key, .origin = entry.origin};
+    if (std::cmp_equal(Field(number, "per_layer_config").integer(), layer)) return all->find(entry.key);
+  }
+  return std::nullopt;
 }
 
 /// A layer without its mixer and its feed-forward part.
@@ -222,32 +281,51 @@ Block read_frame(ConfigKeys& keys) {
   return block;
 }
 
+/// `sparse` says whether a layer with both halves has experts, if the model has any.
+Block read_layer(ConfigKeys& keys, const Kinds& kinds, std::size_t index, bool sparse, int hidden) {
+  Block layer = read_frame(keys);
+  layer.mixer = read_mixer(keys, kinds, index, hidden);
+  const std::optional<Experts> experts = read_experts(keys);
+  const bool one_part = keys.family().one_part_layers || keys.find({"hybrid_override_pattern"});
+  const bool mixes = !std::holds_alternative<std::monostate>(layer.mixer);
+  if (one_part || !mixes) layer = {.mixer = layer.mixer, .norm_vectors = 1};
+  if (one_part && mixes) return layer;
+  if (kinds[index] == Kind::experts && !experts)
+    keys.require({"n_routed_experts"}, "expert count").refuse("must be 2 or more");
+  if (experts && (mixes ? sparse : kinds[index] == Kind::experts)) {
+    layer.feed_forward = *experts;
+    if (experts->scaled_router) layer.norm_vectors += 3;  // Gemma 4 norms both branches apart.
+    return layer;
+  }
+  Mlp mlp = read_mlp(keys, hidden);
+  if (keys.flag({"use_double_wide_mlp"}) && shares_cache(keys, index, kinds.size())) mlp.width *= 2;
+  layer.feed_forward = mlp;
+  return layer;
+}
+
 }  // namespace
+
+int read_mtp_layers(ConfigKeys& keys) {
+  return keys
+      .integer({"num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules", "num_mtp_layers"}, 0, max_mtp_layers)
+      .value_or(0);
+}
 
 std::vector<Block> read_layers(ConfigKeys& keys, int hidden) {
   const Kinds kinds = read_kinds(keys);
-  const Block frame = read_frame(keys);
-  const std::optional<Experts> experts = read_experts(keys, hidden);
   const std::vector<bool> sparse = expert_layers(keys, kinds.size());
-  const bool one_part = keys.family().one_part_layers || keys.find({"hybrid_override_pattern"});
   std::vector<Block> layers;
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     if (keys.family().mamba_beside_attention) {
       layers.push_back({.mixer = read_recurrent(keys, hidden), .norm_vectors = 0});
     }
-    Block& layer = layers.emplace_back(frame);
-    layer.mixer = read_mixer(keys, kinds[i], hidden);
-    const bool mixes = !std::holds_alternative<std::monostate>(layer.mixer);
-    if (one_part || !mixes) layer = {.mixer = layer.mixer, .norm_vectors = 1};
-    if (one_part && mixes) continue;
-    if (kinds[i] == Kind::experts && !experts) {
-      keys.require({"n_routed_experts"}, "expert count").refuse("must be 2 or more");
-    }
-    if (experts && (mixes ? sparse[i] : kinds[i] == Kind::experts)) {
-      layer.feed_forward = *experts;
-    } else {
-      layer.feed_forward = read_mlp(keys, hidden);
-    }
+    layers.push_back(keys.within(own_keys(keys, i), [&] { return read_layer(keys, kinds, i, sparse[i], hidden); }));
+    if (!keys.family().doubled_layers) continue;
+    // The first dense layer reads what the experts read, as a shared expert does.
+    const Mlp dense = read_mlp(keys, hidden);
+    if (auto* const experts = std::get_if<Experts>(&layers.back().feed_forward))
+      experts->shared_width += dense.width;
+    layers.push_back({.mixer = layers.back().mixer, .feed_forward = dense});
   }
   return layers;
 }

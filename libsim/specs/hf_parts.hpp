@@ -5,12 +5,9 @@
 #include "llmsim/model.hpp"
 #include "specs/hf_keys.hpp"
 
-// The shapes of a config's layers. Where each kind goes is for hf_layers.hpp.
+// The shapes of a config's layers, besides attention. Where each kind goes is for hf_layers.hpp.
 
 namespace llmsim {
-
-/// Plain or latent attention, without its window. `global` layers may have a shape of their own.
-[[nodiscard]] Mixer read_attention(ConfigKeys& keys, int hidden, bool global);
 
 /// The config's linear-attention or Mamba-2 layer.
 [[nodiscard]] Recurrent read_recurrent(ConfigKeys& keys, int hidden);
@@ -18,6 +15,6 @@ namespace llmsim {
 [[nodiscard]] Mlp read_mlp(ConfigKeys& keys, int hidden);
 
 /// Empty for a dense model.
-[[nodiscard]] std::optional<Experts> read_experts(ConfigKeys& keys, int hidden);
+[[nodiscard]] std::optional<Experts> read_experts(ConfigKeys& keys);
 
 }  // namespace llmsim

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <optional>
 #include <regex>
@@ -73,51 +74,104 @@ struct ModulePatterns::Wildcard {
   }
 };
 
-void ModulePatterns::add(std::string_view pattern, const Field& origin) {
+std::vector<std::string> words_of(std::string_view pattern) {
+  if (pattern.starts_with(regex_mark)) pattern.remove_prefix(regex_mark.size());
+  std::vector<std::string> words(1);
+  bool escaped = false;
+  for (const char letter : pattern) {
+    if (!escaped && (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_')) {
+      words.back() += letter;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+    escaped = !escaped && letter == '\\';
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+void ModulePatterns::add(std::string_view pattern, std::string_view key, const Field& origin) {
   if (pattern.size() > max_pattern_length || wildcards_.size() == max_wildcards) {
     origin.refuse(fmt::format("allowed: up to {} patterns of up to {} characters", max_wildcards,
                               max_pattern_length));
   }
+  const Entry entry{.written = {std::string(key), std::string(pattern)}};
+  const auto add_wildcard = [&](Wildcard wildcard) {
+    wildcards_.emplace_back(std::make_shared<const Wildcard>(std::move(wildcard)), entry);
+  };
   if (pattern.starts_with(regex_mark)) {
-    const std::string expression(pattern.substr(regex_mark.size()));
-    wildcards_.push_back(
-        std::make_shared<const Wildcard>(Wildcard{origin, {}, compile(expression, origin)}));
+    add_wildcard({origin, {}, compile(std::string(pattern.substr(regex_mark.size())), origin)});
     return;
   }
+  if (pattern.ends_with(".*")) pattern.remove_suffix(2);  // A name stands for all that it holds.
   if (pattern.starts_with('.')) pattern.remove_prefix(1);
   if (pattern.ends_with('.')) pattern.remove_suffix(1);
+  if (pattern.ends_with(".weight")) pattern.remove_suffix(std::string_view(".weight").size());
   if (pattern.find_first_of("*?[") == std::string_view::npos) {
-    names_.emplace(pattern);
+    names_.emplace(pattern, entry);
   } else {
-    wildcards_.push_back(
-        std::make_shared<const Wildcard>(Wildcard{origin, fmt::format("*.{}.*", pattern), {}}));
+    add_wildcard({origin, fmt::format("*.{}.*", pattern), {}});
   }
 }
 
-void ModulePatterns::add_all(const Field& list) {
+void ModulePatterns::add_all(const Field& list, std::string_view key) {
   for (const Field& item : list.items()) {
     if (item.node().kind == Node::Kind::list) {
-      add_all(item);
+      add_all(item, key);
     } else {
-      add(item.text(), item);
+      add(item.text(), key, item);
     }
   }
 }
 
-bool ModulePatterns::matches(const std::string& module, Deadline deadline) const {
-  const std::string dotted = "." + module + ".";
-  constexpr std::size_t none = std::string::npos;
-  for (std::size_t from = 0; !names_.empty() && from != none; from = dotted.find('.', from + 1)) {
-    for (std::size_t to = dotted.find('.', from + 1); to != none; to = dotted.find('.', to + 1)) {
-      if (names_.contains(dotted.substr(from + 1, to - from - 1))) return true;
+bool ModulePatterns::is_named(std::string_view module) {
+  const auto part_end = [&](std::size_t from) { return std::min(module.find('.', from), module.size()); };
+  bool named = false;
+  for (std::size_t from = 0; !names_.empty() && from < module.size(); from = part_end(from) + 1) {
+    for (std::size_t to = from; to < module.size();) {
+      to = part_end(to + 1);
+      const auto found = names_.find(module.substr(from, to - from));
+      if (found != names_.end()) named = found->second.matched = true;
     }
   }
-  return std::ranges::any_of(wildcards_, [&](const auto& wildcard) {
-    if (Deadline::clock::now() > deadline) {
+  return named;
+}
+
+bool ModulePatterns::fits_wildcard(const std::string& module, Deadline deadline) {
+  const std::string dotted = "." + module + ".";
+  bool fits = false;
+  for (auto& [wildcard, entry] : wildcards_) {
+    if (fits && entry.matched) continue;
+    if (Deadline::clock::now() > deadline)
       wildcard->origin.refuse("these patterns take too long to match; simplify them");
+    if (wildcard->matches(module, dotted)) fits = entry.matched = true;
+  }
+  return fits;
+}
+
+void ModulePatterns::add_words(std::set<std::string>& words) const {
+  const auto add_entry = [&](const Entry& entry) {
+    bool after_experts = false;
+    for (const std::string& word : words_of(entry.written.value)) {
+      if (after_experts && std::isdigit(static_cast<unsigned char>(word.front())) != 0)
+        words.emplace(numbered_expert);
+      after_experts = word == "experts";
+      words.insert(word);
     }
-    return wildcard->matches(module, dotted);
-  });
+  };
+  for (const auto& [name, entry] : names_) add_entry(entry);
+  for (const auto& [wildcard, entry] : wildcards_) add_entry(entry);
+}
+
+std::vector<UnreadKey> ModulePatterns::unmatched() const {
+  std::vector<UnreadKey> entries;
+  for (const auto& [name, entry] : names_) {
+    if (!entry.matched) entries.push_back(entry.written);
+  }
+  for (const auto& [wildcard, entry] : wildcards_) {
+    if (!entry.matched) entries.push_back(entry.written);
+  }
+  return entries;
 }
 
 }  // namespace llmsim

@@ -1,215 +1,240 @@
 #include "specs/hf_quantisation.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <variant>
-#include <vector>
 
-#include "specs/hf_schemes.hpp"
+#include "specs/hf_layers.hpp"
+#include "specs/hf_matrices.hpp"
+#include "specs/layout.hpp"
 #include "specs/precision.hpp"
 
 namespace llmsim {
 namespace {
 
-// Real lists take milliseconds.
-constexpr std::chrono::seconds matching_time{5};
+// Real lists take a second at the most.
+constexpr std::chrono::seconds matching_time{10};
+constexpr std::size_t most_unmatched = 200;
 
-enum class Part : std::uint8_t { attention, mlp, shared_experts, experts };
-constexpr auto part_names = std::to_array<std::string_view>(
-    {"attention", "dense feed-forward", "shared experts'", "routed experts'"});
+/// Finds the formats of matrices.
+class FormatFinder {
+ public:
+  explicit FormatFinder(std::vector<Scheme>& schemes) : schemes_(&schemes) {}
 
-/// A matrix of one layer.
-struct Matrix {
-  Part part;
-  std::string module;
-  std::vector<std::string_view> spellings;  ///< Of the last part of its name.
-  double values = 0;
+  /// Wildcards are tried on `stand_ins`, once while those stay the same: they are the slow part.
+  std::optional<Format> format_of(const std::vector<std::string>& names, bool routed,
+                                  const std::vector<std::string>& stand_ins, bool targets_only = false) {
+    if (stand_ins != stand_ins_) fits_.clear();
+    stand_ins_ = stand_ins;
+    std::optional<Format> found;
+    // Every list is tried, so that each knows which of its entries match something.
+    for (Scheme& scheme : *schemes_) {
+      const bool ignored = among(scheme.ignored, names);
+      std::optional<Format> named;
+      std::optional<Format> of_experts;
+      std::optional<Format> general;
+      for (QuantisedGroup& group : scheme.groups) {
+        if (group.targets) {
+          if (among(*group.targets, names) && !named) named = group.format;
+        } else if (!targets_only && (routed || !group.experts_only)) {
+          (group.experts_only ? of_experts : general) = group.format;
+        }
+      }
+      if (!found && !ignored) found = named ? named : of_experts ? of_experts : general;
+    }
+    return found;
+  }
+
+ private:
+  bool among(ModulePatterns& patterns, const std::vector<std::string>& names) {
+    const auto [fits, is_new] = fits_.try_emplace(&patterns, false);
+    if (is_new) {
+      for (const std::string& name : stand_ins_)
+        fits->second = patterns.fits_wildcard(name, deadline_) || fits->second;
+    }
+    bool named = false;
+    for (const std::string& name : names) named = patterns.is_named(name) || named;
+    return named || fits->second;
+  }
+
+  std::vector<Scheme>* schemes_;
+  std::vector<std::string> stand_ins_;
+  std::map<const ModulePatterns*, bool> fits_;
+  ModulePatterns::Deadline deadline_ = ModulePatterns::Deadline::clock::now() + matching_time;
 };
-using Matrices = std::vector<Matrix>;
 
-Matrices matrices_of(std::monostate /*none*/, double /*hidden*/, const ModuleNames& /*names*/) {
-  return {};
-}
-
-Matrices matrices_of(const Attention& mixer, double hidden, const ModuleNames& names) {
-  const double queries = hidden * mixer.heads * mixer.head_dim;
-  const double keys = hidden * mixer.kv_heads * mixer.head_dim;
-  const auto matrix = [&](std::string_view own, std::string_view fused, double values) {
-    return Matrix{Part::attention, names.attention, {own, fused}, values};
-  };
-  return {matrix("q_proj", "qkv_proj", (mixer.output_gate ? 2 : 1) * queries),
-          matrix("k_proj", "qkv_proj", keys), matrix("v_proj", "qkv_proj", keys),
-          matrix("o_proj", "out_proj", queries)};
-}
-
-Matrices matrices_of(const LatentAttention& mixer, double hidden, const ModuleNames& names) {
-  const double heads = mixer.heads;
-  const double queries = heads * (mixer.nope_dim + mixer.rope_dim);
-  const auto matrix = [&](std::string_view name, double values) {
-    return Matrix{Part::attention, names.attention, {name}, values};
-  };
-  Matrices all{matrix("kv_a_proj_with_mqa", hidden * (mixer.kv_rank + mixer.rope_dim)),
-               matrix("kv_b_proj", heads * mixer.kv_rank * (mixer.nope_dim + mixer.v_dim)),
-               matrix("o_proj", heads * mixer.v_dim * hidden)};
-  if (mixer.q_rank) {
-    all.push_back(matrix("q_a_proj", hidden * *mixer.q_rank));
-    all.push_back(matrix("q_b_proj", queries * *mixer.q_rank));
-  } else {
-    all.push_back(matrix("q_proj", hidden * queries));
+/// The values that are stored in each format.
+class FormatTally {
+ public:
+  void add(Format format, double values) {
+    if (values > 0) values_[to_string(format)] += values;
   }
-  return all;
-}
-
-Matrices matrices_of(const Recurrent& mixer, double hidden, const ModuleNames& names) {
-  const double values = hidden * mixer.heads * mixer.head_dim;
-  const double inputs = 2 * (values + hidden * mixer.key_heads * mixer.state_dim);
-  return {{Part::attention, names.recurrent, {"in_proj", "in_proj_qkvz", "in_proj_qkv"}, inputs},
-          {Part::attention, names.recurrent, {"out_proj"}, values}};
-}
-
-/// The two or three matrices of a feed-forward module, with `values` in each.
-void add_feed_forward(Matrices& all, Part part, const std::string& module, bool gated,
-                      double values) {
-  if (gated) all.push_back({part, module, {"gate_proj", "gate_up_proj", "w1"}, values});
-  all.push_back({part, module, {"up_proj", "gate_up_proj", "w3"}, values});
-  all.push_back({part, module, {"down_proj", "w2"}, values});
-}
-
-Matrices matrices_of(const Mlp& mlp, double hidden, const ModuleNames& names) {
-  Matrices all;
-  add_feed_forward(all, Part::mlp, names.feed_forward, mlp.gated, hidden * mlp.width);
-  return all;
-}
-
-Matrices matrices_of(const Experts& experts, double hidden, const ModuleNames& names) {
-  Matrices all;
-  // The first and the last expert stand for half of them each.
-  for (const int expert : {0, experts.count - 1}) {
-    add_feed_forward(all, Part::experts, fmt::format("{}.experts.{}", names.feed_forward, expert),
-                     experts.gated, hidden * experts.width * experts.count / 2);
+  void add(const FormatTally& other) {
+    for (const auto& [format, values] : other.values_) values_[format] += values;
   }
-  if (experts.shared_width > 0) {
-    add_feed_forward(all, Part::shared_experts, names.shared_experts, experts.gated,
-                     hidden * experts.shared_width);
-  }
-  return all;
-}
 
-/// Every name by which a list may call a matrix.
-std::vector<std::string> full_names(const Matrix& matrix, std::size_t layer,
-                                    const Checkpoint& checkpoint) {
-  std::vector<std::string> stacks{checkpoint.modules.layers};
-  if (checkpoint.nested) {
-    stacks.push_back("language_model." + checkpoint.modules.layers);
-    stacks.emplace_back("model.language_model.layers");
-  }
-  std::vector<std::string> names;
-  for (const std::string& stack : stacks) {
-    for (const std::string_view spelling : matrix.spellings) {
-      names.push_back(fmt::format("{}.{}.{}.{}", stack, layer, matrix.module, spelling));
+  /// Empty if there are no values.
+  [[nodiscard]] std::optional<StoredAs> stored() const {
+    if (values_.empty()) return std::nullopt;
+    StoredAs result{.format = parse_format(std::ranges::max_element(values_, {}, &Values::value_type::second)->first)};
+    double count = 0;
+    Bytes size;
+    for (const auto& [format, values] : values_) {
+      count += values;
+      size += values * value_size(parse_format(format));
     }
+    if (values_.size() > 1) result.bits = 8 * size.in(byte) / count;
+    return result;
   }
-  return names;
-}
 
-/// A group that names the matrix wins over one for all matrices.
-Format format_of(const std::vector<std::string>& names, const Scheme& scheme,
-                 ModulePatterns::Deadline deadline) {
-  const auto among = [&](const ModulePatterns& patterns) {
-    return std::ranges::any_of(
-        names, [&](const std::string& name) { return patterns.matches(name, deadline); });
-  };
-  if (among(scheme.ignored)) return {};
-  Format general;
-  for (const QuantisedGroup& group : scheme.groups) {
-    if (!group.targets) {
-      general = group.format;
-    } else if (among(*group.targets)) {
-      return group.format;
-    }
-  }
-  return general;
-}
+ private:
+  using Values = std::map<std::string, double>;
+  Values values_;
+};
 
-/// Of one part, the values that are stored in each format.
-using Tally = std::map<std::string, double>;
+using PartTallies = std::array<FormatTally, 3>;  // By WeightPart.
+constexpr std::array part_formats{&Block::mixer_format, &Block::feed_forward_format, &Block::shared_format};
 
-std::array<Tally, part_names.size()> tally(const Scheme& scheme, const Checkpoint& checkpoint,
-                                           double hidden) {
-  const auto deadline = ModulePatterns::Deadline::clock::now() + matching_time;
-  const auto list = [&](const auto& kind) { return matrices_of(kind, hidden, checkpoint.modules); };
-  std::array<Tally, part_names.size()> parts;
-  for (std::size_t i = 0; i < checkpoint.layers.size(); ++i) {
-    const Block& layer = checkpoint.layers[i];
-    for (const Matrices& half :
-         {std::visit(list, layer.mixer), std::visit(list, layer.feed_forward)}) {
-      for (const Matrix& matrix : half) {
-        const Format format = format_of(full_names(matrix, i, checkpoint), scheme, deadline);
-        parts.at(static_cast<std::size_t>(matrix.part))[to_string(format)] += matrix.values;
+/// Each expert is looked up by name if `numbered`. Otherwise, and for wildcards, the first and the
+/// last stand for half of them each.
+PartTallies tally_layer(const std::vector<Matrix>& matrices, std::size_t index, const MatrixNames& names,
+                    bool numbered, FormatFinder& finder) {
+  PartTallies parts;
+  for (const Matrix& matrix : matrices) {
+    FormatTally& tally = parts.at(static_cast<std::size_t>(matrix.part));
+    const int count = std::max(1, matrix.experts);
+    for (const auto& [first, end] : {std::pair(0, count / 2), std::pair(count / 2, count)}) {
+      const std::vector<std::string> stand_ins = names.names(matrix, index, end == count ? end - 1 : 0);
+      const int step = numbered ? 1 : end - first;
+      for (int expert = first; expert < end; expert += step) {
+        const auto format = finder.format_of(numbered ? names.names(matrix, index, expert) : stand_ins,
+                                             matrix.experts > 0, stand_ins);
+        tally.add(format.value_or(Format{}), step * matrix.values);
       }
     }
   }
   return parts;
 }
 
-/// The commonest format of a part that the model has.
-Format commonest(const Tally& formats, std::string_view part, std::vector<std::string>& warnings) {
-  const std::string& name =
-      std::ranges::max_element(formats, {}, &Tally::value_type::second)->first;
-  if (formats.size() > 1) {
-    double total = 0;
-    for (const auto& [format, values] : formats) total += values;
-    std::vector<std::string> shares;
-    for (const auto& [format, values] : formats) {
-      shares.push_back(fmt::format("{:.3g}% {}", 100 * values / total, format));
-    }
-    warnings.push_back(fmt::format("the {} weights are {}; all are counted as {}", part,
-                                   fmt::join(shares, " and "), name));
-  }
-  return parse_format(name);
+Format& usual_format(Precision& precision, const Block& block, std::size_t part) {
+  const bool routed = std::holds_alternative<Experts>(block.feed_forward);
+  return *std::array{&precision.attention, routed ? &precision.experts : &precision.mlp, &precision.shared_experts}.at(part);
 }
 
-bool targets_head(const Scheme& scheme) {
-  const auto deadline = ModulePatterns::Deadline::clock::now() + matching_time;
-  return !scheme.ignored.matches("lm_head", deadline) &&
-         std::ranges::any_of(scheme.groups, [&](const QuantisedGroup& group) {
-           return group.targets && (group.targets->matches("lm_head", deadline) ||
-                                    group.targets->matches("Embedding", deadline));
-         });
+/// The commonest format of each part. One that the model lacks follows attention.
+void set_usual_formats(Precision& precision, const std::vector<Block>& layers, const std::vector<PartTallies>& tallies) {
+  std::map<Format*, FormatTally> totals;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    for (std::size_t part = 0; part < part_formats.size(); ++part)
+      totals[&usual_format(precision, layers[i], part)].add(tallies[i].at(part));
+  }
+  for (Format* format : {&precision.attention, &precision.mlp, &precision.shared_experts, &precision.experts})
+    *format = totals[format].stored().value_or(StoredAs{.format = precision.attention}).format;
+}
+
+/// Layers are of one kind if each part has the same commonest format. Their bits are averaged.
+std::vector<Block> blocks_with_formats(Precision& precision, std::vector<Block> layers, const std::vector<PartTallies>& tallies) {
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    for (std::size_t part = 0; part < part_formats.size(); ++part) {
+      if (const auto stored = tallies[i].at(part).stored())
+        layers[i].*part_formats.at(part) = StoredAs{.format = stored->format};
+    }
+  }
+  std::vector<Block> blocks = merge_layers(layers);
+  for (Block& block : blocks) {
+    Block kind = block;
+    kind.count = 1;
+    kind.leading = false;
+    for (std::size_t part = 0; part < part_formats.size(); ++part) {
+      FormatTally tally;
+      for (std::size_t i = 0; i < layers.size(); ++i) {
+        if (layers[i] == kind) tally.add(tallies[i].at(part));
+      }
+      const StoredAs usual{.format = usual_format(precision, block, part)};
+      block.*part_formats.at(part) = tally.stored() == usual ? std::nullopt : tally.stored();
+    }
+  }
+  return blocks;
+}
+
+/// Whether an entry is for a tower, a router, a norm or the like, or for a prediction layer.
+bool is_uncounted(const std::vector<std::string>& words, std::size_t depth, int mtp_layers) {
+  const auto stack = std::ranges::find(words, "layers");
+  if (stack != words.end() && std::next(stack) != words.end()) {
+    // Not every config that has a prediction layer counts it.
+    for (int spare = 0; spare < std::max(1, mtp_layers); ++spare) {
+      if (*std::next(stack) == std::to_string(depth + static_cast<std::size_t>(spare))) return true;
+    }
+  }
+  return std::ranges::any_of(words, is_uncounted_module);
+}
+
+/// An entry that spares a module which this model lacks changes nothing, if its words are known.
+void report_unmatched(Quantisation& quantisation, std::size_t depth, int mtp_layers) {
+  std::map<std::string, std::size_t> counts;
+  const auto report = [&](const ModulePatterns& patterns, bool spares) {
+    for (const UnreadKey& entry : patterns.unmatched()) {
+      const std::vector<std::string> words = words_of(entry.value);
+      const bool lenient = spares || entry.key == "layer_quant_config";
+      if (is_uncounted(words, depth, mtp_layers) || (lenient && std::ranges::all_of(words, is_module_word))) continue;
+      if (const std::size_t count = ++counts[entry.key]; count <= most_unmatched)
+        quantisation.unread.push_back({entry.key, count < most_unmatched ? entry.value : ""});
+    }
+  };
+  for (const Scheme& scheme : quantisation.schemes) {
+    report(scheme.ignored, true);
+    for (const QuantisedGroup& group : scheme.groups) {
+      if (group.targets) report(*group.targets, false);
+    }
+  }
+}
+
+std::set<std::string> words_in(const std::vector<Scheme>& schemes) {
+  std::set<std::string> words;
+  for (const Scheme& scheme : schemes) {
+    scheme.ignored.add_words(words);
+    for (const QuantisedGroup& group : scheme.groups) {
+      if (group.targets) group.targets->add_words(words);
+    }
+  }
+  return words;
 }
 
 }  // namespace
 
-void apply_quantisation(Model& model, const Field& config, const Checkpoint& checkpoint) {
-  const Scheme scheme = read_scheme(config);
-  std::vector<std::string> warnings = scheme.warnings;
-  const auto parts = tally(scheme, checkpoint, model.hidden);
+void apply_quantisation(Model& model, std::vector<Block> layers, Quantisation& quantisation,
+                        const Family& family, bool nested) {
+  const std::set<std::string> words = words_in(quantisation.schemes);
+  const MatrixNames names(family, nested, words);
+  const bool numbered = words.contains(std::string(numbered_expert));
+  FormatFinder finder(quantisation.schemes);
+  std::vector<PartTallies> tallies;
+  tallies.reserve(layers.size());
+  for (std::size_t i = 0; i < layers.size(); ++i)
+    tallies.push_back(tally_layer(names.matrices(layers[i], i, model.hidden), i, names, numbered, finder));
+
+  const std::vector<std::string> heads{"lm_head", "language_model.lm_head", "head"};
+  const std::optional<Format> head = finder.format_of(heads, false, heads, true);
+  if (head != Format{} && !model.tied_embeddings) model.head_format = head;
+  const std::vector<std::string> tables{"Embedding", "model.embed_tokens"};
+  if (finder.format_of(tables, false, tables, true).value_or(Format{}) != Format{})
+    quantisation.warnings.emplace_back("the embedding table counts as 16-bit");
+  report_unmatched(quantisation, names.layer_of(layers.size()), model.mtp_layers);
+
   Precision& precision = model.checkpoint;
-  const std::array formats{&precision.attention, &precision.mlp, &precision.shared_experts,
-                           &precision.experts};
-  bool any_quantised = false;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    // A part that the model lacks follows attention.
-    Format& format = *formats.at(i);
-    format = parts.at(i).empty() ? precision.attention
-                                 : commonest(parts.at(i), part_names.at(i), warnings);
-    any_quantised = any_quantised || format != Format{};
+  set_usual_formats(precision, layers, tallies);
+  model.blocks = blocks_with_formats(precision, std::move(layers), tallies);
+  precision.kv_cache = quantisation.kv_cache;
+  const bool weights_only = !quantisation.schemes.empty() && quantisation.schemes.front().weights_only;
+  for (const Format format : {precision.attention, precision.mlp, precision.shared_experts, precision.experts}) {
     if (format.encoding == Encoding::fp8_block) model.block_scaled_fp8 = true;
     const bool computes_wide = format.encoding == Encoding::bf16 || has_groups(format.encoding);
-    if (scheme.weights_only && !computes_wide) precision.math = Arithmetic::bf16;
+    if (weights_only && !computes_wide) precision.math = Arithmetic::bf16;
   }
-  precision.kv_cache = scheme.kv_cache;
-  model.narrow_attention = !parts.back().empty() && value_size(precision.attention) < 1 * byte;
-  if (targets_head(scheme)) warnings.emplace_back("the embeddings and the head count as 16-bit");
-  if (!any_quantised && !scheme.groups.empty() && warnings.empty()) {
-    warnings.emplace_back("names no matrix of the language model, so all count as 16-bit");
-  }
-  for (const std::string& warning : warnings) model.warnings.push_back("quantisation: " + warning);
+  model.narrow_attention = has_experts(model) && value_size(precision.attention) < 1 * byte;
 }
 
 }  // namespace llmsim

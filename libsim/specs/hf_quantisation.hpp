@@ -1,22 +1,17 @@
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "llmsim/model.hpp"
-#include "specs/fields.hpp"
 #include "specs/hf_family.hpp"
+#include "specs/hf_schemes.hpp"
 
 namespace llmsim {
 
-/// What decides the names of a checkpoint's matrices.
-struct Checkpoint {
-  std::span<const Block> layers;  ///< In order, one Block each.
-  ModuleNames modules;
-  bool nested = false;  ///< The language model is a part of a multimodal one.
-};
-
-/// Gives each part of `model` the format that a quantisation config gives most of its weights, and
-/// adds a warning where that is not all of them.
-void apply_quantisation(Model& model, const Field& config, const Checkpoint& checkpoint);
+/// Gives `model` its blocks, from its `layers` in order, with the format that most of each part's
+/// weights have, and for each layer what differs from that. `nested` says that the language model
+/// is a part of a multimodal one. Entries that match no module are added to `quantisation.unread`.
+void apply_quantisation(Model& model, std::vector<Block> layers, Quantisation& quantisation,
+                        const Family& family, bool nested);
 
 }  // namespace llmsim

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "llmsim/error.hpp"
 #include "specs/hf_keys.hpp"
 #include "specs/text.hpp"
 
@@ -38,8 +39,7 @@ std::vector<Field> entries(const std::optional<Field>& map) {
 }
 
 Format unmodelled(ConfigKeys& keys, std::string_view key, std::string_view value) {
-  keys.warn(fmt::format("{} {} is not modelled, and counts as 16-bit; name a format with --weights",
-                        key, in_quotes(value)));
+  keys.reject(key, value);
   return {};
 }
 
@@ -70,9 +70,9 @@ Format float_format(ConfigKeys& keys, int bits, int group, const std::optional<F
   return {Encoding::fp8_block};
 }
 
-ModulePatterns only(std::string_view pattern, const Field& origin) {
+ModulePatterns only(std::string_view pattern, std::string_view key, const Field& origin) {
   ModulePatterns patterns;
-  patterns.add(pattern, origin);
+  patterns.add(pattern, key, origin);
   return patterns;
 }
 
@@ -87,21 +87,21 @@ void read_integers(ConfigKeys& keys, Scheme& scheme) {
   const int group = stated ? group_size(stated) : Format{}.group;
   QuantisedGroup all{integer_format(keys, bits, group), {}};
   if (const auto targets = keys.find({"modules_in_block_to_quantize"})) {
-    all.targets.emplace().add_all(*targets);
+    all.targets.emplace().add_all(*targets, "modules_in_block_to_quantize");
   }
   // Each key is a regular expression: after `-:` to skip modules, else to change their bits.
   for (const Field& rule : entries(keys.find({"dynamic"}))) {
     const std::string& key = rule.node().key;
     const std::string pattern = "re:" + key.substr(key.find(':') == 1 ? 2 : 0);
     if (key.starts_with("-:")) {
-      scheme.ignored.add(pattern, rule);
+      scheme.ignored.add(pattern, "dynamic", rule);
       continue;
     }
     const auto own_bits = rule.find("bits");
     const auto own_group = rule.find("group_size");
     scheme.groups.push_back({integer_format(keys, own_bits ? own_bits->integer(1, 16) : bits,
                                             own_group ? group_size(own_group) : group),
-                             only(pattern, rule)});
+                             only(pattern, "dynamic", rule)});
   }
   scheme.groups.push_back(std::move(all));
   scheme.weights_only = true;
@@ -133,7 +133,7 @@ void read_compressed_tensors(ConfigKeys& keys, Scheme& scheme) {
                             : integer_format(keys, bits, size);
     const auto targets = group.find("targets");
     if (targets && std::ranges::count(targets->node().children, "Linear", &Node::text) == 0) {
-      added.targets.emplace().add_all(*targets);
+      added.targets.emplace().add_all(*targets, "targets");
     }
     if (group.find("input_activations")) {
       scheme.weights_only = false;
@@ -167,16 +167,23 @@ void read_modelopt(ConfigKeys& keys, Scheme& scheme) {
     return;
   }
   keys.skip({"config_groups"});  // They restate the algorithm.
-  if (!algorithm.empty() && modules.empty()) {
+  if (const std::string routed = keys.word({"moe_quant_algo"}); !routed.empty() && modules.empty()) {
+    scheme.groups.push_back({.format = modelopt_format(keys, routed, group), .experts_only = true});
+  } else if (!algorithm.empty() && modules.empty()) {
     scheme.groups.push_back({modelopt_format(keys, algorithm, group), {}});
     scheme.weights_only = algorithm.find("a16") != std::string::npos;
   }
   std::map<std::string, ModulePatterns> by_format;
+  std::size_t wide = 0;
   for (const Field& module : modules) {
-    const Format format =
-        modelopt_format(keys, word_at(module, "quant_algo"), group_size(module.find("group_size")));
-    by_format[to_string(format)].add(module.node().key, module);
+    const std::string own = word_at(module, "quant_algo");
+    const Format format = modelopt_format(keys, own, group_size(module.find("group_size")));
+    by_format[to_string(format)].add(module.node().key, "quantized_layers", module);
+    if (own.find("a16") != std::string::npos) ++wide;
   }
+  if (wide > 0 && wide == modules.size()) scheme.weights_only = true;
+  if (wide > 0 && wide < modules.size())
+    keys.warn("some layers keep 16-bit activations, but are timed in their weights' format");
   for (auto& [format, targets] : by_format) {
     scheme.groups.push_back({parse_format(format), std::move(targets)});
   }
@@ -200,14 +207,14 @@ Format quark_format(ConfigKeys& keys, const Field& settings) {
   return unmodelled(keys, "dtype", type);
 }
 
-void read_quark(ConfigKeys& keys, Scheme& scheme) {
+void read_quark(ConfigKeys& keys, Scheme& scheme, Format& kv_cache) {
   for (const Field& rule : entries(keys.find({"layer_quant_config"}))) {
-    scheme.groups.push_back({quark_format(keys, rule), only(rule.node().key, rule)});
+    scheme.groups.push_back({quark_format(keys, rule), only(rule.node().key, "layer_quant_config", rule)});
     // Quark stores the cache in the format of the key projection's outputs.
     const auto outputs = rule.find("output_tensors");
     if (outputs && rule.node().key.ends_with("k_proj") &&
         word_at(*outputs, "dtype").starts_with("fp8")) {
-      scheme.kv_cache = {Encoding::fp8};
+      kv_cache = {Encoding::fp8};
     }
   }
   keys.skip({"kv_cache_quant_config"});  // It restates those rules.
@@ -216,7 +223,7 @@ void read_quark(ConfigKeys& keys, Scheme& scheme) {
   scheme.weights_only = !all.find("input_tensors");
 }
 
-void read_kv_cache(ConfigKeys& keys, Scheme& scheme) {
+void read_kv_cache(ConfigKeys& keys, Format& kv_cache) {
   const auto field = keys.find({"kv_cache_quant_algo", "kv_cache_scheme"});
   if (!field) return;
   std::string name = lower_case(field->node().text);
@@ -224,28 +231,29 @@ void read_kv_cache(ConfigKeys& keys, Scheme& scheme) {
     name = (word_at(*field, "type") == "int" ? "int" : "fp") + word_at(*field, "num_bits");
   }
   if (name == "fp8" || name == "int8" || name == "fp4" || name == "nvfp4") {
-    scheme.kv_cache = parse_format(name);
+    kv_cache = parse_format(name);
   } else if (name != "none") {
-    keys.warn(fmt::format("{} {} is not modelled, and counts as 16-bit; name one with --kv-cache",
-                          field->node().key, in_quotes(name)));
+    keys.reject(field->node().key, name);
   }
 }
 
+bool is_fp8(const std::string& method) { return method == "fp8" || method == "fbgemm_fp8"; }
+
 /// Returns false for a method that is not known.
-bool read_method(const std::string& method, const Field& field, ConfigKeys& keys, Scheme& scheme) {
-  if (method == "fp8" || method == "fbgemm_fp8") {
+bool read_method(const std::string& method, const Field& field, ConfigKeys& keys, Scheme& scheme, Format& kv_cache) {
+  if (is_fp8(method)) {
     read_fp8(keys, scheme);
   } else if (method.starts_with("gptq") || method.starts_with("awq") || method == "auto-round") {
     read_integers(keys, scheme);
   } else if (method == "mxfp4") {
-    scheme.groups.push_back({{Encoding::mxfp4}, only("experts", field)});
+    scheme.groups.push_back({.format = {Encoding::mxfp4}, .experts_only = true});
   } else if (method == "mxfp8") {
     keys.skip({"weight_block_size"});
     scheme.groups.push_back({{Encoding::mxfp8}, {}});
   } else if (method == "compressed-tensors" || method == "compressed_tensors") {
     read_compressed_tensors(keys, scheme);
   } else if (method == "quark") {
-    read_quark(keys, scheme);
+    read_quark(keys, scheme, kv_cache);
   } else if (method == "bitsandbytes" || field.find("load_in_4bit") || field.find("load_in_8bit")) {
     read_bitsandbytes(keys, scheme);
   } else if (method.starts_with("modelopt") || field.node().find("quant_algo") != nullptr) {
@@ -256,25 +264,66 @@ bool read_method(const std::string& method, const Field& field, ConfigKeys& keys
   return true;
 }
 
-}  // namespace
+void read_ignored(ConfigKeys& keys, Aliases lists, Scheme& scheme) {
+  for (const std::string_view key : lists) {
+    if (const auto list = keys.find({key})) scheme.ignored.add_all(*list, key);
+  }
+}
 
-Scheme read_scheme(const Field& field) {
+/// Adds the schemes of one config: one, or ModelOpt's and the FP8 one beneath it.
+void add_schemes(const Field& field, Quantisation& all) {
   const Family no_defaults;
   ConfigKeys keys(field, no_defaults);
-  Scheme scheme;
   const std::string method = keys.word({"quant_method"});
-  if (!read_method(method, field, keys, scheme)) {
-    if (!field.node().children.empty()) unmodelled(keys, "quant_method", method);
-    scheme.warnings = keys.warnings();
-    return scheme;
+  const Aliases of_modelopt = {"ignore", "exclude_modules"};
+  const bool converted = is_fp8(method) && keys.find({"quantized_layers", "moe_quant_algo"});
+  if (converted) {
+    read_modelopt(keys, all.schemes.emplace_back());
+    read_ignored(keys, of_modelopt, all.schemes.back());
   }
-  for (const std::string_view key : {"ignore", "ignored_layers", "modules_to_not_convert",
-                                     "exclude_modules", "exclude", "llm_int8_skip_modules"}) {
-    if (const auto list = keys.find({key})) scheme.ignored.add_all(*list);
+  Scheme& scheme = all.schemes.emplace_back();
+  if (!read_method(method, field, keys, scheme, all.kv_cache)) {
+    if (!field.node().children.empty()) all.unread.push_back({"quant_method", method});
+    return;
   }
-  read_kv_cache(keys, scheme);
-  scheme.warnings = keys.warnings();
-  return scheme;
+  if (!converted) read_ignored(keys, of_modelopt, scheme);
+  read_ignored(keys, {"ignored_layers", "modules_to_not_convert", "exclude", "llm_int8_skip_modules"}, scheme);
+  read_kv_cache(keys, all.kv_cache);
+  keys.skip({"expert_dtype"});
+  std::ranges::copy(keys.warnings(), std::back_inserter(all.warnings));
+  std::ranges::copy(keys.unread(), std::back_inserter(all.unread));
+}
+
+/// The experts' own format holds where the last scheme names no other for them.
+void add_expert_format(const Field& dtype, Quantisation& all) {
+  if (all.schemes.empty()) all.schemes.emplace_back();
+  std::vector<QuantisedGroup>& groups = all.schemes.back().groups;
+  const std::string name = lower_case(dtype.text());
+  const bool in_fp8 = std::ranges::any_of(groups, [](const QuantisedGroup& group) {
+    return !group.targets && (group.format.encoding == Encoding::fp8 || group.format.encoding == Encoding::fp8_block);
+  });
+  // A checkpoint that was converted whole keeps this key from the one that it was made from.
+  if (!in_fp8 && std::ranges::any_of(groups, [](const QuantisedGroup& group) { return !group.targets; })) return;
+  if (name == "fp8" && in_fp8) return;
+  try {
+    groups.push_back({.format = parse_format(name == "fp4" ? "mxfp4" : name), .experts_only = true});
+  } catch (const InputError&) {
+    all.unread.push_back({"expert_dtype", name});
+  }
+}
+
+}  // namespace
+
+Quantisation read_quantisation(const std::optional<Field>& stated,
+                               const std::optional<Field>& expert_dtype,
+                               const std::optional<Field>& beside) {
+  Quantisation all;
+  if (beside) add_schemes(*beside, all);
+  // Beside ModelOpt's file, the config either restates it or describes the FP8 checkpoint beneath.
+  if (stated && (!beside || is_fp8(word_at(*stated, "quant_method")))) add_schemes(*stated, all);
+  if (const auto dtype = expert_dtype ? expert_dtype : stated ? stated->find("expert_dtype") : std::nullopt)
+    add_expert_format(*dtype, all);
+  return all;
 }
 
 }  // namespace llmsim

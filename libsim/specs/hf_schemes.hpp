@@ -14,18 +14,28 @@ namespace llmsim {
 struct QuantisedGroup {
   Format format;
   std::optional<ModulePatterns> targets;  ///< Empty for every matrix that no other group names.
+  bool experts_only = false;  ///< With no targets: for routed experts, before any other such group.
 };
 
 /// A quantisation config, whichever tool wrote it. It borrows the config's nodes.
 struct Scheme {
   std::vector<QuantisedGroup> groups;
   ModulePatterns ignored;
-  Format kv_cache;
   bool weights_only = false;  ///< Activations stay 16-bit.
-  std::vector<std::string> warnings;
 };
 
-/// Reads a `quantization_config`, or the `quantization` of hf_quant_config.json.
-[[nodiscard]] Scheme read_scheme(const Field& field);
+/// All that a checkpoint says of its formats.
+struct Quantisation {
+  std::vector<Scheme> schemes;  ///< A matrix has the format of the first that gives it one.
+  Format kv_cache;
+  std::vector<std::string> warnings;
+  std::vector<UnreadKey> unread;
+};
+
+/// Reads a config's `quantization_config` and `expert_dtype`, and the `quantization` of the
+/// hf_quant_config.json `beside` it. ModelOpt may have converted only a part of an FP8 checkpoint.
+[[nodiscard]] Quantisation read_quantisation(const std::optional<Field>& stated,
+                                             const std::optional<Field>& expert_dtype,
+                                             const std::optional<Field>& beside);
 
 }  // namespace llmsim

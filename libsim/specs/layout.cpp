@@ -24,6 +24,9 @@ bool block_splits(const Block& block, int tp) {
   if (const auto* mixer = std::get_if<Recurrent>(&block.mixer)) {
     return mixer->heads % tp == 0 && shares_evenly(mixer->key_heads, tp);
   }
+  if (const auto* mixer = std::get_if<CompressedAttention>(&block.mixer)) {
+    return mixer->heads % tp == 0 && shares_evenly(mixer->output_groups, tp);
+  }
   const auto* latent = std::get_if<LatentAttention>(&block.mixer);
   return latent == nullptr || latent->heads % tp == 0;
 }

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <initializer_list>
 
 #include "specs/checks.hpp"
+#include "specs/hf_unread.hpp"
+#include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 #include "specs/names.hpp"
 #include "specs/settings.hpp"
@@ -19,6 +22,25 @@ void read_value(const Field& field, std::optional<int>& value) { value = field.i
 void read_value(const Field& field, bool& value) { value = field.flag(); }
 void read_value(const Field& field, std::string& value) { value = field.text(); }
 void read_value(const Field& field, Format& value) { value = read_format(field); }
+void read_value(const Field& field, std::optional<Format>& value) { value = read_format(field); }
+
+void read_value(const Field& field, std::optional<Indexer>& value) {
+  field.expect_keys({"heads", "head_dim", "top_k", "shared"});
+  value = Indexer{.heads = field["heads"].integer(),
+                  .head_dim = field["head_dim"].integer(),
+                  .top_k = field["top_k"].integer(),
+                  .shared = flag_at(field, "shared").value_or(false)};
+}
+
+void read_value(const Field& field, std::optional<StoredAs>& value) {
+  field.expect_keys({"format", "bits"});
+  value = StoredAs{.format = read_format(field["format"]), .bits = number_at(field, "bits", any_finite)};
+}
+
+void read_value(const Field& field, std::optional<LayerEmbeddings>& value) {
+  field.expect_keys({"vocab", "width"});
+  value = LayerEmbeddings{.vocab = field["vocab"].integer(), .width = field["width"].integer()};
+}
 
 /// Reads an optional key. Without it, `value` keeps its struct's default.
 template <typename Value>
@@ -30,7 +52,7 @@ void read_optional(const Field& map, std::string_view key, Value& value) {
 
 Attention read_attention(const Field& field) {
   field.expect_keys({"heads", "kv_heads", "head_dim", "window", "chunked", "output_gate", "sinks",
-                     "bias", "qk_norm"});
+                     "bias", "qk_norm", "v_dim", "head_gate", "keys_as_values", "shared_cache", "indexer"});
   Attention attention;
   attention.heads = field["heads"].integer();
   attention.kv_heads = field["kv_heads"].integer();
@@ -39,6 +61,11 @@ Attention read_attention(const Field& field) {
   read_optional(field, "chunked", attention.chunked);
   read_optional(field, "output_gate", attention.output_gate);
   read_optional(field, "sinks", attention.sinks);
+  read_optional(field, "v_dim", attention.v_dim);
+  read_optional(field, "head_gate", attention.head_gate);
+  read_optional(field, "keys_as_values", attention.keys_as_values);
+  read_optional(field, "shared_cache", attention.shared_cache);
+  read_optional(field, "indexer", attention.indexer);
   if (const auto bias = field.find("bias")) {
     attention.bias = static_cast<AttentionBias>(bias->choice(attention_bias_names));
   }
@@ -49,7 +76,7 @@ Attention read_attention(const Field& field) {
 }
 
 LatentAttention read_latent_attention(const Field& field) {
-  field.expect_keys({"heads", "q_rank", "kv_rank", "nope_dim", "rope_dim", "v_dim", "indexer"});
+  field.expect_keys({"heads", "q_rank", "kv_rank", "nope_dim", "rope_dim", "v_dim", "indexer", "output_gate", "window"});
   LatentAttention attention;
   attention.heads = field["heads"].integer();
   read_optional(field, "q_rank", attention.q_rank);
@@ -57,23 +84,29 @@ LatentAttention read_latent_attention(const Field& field) {
   attention.nope_dim = field["nope_dim"].integer();
   attention.rope_dim = field["rope_dim"].integer();
   attention.v_dim = field["v_dim"].integer();
-  if (const auto indexer = field.find("indexer")) {
-    indexer->expect_keys({"heads", "head_dim", "top_k"});
-    attention.indexer = Indexer{.heads = (*indexer)["heads"].integer(),
-                                .head_dim = (*indexer)["head_dim"].integer(),
-                                .top_k = (*indexer)["top_k"].integer()};
-  }
+  read_optional(field, "indexer", attention.indexer);
+  read_optional(field, "output_gate", attention.output_gate);
+  read_optional(field, "window", attention.window);
+  return attention;
+}
+
+CompressedAttention read_compressed_attention(const Field& field) {
+  field.expect_keys({"heads", "head_dim", "rope_dim", "q_rank", "output_groups", "output_rank", "window", "ratio", "indexer"});
+  CompressedAttention attention{.heads = field["heads"].integer(), .head_dim = field["head_dim"].integer(), .rope_dim = field["rope_dim"].integer(), .q_rank = field["q_rank"].integer(), .output_groups = field["output_groups"].integer(), .output_rank = field["output_rank"].integer(), .window = field["window"].integer()};
+  read_optional(field, "ratio", attention.ratio);
+  read_optional(field, "indexer", attention.indexer);
   return attention;
 }
 
 Recurrent read_recurrent(const Field& field) {
-  field.expect_keys({"rule", "heads", "head_dim", "key_heads", "state_dim", "conv_kernel"});
+  field.expect_keys({"rule", "heads", "head_dim", "key_heads", "state_dim", "conv_kernel", "low_rank_gate"});
   Recurrent recurrent{.rule = static_cast<Recurrence>(field["rule"].choice(recurrence_names)),
                       .heads = field["heads"].integer(),
                       .head_dim = field["head_dim"].integer(),
                       .key_heads = field["key_heads"].integer(),
                       .state_dim = field["state_dim"].integer()};
   read_optional(field, "conv_kernel", recurrent.conv_kernel);
+  read_optional(field, "low_rank_gate", recurrent.low_rank_gate);
   return recurrent;
 }
 
@@ -86,7 +119,7 @@ Mlp read_mlp(const Field& field) {
 }
 
 Experts read_experts(const Field& field) {
-  field.expect_keys({"count", "top_k", "width", "gated", "bias", "shared_width", "shared_gate"});
+  field.expect_keys({"count", "top_k", "width", "gated", "bias", "shared_width", "shared_gate", "latent", "zero_count", "scaled_router"});
   Experts experts{.count = field["count"].integer(),
                   .top_k = field["top_k"].integer(),
                   .width = field["width"].integer()};
@@ -94,6 +127,9 @@ Experts read_experts(const Field& field) {
   read_optional(field, "bias", experts.bias);
   read_optional(field, "shared_width", experts.shared_width);
   read_optional(field, "shared_gate", experts.shared_gate);
+  read_optional(field, "latent", experts.latent);
+  read_optional(field, "zero_count", experts.zero_count);
+  read_optional(field, "scaled_router", experts.scaled_router);
   return experts;
 }
 
@@ -112,9 +148,9 @@ void expect_at_most_one(const Field& block, std::initializer_list<std::string_vi
 }
 
 Block read_block(const Field& field) {
-  field.expect_keys({"count", "attention", "latent_attention", "recurrent", "mlp", "experts",
-                     "parallel", "leading", "norm_vectors"});
-  expect_at_most_one(field, {"attention", "latent_attention", "recurrent"});
+  field.expect_keys({"count", "attention", "latent_attention", "compressed_attention", "recurrent", "mlp", "experts",
+                     "parallel", "leading", "norm_vectors", "mixer_format", "feed_forward_format", "shared_format"});
+  expect_at_most_one(field, {"attention", "latent_attention", "compressed_attention", "recurrent"});
   expect_at_most_one(field, {"mlp", "experts"});
   Block block;
   block.count = field["count"].integer();
@@ -122,6 +158,8 @@ Block read_block(const Field& field) {
     block.mixer = read_attention(*attention);
   } else if (const auto latent = field.find("latent_attention")) {
     block.mixer = read_latent_attention(*latent);
+  } else if (const auto compressed = field.find("compressed_attention")) {
+    block.mixer = read_compressed_attention(*compressed);
   } else if (const auto recurrent = field.find("recurrent")) {
     block.mixer = read_recurrent(*recurrent);
   }
@@ -133,6 +171,9 @@ Block read_block(const Field& field) {
   read_optional(field, "parallel", block.parallel);
   read_optional(field, "leading", block.leading);
   read_optional(field, "norm_vectors", block.norm_vectors);
+  read_optional(field, "mixer_format", block.mixer_format);
+  read_optional(field, "feed_forward_format", block.feed_forward_format);
+  read_optional(field, "shared_format", block.shared_format);
   return block;
 }
 
@@ -153,7 +194,7 @@ Precision read_checkpoint(const Field& field) {
 Model read_fields(const Field& field) {
   field.expect_keys({"name", "source", "assumption", "hidden", "vocab", "tied_embeddings",
                      "learned_positions", "norm_vectors", "max_context", "mtp_layers", "blocks",
-                     "checkpoint", "block_scaled_fp8", "narrow_attention", "warnings"});
+                     "checkpoint", "block_scaled_fp8", "narrow_attention", "warnings", "layer_embeddings", "residual_streams", "residual_block", "head_format", "tower_params", "ignore_keys", "unread_keys"});
   Model model;
   model.name = field["name"].text();
   read_optional(field, "source", model.source);
@@ -178,6 +219,13 @@ Model read_fields(const Field& field) {
       model.warnings.push_back(warning.text());
     }
   }
+  read_optional(field, "layer_embeddings", model.layer_embeddings);
+  read_optional(field, "residual_streams", model.residual_streams);
+  read_optional(field, "residual_block", model.residual_block);
+  read_optional(field, "head_format", model.head_format);
+  if (const auto towers = field.find("tower_params"))
+    model.tower_params = std::llround(towers->large_number({0, 1e15}));
+  refuse_unread_keys(field, model);
   return model;
 }
 

@@ -50,6 +50,24 @@ void open_map(Emitter& out, const char* key) {
   out << YAML::Key << key << YAML::Value << YAML::Flow << YAML::BeginMap;
 }
 
+void write_indexer(Emitter& out, const std::optional<Indexer>& indexer) {
+  if (!indexer) return;
+  open_map(out, "indexer");
+  put(out, "heads", indexer->heads);
+  put(out, "head_dim", indexer->head_dim);
+  put(out, "top_k", indexer->top_k);
+  put_unless(out, "shared", indexer->shared);
+  out << YAML::EndMap;
+}
+
+void write_stored(Emitter& out, const char* key, const std::optional<StoredAs>& stored) {
+  if (!stored) return;
+  open_map(out, key);
+  put(out, "format", to_string(stored->format));
+  if (stored->bits) put(out, "bits", fmt::to_string(*stored->bits));
+  out << YAML::EndMap;
+}
+
 void write_part(Emitter& /*out*/, std::monostate /*none*/) {}
 
 void write_part(Emitter& out, const Attention& attention) {
@@ -63,6 +81,11 @@ void write_part(Emitter& out, const Attention& attention) {
   put_unless(out, "sinks", attention.sinks);
   put_unless(out, "bias", name_of(attention.bias, attention_bias_names), {"none"});
   put_unless(out, "qk_norm", name_of(attention.qk_norm, qk_norm_names), {"none"});
+  put(out, "v_dim", attention.v_dim);
+  put_unless(out, "head_gate", attention.head_gate);
+  put_unless(out, "keys_as_values", attention.keys_as_values);
+  put_unless(out, "shared_cache", attention.shared_cache);
+  write_indexer(out, attention.indexer);
   out << YAML::EndMap;
 }
 
@@ -74,13 +97,23 @@ void write_part(Emitter& out, const LatentAttention& attention) {
   put(out, "nope_dim", attention.nope_dim);
   put(out, "rope_dim", attention.rope_dim);
   put(out, "v_dim", attention.v_dim);
-  if (const auto& indexer = attention.indexer) {
-    open_map(out, "indexer");
-    put(out, "heads", indexer->heads);
-    put(out, "head_dim", indexer->head_dim);
-    put(out, "top_k", indexer->top_k);
-    out << YAML::EndMap;
-  }
+  write_indexer(out, attention.indexer);
+  put_unless(out, "output_gate", attention.output_gate);
+  put(out, "window", attention.window);
+  out << YAML::EndMap;
+}
+
+void write_part(Emitter& out, const CompressedAttention& attention) {
+  open_map(out, "compressed_attention");
+  put(out, "heads", attention.heads);
+  put(out, "head_dim", attention.head_dim);
+  put(out, "rope_dim", attention.rope_dim);
+  put(out, "q_rank", attention.q_rank);
+  put(out, "output_groups", attention.output_groups);
+  put(out, "output_rank", attention.output_rank);
+  put(out, "window", attention.window);
+  put_unless(out, "ratio", attention.ratio);
+  write_indexer(out, attention.indexer);
   out << YAML::EndMap;
 }
 
@@ -92,6 +125,7 @@ void write_part(Emitter& out, const Recurrent& recurrent) {
   put(out, "key_heads", recurrent.key_heads);
   put(out, "state_dim", recurrent.state_dim);
   put_unless(out, "conv_kernel", recurrent.conv_kernel, Recurrent{}.conv_kernel);
+  put_unless(out, "low_rank_gate", recurrent.low_rank_gate);
   out << YAML::EndMap;
 }
 
@@ -112,6 +146,9 @@ void write_part(Emitter& out, const Experts& experts) {
   put_unless(out, "bias", experts.bias);
   put_unless(out, "shared_width", experts.shared_width);
   put_unless(out, "shared_gate", experts.shared_gate);
+  put(out, "latent", experts.latent);
+  put_unless(out, "zero_count", experts.zero_count);
+  put_unless(out, "scaled_router", experts.scaled_router);
   out << YAML::EndMap;
 }
 
@@ -124,6 +161,9 @@ void write_block(Emitter& out, const Block& block) {
   put_unless(out, "parallel", block.parallel);
   put_unless(out, "leading", block.leading);
   put_unless(out, "norm_vectors", block.norm_vectors, Block{}.norm_vectors);
+  write_stored(out, "mixer_format", block.mixer_format);
+  write_stored(out, "feed_forward_format", block.feed_forward_format);
+  write_stored(out, "shared_format", block.shared_format);
   out << YAML::EndMap;
 }
 
@@ -157,10 +197,20 @@ std::string to_yaml(const Model& model) {
   put_unless(out, "norm_vectors", model.norm_vectors, Model{}.norm_vectors);
   put(out, "max_context", model.max_context);
   put_unless(out, "mtp_layers", model.mtp_layers);
+  if (const auto& table = model.layer_embeddings) {
+    open_map(out, "layer_embeddings");
+    put(out, "vocab", table->vocab);
+    put(out, "width", table->width);
+    out << YAML::EndMap;
+  }
+  put_unless(out, "residual_streams", model.residual_streams, Model{}.residual_streams);
+  put_unless(out, "residual_block", model.residual_block);
+  put_unless(out, "tower_params", model.tower_params);
   out << YAML::Key << "blocks" << YAML::Value << YAML::BeginSeq;
   for (const Block& block : model.blocks) write_block(out, block);
   out << YAML::EndSeq;
   write_checkpoint(out, model.checkpoint);
+  if (model.head_format) put(out, "head_format", to_string(*model.head_format));
   put_unless(out, "block_scaled_fp8", model.block_scaled_fp8);
   put_unless(out, "narrow_attention", model.narrow_attention);
   if (!model.warnings.empty()) {

@@ -119,6 +119,12 @@ Precision resolve_precision(const Model& model, const PrecisionChoice& choice) {
     return std::holds_alternative<Experts>(block.feed_forward);
   });
   Precision precision = model.checkpoint;
+  precision.mixed_dense = model.head_format.has_value();
+  for (const Block& block : model.blocks) {
+    const bool routed = std::holds_alternative<Experts>(block.feed_forward);
+    if (block.mixer_format || block.shared_format) precision.mixed_dense = true;
+    if (block.feed_forward_format) (routed ? precision.mixed_experts : precision.mixed_dense) = true;
+  }
   if (choice.weights &&
       !names_checkpoint(*choice.weights, has_experts ? precision.experts : precision.mlp)) {
     const Format format = weight_format(model, *choice.weights);
@@ -126,14 +132,17 @@ Precision resolve_precision(const Model& model, const PrecisionChoice& choice) {
     const bool wide_attention = has_experts && below_8_bits && !model.narrow_attention;
     precision.attention = wide_attention ? Format{} : format;
     precision.mlp = precision.shared_experts = precision.experts = format;
+    precision.mixed_dense = precision.mixed_experts = false;
     precision.math.reset();  // It belonged to the weights that these replace.
   }
   if (choice.dense_weights) {
     precision.attention = precision.mlp = precision.shared_experts =
         weight_format(model, *choice.dense_weights);
+    precision.mixed_dense = false;
   }
   if (choice.expert_weights && !names_checkpoint(*choice.expert_weights, precision.experts)) {
     precision.experts = weight_format(model, *choice.expert_weights);
+    precision.mixed_experts = false;
   }
   precision.kv_cache = choice.kv_cache.value_or(precision.kv_cache);
   if (choice.math) {
