@@ -286,7 +286,7 @@ uncounted_modules:
    "*embed*", Embedding, wte, wpe, lm_head, head, output_layer, gate, "*_gate", "*router*", classifier,
    "*bias*", "*scale*", "*conv*", "*indexer*", "index_*", weights_proj, "*compressor*", "hc_*", "*_hc",
    "*sink*", "rotary*", A_log, D, in_proj_a, in_proj_b, in_proj_ba, b_proj, g_proj, "f_?_proj", "g_?_proj",
-   "per_layer_*", "*_res_proj", "mtp*", "*nextn*", eh_proj, shared_head, "*_bmm*"]
+   "*_latent_proj", "routed_expert_*", "per_layer_*", "*_res_proj", "mtp*", "*nextn*", eh_proj, shared_head, "*_bmm*"]
 
 # Globs for the keys that change neither a model's size nor, noticeably, its work.
 harmless:
@@ -301,18 +301,19 @@ harmless:
    max_length, min_length, "num_beam*", num_return_sequences, "*no_repeat_ngram_size",
    "*suppress_tokens", bad_words_ids, remove_invalid_values, ignore_index, "*logits_to_keep",
    chunk_size_feed_forward, "*dropout*", "*pdrop", "*_dropout_prob", layerdrop, "init_*",
-   "initializer_*", gradient_checkpointing, pretraining_tp, ep_size, "*_loss_*", "*_loss", seq_aux,
+   "*initializer_*", gradient_checkpointing, pretraining_tp, ep_size, "*_loss_*", "*_loss", seq_aux,
    "*jitter*", move_model_to_device, for_llm_compressor, verbose, embedding_fraction,
    rescale_prenorm_residual, use_parallel_embedding, org_vocab_size, onnx_safe, "_*",
-   description, license, "author*", "comment*", "*_url", "*_cache_dir", need_fp32_gate, is_causal,
+   description, license, "author*", "comment*", "*_url", "*_cache_dir", is_causal,
    "mtp_*", index_share_for_mtp_iteration,
    # Positions, activations, norms and scalar factors.
    "rope_*", "*_rope_*", "rotary*", "partial_rotary_factor*", yarn_only_types, "activation_situ_*",
-   "mla_scale_*", attention_value_scale, gate_lower_bound, hc_sinkhorn_iters, latent_moe_use_norm,
-   use_gemma_norm, zero_centered, "*_alpha_factor", "*_beta_factor", llama_4_scaling, original_rope, mla_use_nope,
+   "mla_scale_*", attention_value_scale, "*_lower_bound", hc_sinkhorn_iters, latent_moe_use_norm,
+   use_gemma_norm, zero_centered, "*_alpha_factor", "*_beta_factor", llama_4_scaling,
+   kda_safe_gate, "linear_a_log_*", "linear_dt_*", linear_allow_neg_eigval, embedding_scale, original_rope, mla_use_nope,
    original_max_position_embeddings, initial_context_length, position_embedding_type, "*alibi*",
    learned_pos_emb, use_dynamic_ntk, use_logn_attn, "*hidden_act", hidden_activation, activation,
-   activation_function, ffn_act_fn, "swiglu_*", layer_norm_elementwise_affine, scale_embedding,
+   activation_function, ffn_act_fn, "*swiglu_*", layer_norm_elementwise_affine, scale_embedding,
    mamba_norm_before_gate, mamba_rms_norm, use_rotary_pos_emb, mlp_type, "*_eps", "*_epsilon",
    norm_type, rmsnorm, rms_norm, post_layer_norm, do_layer_norm_before, _remove_final_layer_norm,
    "layernorm_*_beta", "layernorm_*_alpha", postnorm, apply_residual_connection_post_layernorm,
@@ -328,8 +329,8 @@ harmless:
    moe_use_aux_free, moe_norm_min, moe_shared_expert_overlap, num_hash_layers,
    "*scaling_factor", norm_expert_weight, use_moe_router_bias, moe_router_activation, router_bias,
    moe_apply_router_weight_on_input, index_local_blocks, sparse_local_block, sparse_init_block,
-   sparse_score_type, att_impl_type, moe_capacity, uniform_expert_assignment, "time_step_*", chunk_size,
-   mamba_chunk_size, use_mamba_kernels, "*_in_fp32", fp32_residual_connection,
+   sparse_score_type, att_impl_type, route_scale, expert_selection_fn, moe_capacity, uniform_expert_assignment, "time_step_*", chunk_size,
+   mamba_chunk_size, use_mamba_kernels, "*_in_fp32", "*fp32_*",
    reorder_and_upcast_attn, "*_fusion", "skip_bias_add*", slow_but_exact, "use_flash_att*",
    attn_impl, attn_implementation, attn_uses_sequence_id, prefix_lm,
    # How a multimodal model prepares images and sounds, and the towers that engines do not load.

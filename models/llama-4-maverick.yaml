@@ -1,8 +1,9 @@
 version: 1
-source: config.json of meta-llama/Llama-4-Maverick-17B-128E-Instruct; the language model alone
+source: config.json of meta-llama/Llama-4-Maverick-17B-128E-Instruct
 hidden: 5120
 vocab: 202048
 max_context: 1048576
+tower_params: 816882176
 blocks:
   # Every second layer has experts, and every fourth sees the whole context.
   - count: 24

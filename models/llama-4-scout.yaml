@@ -1,8 +1,9 @@
 version: 1
-source: config.json of meta-llama/Llama-4-Scout-17B-16E-Instruct; the language model alone
+source: config.json of meta-llama/Llama-4-Scout-17B-16E-Instruct
 hidden: 5120
 vocab: 202048
 max_context: 10485760
+tower_params: 816882176
 blocks:
   - count: 36
     attention: {heads: 40, kv_heads: 8, head_dim: 128, window: 8192, chunked: true}

@@ -1,9 +1,10 @@
 version: 1
-source: config.json of Qwen/Qwen3.5-27B; the language model alone
+source: config.json of Qwen/Qwen3.5-27B
 hidden: 5120
 vocab: 248320
 mtp_layers: 1
 max_context: 262144
+tower_params: 457666560
 blocks:
   - count: 48
     recurrent: {rule: gated-delta, heads: 48, head_dim: 128, key_heads: 16, state_dim: 128}

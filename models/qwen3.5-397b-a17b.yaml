@@ -1,9 +1,10 @@
 version: 1
-source: config.json of Qwen/Qwen3.5-397B-A17B; the language model alone
+source: config.json of Qwen/Qwen3.5-397B-A17B
 hidden: 4096
 vocab: 248320
 mtp_layers: 1
 max_context: 262144
+tower_params: 452947968
 blocks:
   - count: 45
     recurrent: {rule: gated-delta, heads: 64, head_dim: 128, key_heads: 16, state_dim: 128}

@@ -116,8 +116,16 @@ groups:
       first_token_steps: {default: 1.5, low: 0, high: 30, fit: [engine], local: true, cause: host_time, meaning: "Steps of a busy engine that pass before and after a prompt is read"}
       prompt_hold: {default: 50, low: 0, high: 1000, fit: [], local: true, cause: imbalance, meaning: "Most steps for which a worker holds prompts back until each attention rank has one (the default is TensorRT-LLM's timeout_iters)"}
       transfer_share: {default: 0.5, low: 0.005, high: 1, fit: [], local: true, cause: exchanges, projected: link_share, meaning: "Share of a link that a KV transfer reaches"}
-      runtime_reserve: {default: 3.85 GiB, low: 0 GiB, high: 64 GiB, meaning: "Driver context and NCCL buffers (aiconfigurator holds back 3.5 GiB and about 0.35 GiB)"}
-      memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the whole device that the engine may fill"}
+      runtime_reserve: {default: 1 GiB, low: 0 GiB, high: 64 GiB, meaning: "What the driver and its context take, before the engine's fraction applies (start-up logs show 0.7 to 1.3 GiB)"}
+      collective_reserve: {default: 1.9 GiB, low: 0 GiB, high: 64 GiB, meaning: "Buffers of a worker with several GPUs (vLLM's and SGLang's start-up logs on H100 and H200)"}
+      graph_reserve: {default: 1 GiB, low: 0 GiB, high: 64 GiB, meaning: "Captured CUDA graphs"}
+      graphs_counted: {default: 1, low: 0, high: 1, meaning: "Share of those that lies inside the memory fraction"}
+      logit_bytes: {default: 0, low: 0, high: 100, meaning: "Bytes set aside to sample from each logit of max_batch sequences"}
+      static_fraction: {default: 0, low: 0, high: 1, meaning: "1 if the memory fraction covers only weights and cache, and is of what is free once the collectives have started"}
+      headroom: {default: 0 GiB, low: 0 GiB, high: 64 GiB, meaning: "Where memory_fraction is 1, what the engine's own choice of a fraction leaves out"}
+      headroom_per_token: {default: 0 GiB, low: 0 GiB, high: 1 GiB, meaning: "More of that for each token of the prefill chunk"}
+      least_headroom: {default: 0 GiB, low: 0 GiB, high: 64 GiB, meaning: "The least of both together"}
+      memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the device, less runtime_reserve, that the engine may fill"}
       free_memory_fraction: {default: 1, low: 0.05, high: 1, meaning: "Share of the memory free after loading that goes to the KV cache"}
       output_reserved: {default: 1, low: 0.5, high: 1, meaning: "Share of a request's output held in the cache on average: 1 if reserved up front, 0.5 if it grows"}
       beyond_window: {default: 0, low: 0, high: 1, meaning: "Share of the cache beyond a layer's window that the engine keeps anyway"}
@@ -174,7 +182,7 @@ groups:
       activation_share: {default: 0.9, low: 0.3, high: 3, fit: [engine], local: true, meaning: "Activations kept, over the count of each operator's inputs; frameworks narrow or share some"}
       gradient_bytes: {default: 4, low: 1, high: 4, meaning: "Bytes of a summed gradient; FP32 by default in Megatron"}
       reduced_bytes: {default: 2, low: 1, high: 4, meaning: "Bytes of a gradient on the wire"}
-      runtime_reserve: {default: 3.85 GiB, low: 0 GiB, high: 64 GiB, meaning: "As for serving"}
+      runtime_reserve: {default: 3.85 GiB, low: 0 GiB, high: 64 GiB, meaning: "Driver context and NCCL buffers (aiconfigurator holds back 3.5 GiB and about 0.35 GiB)"}
   roofline:
     constants:
       flops_share: {default: 1, low: 0.05, high: 1, meaning: "In a projection, the share of the dense peak that every kernel reaches"}

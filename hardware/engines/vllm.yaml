@@ -3,8 +3,26 @@ version: 1
 extends: _fitted
 purpose: serving
 serving:
-  - memory_fraction: 0.92
+  - memory_fraction: 1
     max_batch: 1024
-    source: the defaults of vllm serve on GPUs of 70 GiB or more (docs.vllm.ai)
+    source: the defaults of vLLM 0.36, which gives the cache all the memory that it measures as free
+  - until: 2026-10
+    memory_fraction: 0.92
+    source: the default before that; the month of the change is assumed
+  - until: 2026-04
+    memory_fraction: 0.9
+    graphs_counted: 0
+    source: the default up to 0.19, whose start-up logs leave CUDA graphs outside the fraction
+  - {until: 2025-02, max_batch: 256, source: the default before the V1 engine}
+  - {memory_below: 70 GiB, max_batch: 256, source: engine/arg_utils.py}
+  - architecture: ampere
+    max_batch: 256
+    collective_reserve: 0.2 GiB
+    source: engine/arg_utils.py, and the logs in github.com/dennislee22/vLLM-benchmarking
+  - logit_bytes: 15.4
+    source: the peak activations that 0.19 logs, in github.com/llm-d-incubation/llm-d-planner
+  - until: 2026-02
+    logit_bytes: 38.8
+    source: the same for 0.11; the month of the change is assumed
   - output_reserved: 0.5
     source: blocks are allocated as a sequence grows

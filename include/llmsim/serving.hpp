@@ -62,15 +62,17 @@ struct StepBreakdown {
 
 /// The memory of a worker's fullest GPU. The first four parts and `unused` sum to `capacity`.
 struct MemoryAccount {
-  Bytes weights;
+  Bytes weights;  ///< As loaded: with vision and audio towers, and the padding that kernels need.
   Bytes activations;
-  Bytes runtime;  ///< The driver's context and communication buffers.
+  Bytes runtime;  ///< The driver's context, communication buffers and CUDA graphs.
   Bytes kv_pool;  ///< What the engine sets aside for KV cache and recurrent state.
   Bytes unused;   ///< What the engine's memory fraction leaves alone.
   Bytes capacity;
   Bytes kv_per_sequence;  ///< What admitting one sequence takes from the pool.
   int max_sequences = 0;  ///< That one worker admits, by its memory and its batch limit.
   Bytes worker_weights;   ///< Over all GPUs of one worker, copies included.
+  Bytes collectives;      ///< The part of `runtime` that is communication buffers.
+  Bytes graphs;           ///< The part that is CUDA graphs.
 };
 
 /// A point with its terms.

@@ -1,12 +1,26 @@
 #include "graph/cost_graph.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "specs/layout.hpp"
 
 namespace llmsim {
 namespace {
+
+/// Engines pad MXFP4 experts to whole tiles of their kernels. These sizes give the weights that vLLM
+/// logs for gpt-oss on H100 and A100.
+Bytes padding_of(const Segment& segment) {
+  const auto padded = [](double size, double tile) { return std::ceil(size / tile) * tile / size; };
+  Bytes padding;
+  for (const Operator& op : segment.operators) {
+    const auto* experts = std::get_if<RoutedExperts>(&op.work);
+    if (experts != nullptr && experts->encoding == Encoding::mxfp4)
+      padding += (padded(experts->hidden, 256) * padded(experts->width, 64) - 1) * op.weights;
+  }
+  return padding;
+}
 
 std::vector<Stage> cut_stages(const Model& model, const Layers& layers, int pp) {
   const int depth = layer_count(model);
@@ -29,8 +43,10 @@ std::vector<Stage> cut_stages(const Model& model, const Layers& layers, int pp) 
   for (Stage& stage : stages) {
     for (std::size_t i = 0; i < stage.counts.size(); ++i) {
       stage.weights += stage.counts[i] * layers.segments[i].weights();
+      stage.loaded += stage.counts[i] * padding_of(layers.segments[i]);
     }
     if (pp == 1) stage.weights -= layers.tied_table;
+    stage.loaded += stage.weights + stage.counts[layers.input()] * layers.towers;
   }
   return stages;
 }

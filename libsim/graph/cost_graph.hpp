@@ -19,6 +19,7 @@ struct Layers {
   Bytes hidden_state;  ///< Of one token.
   Bytes activations;   ///< Live at the widest point of a layer, for each token.
   Bytes towers;        ///< One GPU's part of the encoders, which lie beside the input.
+  double vocab = 0;
   std::vector<std::size_t> order;  ///< The segment of each layer, from the first.
   Program program;
 
@@ -35,6 +36,7 @@ struct Stage {
   int copies = 1;
   std::vector<int> counts;  ///< For each segment.
   Bytes weights;            ///< On one GPU.
+  Bytes loaded;             ///< Those as an engine holds them: padded, and with the towers.
 };
 
 /// A model on one worker. Build it once, and evaluate it for many batches and devices.

@@ -161,6 +161,7 @@ std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& 
       model, weight_type(narrow_head ? model.head_format.value_or(Format{}) : Format{}), shard));
   if (model.tied_embeddings) layers.tied_table = shard.split(model.vocab) * row;
   layers.towers = static_cast<double>(model.tower_params) / layout.tp * activation_size;
+  layers.vocab = model.vocab;
   layers.activations = live_activations(layers, layout, model);
   layers.order = layer_order(model);
   layers.program = Program(layers.segments);

@@ -117,7 +117,11 @@ Script vllm_script(const Server& server) {
   script.add("--max-num-seqs", server.sequences);
   script.add("--max-num-batched-tokens",
              server.prefill_chunk + server.decode_tokens(server.sequences));
-  script.add_share("--gpu-memory-utilization", 1 - server.memory.unused / server.memory.capacity);
+  // Without the flag, vLLM takes all the memory that it measures as free.
+  const MemoryAccount& memory = server.memory;
+  const Bytes usable = memory.capacity - (memory.runtime - memory.collectives - memory.graphs);
+  if (const double share = 1 - memory.unused / usable; share < 0.99)
+    script.add_share("--gpu-memory-utilization", share);
   add_vllm_cache(script, server);
   add_vllm_speculation(script, server);
   if (!server.on_nvidia() && !server.on_amd()) {

@@ -65,8 +65,10 @@ Platform make_platform(const System& system, const EngineChoice& engine,
   require_purpose(platform.engine, Purpose::serving);
   const Device bare = bare_device(system, platform.engine, precision.kv_cache, precision.math);
   if (engine.as_of) platform.asked = parse_month(*engine.as_of, "--as-of");
+  const auto serving = constants_for<ServingConstants>(
+      platform.engine, system.gpu.architecture, {}, {platform.asked, system.gpu.hbm_capacity});
   platform.device = in_service(
-      bare, bare.serving,
+      bare, serving,
       engine_age(platform.engine.evidence.serving, platform.engine.base, platform.asked));
   platform.familiarity = familiarity(platform.engine.evidence, "serving", system);
   return platform;

@@ -25,27 +25,51 @@ Layout drafter_layout(const Service& service, const Model& drafter, Layout layou
   return {.tp = tp};
 }
 
+/// What the engine's fractions leave for the cache, which is negative if the rest does not fit.
+Bytes cache_pool(const MemoryAccount& account, double prefill_chunk, const ServingConstants& engine) {
+  const Bytes free = account.capacity - account.weights - account.activations - account.runtime;
+  const Bytes usable = account.capacity - (account.runtime - account.collectives - account.graphs);
+  // An engine that derives its own fraction does so unless it is given one.
+  const Bytes headroom =
+      std::max(engine.least_headroom, engine.headroom + prefill_chunk * engine.headroom_per_token);
+  const double fraction =
+      engine.memory_fraction < 1 ? engine.memory_fraction : 1 - headroom / account.capacity;
+  // SGLang's fraction covers weights and cache, and vLLM's all that it measures. TensorRT-LLM's is
+  // of what is free after loading.
+  const Bytes allowed =
+      engine.static_fraction > 0
+          ? fraction * (usable - account.collectives) - account.weights
+          : fraction * usable - account.weights - account.activations - account.collectives -
+                engine.graphs_counted * account.graphs;
+  return std::min(allowed, engine.free_memory_fraction * free);
+}
+
 MemoryAccount stage_account(const Worker& worker, const Stage& stage, double context,
                             double prefill_chunk, const Device& device) {
   const Layers& layers = *worker.graph.layers;
   const ServingConstants& engine = device.serving;
-  MemoryAccount account{.weights = stage.weights, .capacity = device.capacity};
-  const bool drafts = worker.drafter && stage.counts[layers.output()] > 0;
+  MemoryAccount account{.weights = device.weights_only ? stage.weights : stage.loaded,
+                        .capacity = device.capacity};
+  const bool samples = stage.counts[layers.output()] > 0;
+  const bool drafts = worker.drafter && samples;
   if (drafts) account.weights += worker.drafter_weights;
 
   if (!device.weights_only) {
-    account.activations = (prefill_chunk + workspace_decode_tokens) * layers.activations;
-    account.runtime = engine.runtime_reserve;
+    // A step's activations are freed before its tokens are sampled.
+    account.activations =
+        std::max((prefill_chunk + workspace_decode_tokens) * layers.activations,
+                 samples ? engine.max_batch * layers.vocab * engine.logit_bytes * byte : Bytes{});
+    if (worker.layout().worker_gpus() > 1) account.collectives = engine.collective_reserve;
+    account.graphs = engine.graph_reserve;
+    account.runtime = engine.runtime_reserve + account.collectives + account.graphs;
     account.kv_per_sequence = cache_size(worker.graph, stage, context, engine.beyond_window);
     if (drafts)
       account.kv_per_sequence +=
           cache_size(*worker.drafter, worker.drafter->stages.front(), context);
   }
 
-  // vLLM's fraction is of the whole device; TensorRT-LLM's is of what is free after loading.
   const Bytes taken = account.weights + account.activations + account.runtime;
-  const Bytes pool = std::min(engine.memory_fraction * device.capacity - taken,
-                              engine.free_memory_fraction * (device.capacity - taken));
+  const Bytes pool = cache_pool(account, prefill_chunk, engine);
   account.kv_pool = std::max(pool, Bytes{});
   account.unused = device.capacity - taken - account.kv_pool;
 
@@ -147,7 +171,7 @@ MemoryAccount memory_account(const Worker& worker, double context, double prefil
   std::optional<MemoryAccount> fullest;
   Bytes weights = worker.drafter_weights;
   for (const Stage& stage : worker.graph.stages) {
-    weights += stage.copies * stage.weights;
+    weights += stage.copies * (device.weights_only ? stage.weights : stage.loaded);
     const MemoryAccount account = stage_account(worker, stage, context, prefill_chunk, device);
     if (!fullest || std::pair(account.max_sequences, fullest->weights) <
                         std::pair(fullest->max_sequences, account.weights)) {

@@ -16,6 +16,11 @@ std::optional<int> closeness(const ConstantRow& row, const std::vector<Architect
   return found == kin.end() ? std::nullopt : std::optional(static_cast<int>(kin.end() - found));
 }
 
+bool holds_for(const ConstantRow& row, const Installation& installed) {
+  return (!row.until || (installed.release && *installed.release <= *row.until)) &&
+         (!row.memory_below || (installed.memory && *installed.memory < *row.memory_below));
+}
+
 }  // namespace
 
 const ConstantGroup& Engine::group(std::string_view group_name) const {
@@ -59,7 +64,7 @@ std::string value_text(double value, Dimension dimension) {
 }
 
 std::vector<double> values_for(const ConstantGroup& group, Architecture architecture,
-                               std::span<const std::string> variants) {
+                               std::span<const std::string> variants, Installation installed) {
   const std::vector<Architecture> kin = kin_of(architecture);
   const auto variant = std::ranges::find_if(variants, [&](const std::string& name) {
     return std::ranges::any_of(group.rows, [&](const ConstantRow& row) {
@@ -77,7 +82,7 @@ std::vector<double> values_for(const ConstantGroup& group, Architecture architec
   for (const ConstantRow& row : group.rows) {
     const bool named = variant != variants.end() && row.variant == *variant;
     const std::optional<int> close = closeness(row, kin);
-    if (!close || !(named || row.variant.empty())) continue;
+    if (!close || !(named || row.variant.empty()) || !holds_for(row, installed)) continue;
     const std::tuple priority{row.depth, !row.engine.empty(), *close, named};
     for (std::size_t i = 0; i < values.size(); ++i) {
       const std::optional<double>& value = row.values[i];

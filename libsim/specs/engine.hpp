@@ -56,6 +56,14 @@ struct ConstantRow {
   std::vector<std::optional<double>> values;  ///< One for each definition.
   std::string source;
   int depth = 0;  ///< How many files lie beneath its own. A deeper row overrides.
+  std::optional<Month> until;         ///< It holds for releases up to this month.
+  std::optional<Bytes> memory_below;  ///< It holds for GPUs with less memory.
+};
+
+/// What an engine's defaults depend on, besides the architecture.
+struct Installation {
+  std::optional<Month> release;  ///< Empty is the latest.
+  std::optional<Bytes> memory;   ///< Of a GPU. Empty is plenty.
 };
 
 struct ConstantGroup {
@@ -101,7 +109,7 @@ inline constexpr int fitted_depth = -1;
 
 /// The values that hold on an architecture, for the first of `variants` that any row names.
 [[nodiscard]] std::vector<double> values_for(const ConstantGroup& group, Architecture architecture,
-                                             std::span<const std::string> variants);
+                                             std::span<const std::string> variants, Installation installed = {});
 
 template <typename Group>
 [[nodiscard]] Group from_values(std::span<const double> values) {
@@ -115,8 +123,8 @@ template <typename Group>
 
 template <typename Group>
 [[nodiscard]] Group constants_for(const Engine& engine, Architecture architecture,
-                                  std::span<const std::string> variants = {}) {
-  return from_values<Group>(values_for(engine.group(Group::group), architecture, variants));
+                                  std::span<const std::string> variants = {}, Installation installed = {}) {
+  return from_values<Group>(values_for(engine.group(Group::group), architecture, variants, installed));
 }
 
 }  // namespace llmsim

@@ -91,6 +91,7 @@ std::vector<ConstantGroup> defined_groups() {
 ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) {
   std::vector<std::string_view> keys{"source"};
   if (group.name != RooflineConstants::group) keys.insert(keys.begin(), {"engine", "architecture"});
+  if (group.name == ServingConstants::group) keys.insert(keys.end(), {"until", "memory_below"});
   if (!group.variants.empty()) keys.emplace_back("for");
   for (const Definition& definition : group.definitions) keys.emplace_back(definition.name);
   field.expect_keys(keys);
@@ -104,6 +105,9 @@ ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) 
     const std::vector<std::string_view> variants(group.variants.begin(), group.variants.end());
     row.variant = variants[name->choice(variants)];
   }
+  if (const auto month = field.find("until"))
+    row.until = parse_month(month->text(), month->node().origin + ": until");
+  if (const auto memory = field.find("memory_below")) row.memory_below = memory->quantity<Bytes>({0, 1e18});
   if (const auto source = field.find("source")) row.source = source->text();
   for (const Definition& definition : group.definitions) {
     const auto value = field.find(definition.name);

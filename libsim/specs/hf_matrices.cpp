@@ -96,9 +96,6 @@ struct Lister {
     add_mlp(WeightPart::feed_forward, modules->experts, experts.gated, width * experts.width, experts.count);
     if (experts.shared_width > 0)
       add_mlp(WeightPart::shared_experts, modules->shared_experts, experts.gated, hidden * experts.shared_width);
-    if (!experts.latent) return;
-    all.push_back({WeightPart::shared_experts, modules->experts, {"fc1_latent_proj", "routed_expert_down_proj"}, hidden * width});
-    all.push_back({WeightPart::shared_experts, modules->experts, {"fc2_latent_proj", "routed_expert_up_proj"}, hidden * width});
   }
 };
 

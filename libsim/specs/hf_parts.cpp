@@ -93,6 +93,9 @@ int read_shared_width(ConfigKeys& keys, int expert_width) {
 
 Recurrent read_recurrent(ConfigKeys& keys, int hidden) {
   keys.accept({"mamba_ssm_dtype", "mamba_ssm_cache_dtype"}, "float32");
+  // A model may have no attention layer, and these keys all the same.
+  keys.skip({"num_attention_heads", "num_key_value_heads"});
+  keys.accept({"attention_bias"}, "false");
   if (keys.find({"linear_num_value_heads"})) return read_gated_delta(keys);
   if (keys.find({"linear_attn_config", "linear_num_heads"})) return read_kimi_delta(keys);
   if (keys.find({"attn_type_list"})) {

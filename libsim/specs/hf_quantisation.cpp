@@ -231,8 +231,9 @@ void apply_quantisation(Model& model, std::vector<Block> layers, Quantisation& q
   const bool weights_only = !quantisation.schemes.empty() && quantisation.schemes.front().weights_only;
   for (const Format format : {precision.attention, precision.mlp, precision.shared_experts, precision.experts}) {
     if (format.encoding == Encoding::fp8_block) model.block_scaled_fp8 = true;
-    const bool computes_wide = format.encoding == Encoding::bf16 || has_groups(format.encoding);
-    if (weights_only && !computes_wide) precision.math = Arithmetic::bf16;
+    // Kernels for MXFP4 narrow their inputs as they run, whatever the checkpoint says.
+    const bool settled = format.encoding == Encoding::bf16 || format.encoding == Encoding::mxfp4 || has_groups(format.encoding);
+    if (weights_only && !settled) precision.math = Arithmetic::bf16;
   }
   model.narrow_attention = has_experts(model) && value_size(precision.attention) < 1 * byte;
 }

@@ -25,7 +25,7 @@ std::optional<double> tower_size(const Field& tower, const std::string& outer_ty
   std::optional<double> width = size({"embed_dim"});
   if (!width) width = size({"vt_hidden_size", "hidden_size", "d_model", "width"});
   const auto depth = size({"num_hidden_layers", "vt_num_hidden_layers", "depth", "layers",
-                           "num_layers", "encoder_layers", "conf_num_hidden_layers"});
+                           "num_layers", "num_blocks", "encoder_layers", "conf_num_hidden_layers"});
   if (!width || !depth) return std::nullopt;
 
   const auto ratio = keys.find({"mlp_ratio"});
