@@ -18,6 +18,14 @@ def cells(table, columns, row=0):
     return " ".join(rows(table)[row].get(column) or "-" for column in columns.split())
 
 
+def without(values, keys):
+    return {key: value for key, value in values.items() if key not in keys.split()}
+
+
+def hinted(table, keys):
+    return " ".join(table.hints.get(key, "-") for key in keys.split())
+
+
 def noted(table, text):
     return any(text in note for note in table.notes)
 
@@ -36,6 +44,84 @@ VLLM = {
     "output_throughput": 202.0,
     "mean_ttft_ms": 100.0,
     "mean_tpot_ms": 19.0,
+}
+
+# The same run, as other tools report it.
+
+PRINTED = """\
+============ Serving Benchmark Result ============
+Successful requests:                     10
+Failed requests:                         0
+Maximum request concurrency:             4
+Total input tokens:                      10000
+Total generated tokens:                  1010
+Output token throughput (tok/s):         202.00
+Peak output token throughput (tok/s):    260.00
+Peak concurrent requests:                8.00
+Mean TTFT (ms):                          100.00
+Median TTFT (ms):                        70.00
+Mean TPOT (ms):                          19.00
+Mean ITL (ms):                           18.00
+==================================================
+"""
+
+
+def guidellm(*strategies, failed=0, **changes):
+    means = {"prompt_token_count": 1000, "output_token_count": 101, "request_concurrency": 4}
+    means |= {"time_to_first_token_ms": 100, "output_tokens_per_second": 202}
+    means |= {"inter_token_latency_ms": 19, "time_per_output_token_ms": 19.8} | changes
+    metrics = {name: {"successful": {"mean": mean}} for name, mean in means.items()}
+    metrics["request_totals"] = {"successful": 10, "errored": failed, "incomplete": failed}
+    configs = [
+        {"strategy": strategy, "backend": {"model": "Qwen/Qwen3-8B"}}
+        for strategy in strategies or [{"type_": "concurrent", "streams": 4}]
+    ]
+    return {"benchmarks": [{"config": config, "metrics": metrics} for config in configs]}
+
+
+INFERENCE_PERF = {
+    "load_summary": {"requested_rate": 10, "achieved_rate": 2.4, "concurrency": 4},
+    "successes": {
+        "count": 10,
+        "latency": {
+            "request_latency": {"mean": 2.0},
+            "time_to_first_token": {"mean": 0.1},
+            "time_per_output_token": {"mean": 0.019},
+        },
+        "throughput": {"output_tokens_per_sec": 202},
+        "prompt_tokens": {"mean": 1000},
+        "output_len": {"mean": 101},
+    },
+}
+TRTLLM = {
+    "engine": {"model": "Qwen/Qwen3-8B", "version": "1.0.0", "quantization": None},
+    "world_info": {"tp_size": 1, "pp_size": 1, "ep_size": None, "world_size": 1},
+    "request_info": {
+        "num_requests": 10,
+        "avg_num_concurrent_requests": 3.9,
+        "avg_input_length": 1000,
+        "avg_output_length": 101,
+    },
+    "performance": {"system_output_throughput_tok_s": 202},
+    "streaming_metrics": {"avg_ttft_ms": 100, "avg_tpot_ms": 19},
+}
+
+# Means of 1,800 tokens in and 180 out: 0.21 + 179 x 0.01 = 2 s, so 40 users get 3,600 tokens/s.
+INFERENCEX = {
+    "hw": "h200-nv",
+    "model": "Qwen/Qwen3-32B",
+    "framework": "sglang",
+    "precision": "fp8",
+    "conc": 40,
+    "isl": 2000,
+    "osl": 200,
+    "tp": 4,
+    "dp_attention": "false",
+    "tput_per_gpu": 9900,
+    "output_tput_per_gpu": 900,
+    "mean_ttft": 0.21,
+    "mean_tpot": 0.01,
+    "mean_e2el": 2.0,
 }
 
 METRICS = {

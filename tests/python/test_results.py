@@ -10,12 +10,17 @@ from result_samples import (
     ALL_REDUCE,
     EXPORT,
     HEADER,
+    INFERENCE_PERF,
+    INFERENCEX,
     MATRIX,
+    PRINTED,
     TOP,
+    TRTLLM,
     UNCHECKED,
     VLLM,
     cells,
     devices,
+    guidellm,
     read,
 )
 
@@ -59,7 +64,7 @@ def test_a_bad_file_gets_one_line_with_its_place(message):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "m\tn\tk\tdtype\n8\t64\t64\tint8\n", '{"hidden_size": 8}', "Metric,Value\nloss,2\n"],
+    ["", "m\tn\tk\tdtype\n8\t64\t64\tint8\n", "Metric,Value\nloss,2\n"],
 )
 def test_other_files_are_left_alone(text):
     assert read(text) is None
@@ -67,8 +72,26 @@ def test_other_files_are_left_alone(text):
 
 @pytest.mark.parametrize(
     "text",
-    [json.dumps(VLLM), json.dumps(TOP), EXPORT, devices("aabb") + HEADER + ALL_GATHER, MATRIX],
-    ids=["vllm", "genai-perf", "aiperf", "nccl", "nvbandwidth"],
+    [
+        '{"hidden_size": 8}',
+        "[]",
+        '[\n"a",\n"b"\n]',
+        'Saved:\n{\n "a": 1\n}',
+        '{"benchmarks": [{}]}',
+    ],
+)
+def test_json_of_no_known_tool_gets_the_list_of_tools(text):
+    with pytest.raises(InputError, match=r"^run: is JSON, but no result .*guidellm.*InferenceX"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *map(json.dumps, [VLLM, TOP, guidellm(), INFERENCE_PERF, TRTLLM, INFERENCEX]),
+        *(EXPORT, devices("aabb") + HEADER + ALL_GATHER, MATRIX, PRINTED),
+    ],
+    ids=lambda text: text[:12],
 )
 def test_damage_anywhere_is_read_or_refused_in_one_line(text):
     generator, refused = random.Random(2), 0

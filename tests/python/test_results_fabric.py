@@ -41,6 +41,20 @@ def test_the_operation_and_gpu_count_follow_from_the_figures(log, op):
     assert noted(table, f"read as {op} on 4 GPUs")
 
 
+def test_bandwidths_with_one_decimal():
+    # 8 GB in 7,692.6 us is 1,039.96 GB/s; on 8 GPUs busbw is 1.75 times that, 1,819.93.
+    half = "7692.6 1040.0 1819.9 0"
+    (table,) = read(f"8000000000 2000000000 float sum -1 {half} {half}")
+    assert cells(table, "op gpus measured_us") == "all_reduce 8 7692.6"
+
+
+@pytest.mark.parametrize("header", ["", HEADER.replace("#wrong", "#wrong i_min i_max i_p99 i_cv%")])
+def test_rows_with_statistics_of_each_iteration(header):
+    row = ALL_GATHER.replace(" 0 ", " 0 97.00 104.00 104.00 2.10 ").strip()
+    (table,) = read(f"{header}{row} 78.00 83.00 83.00 1.90\n")
+    assert cells(table, "op gpus measured_us") == "all_gather 4 100"
+
+
 def test_an_inferred_gpu_count_is_right_or_refused():
     generator, answered = random.Random(1), 0
     for _ in range(300):

@@ -5,6 +5,7 @@ import json
 import pytest
 from result_samples import EXPORT, METRICS, TOP, TTFT, VLLM, cells, noted, read, rows
 
+from llmsim import InputError
 from llmsim._results.names import model_keywords, system_of
 
 MEASURED = "measured_ttft_ms measured_tpot_ms measured_output_tok_s"
@@ -61,12 +62,25 @@ def sglang(server_info, **more):
     [
         ({"tp_size": 4, "dp_size": 2}, "4 1 1 2"),
         ({"tp_size": 8, "dp_size": 4, "enable_dp_attention": True, "ep_size": 8}, "2 4 8 1"),
+        ({"tp_size": 8, "dp_size": 1, "attn_dp_size": 8}, "1 8 1 1"),
+        ({"tp_size": 8, "dp_size": 2, "attn_dp_size": 4}, "2 4 1 2"),
+        ({"tp_size": 8, "dp_size": 8, "attn_dp_size": 8, "enable_dp_attention": True}, "1 8 1 1"),
         ({"tp_size": 8, "ep_size": 1, "moe_a2a_backend": "deepep"}, "8 1 8 1"),
     ],
 )
 def test_sglang_layouts_are_put_in_our_terms(server, layout):
     hints = sglang(server).hints
     assert [hints[key] for key in ("tp", "attention_dp", "ep", "dp")] == layout.split()
+
+
+def test_a_replay_has_an_unknown_load_whatever_its_cap():
+    table = sglang({"tp_size": 1}, request_rate="trace", max_concurrency=64)
+    assert (cells(table, "load concurrency"), table.hints["concurrency"]) == ("closed -", "4")
+
+
+def test_the_ttft_of_a_run_that_did_not_stream_is_its_whole_latency():
+    (table,) = read(VLLM | {"mean_ttft_ms": 2000, "mean_tpot_ms": 1e-5, "request_rate": 50})
+    assert cells(table, f"load concurrency {MEASURED}") == "closed 4 - - 202"
 
 
 def test_sglang_with_separate_pools():
@@ -103,6 +117,24 @@ def test_every_shape_of_aiperf_and_genai_perf_json(export):
     assert table.hints == {"model": "qwen3-32b"}
 
 
+def aiperf(*phases, **more):
+    warmup = {"name": "warmup", "type": "concurrency", "concurrency": 1}
+    settings = {"models": {"items": [{"name": "Qwen/Qwen3-32B"}]}, "phases": [warmup, *phases]}
+    (table,) = read(TOP | {"aiperf_version": "0.13.0", "input_config": settings} | more)
+    return table
+
+
+def test_aiperf_takes_its_load_from_the_profiling_phase():
+    closed = aiperf({"name": "profiling", "type": "concurrency", "concurrency": 8})
+    assert (cells(closed, "load concurrency"), closed.hints) == ("closed 8", {"model": "qwen3-32b"})
+    assert not closed.notes
+    poisson = {"name": "main", "kind": "profiling", "type": "poisson", "rate": 8.5}
+    assert cells(aiperf(poisson), "load requests_per_s") == "open 8.5"
+    assert noted(aiperf(poisson, is_complete=False), "is_complete is false")
+    with pytest.raises(InputError, match="mix phases"):
+        aiperf(poisson, poisson | {"rate": 2})
+
+
 def test_a_csv_export_gets_its_concurrency_from_littles_law():
     (table,) = read("\ufeff" + EXPORT.replace("\n", "\r\n"))
     assert cells(table, f"osl load requests {MEASURED}") == "101 closed 40 1100 9 808"
@@ -137,6 +169,9 @@ def test_a_sweep_gives_throughput_but_never_a_p99_as_a_mean():
         ("meta-llama/Llama-4-Maverick-17B-128E-Instruct-FP8", ["llama-4-maverick", "fp8"]),
         ("deepseek-ai/DeepSeek-R1-Distill-Llama-8B", []),
         ("deepseek-ai/DeepSeek-R1-0528-Qwen3-8B", []),
+        ("amd/Llama-3.3-70B-Instruct-FP8-KV", ["llama-3.3-70b", "fp8", "fp8"]),
+        ("amd/DeepSeek-R1-0528-MXFP4-Preview", ["deepseek-r1", "mxfp4"]),
+        ("Qwen/Qwen3-4B, Qwen/Qwen3-8B", []),
         ("", []),
     ],
 )

@@ -3,16 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from llmsim._results.documents import UnusableError
 from llmsim._results.nccl import NcclRun
 
 # busbw is algbw x factor x (n - 1) / n on n ranks (doc/PERFORMANCE.md of nccl-tests).
 _BUS_FACTORS = {"all_reduce": 2, "all_gather": 1, "reduce_scatter": 1, "alltoall": 1}
-_ROUNDING_GB_S = 0.00501  # Bandwidths are printed with two decimals.
 _MOST_GPUS = 1 << 20
-
-
-class UnusableError(Exception):
-    """Why a run, or a test of one, cannot be compared with a prediction."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +86,10 @@ def _gpu_counts(run: NcclRun, program: str) -> range:
     low, high = 0.0, math.inf  # Bounds on busbw / algbw.
     for timing in (row.out_of_place for row in run.rows):
         algbw, busbw = timing.algbw_gb_s, timing.busbw_gb_s
-        low = max(low, (busbw - _ROUNDING_GB_S) / (algbw + _ROUNDING_GB_S))
-        if algbw > _ROUNDING_GB_S:
-            high = min(high, (busbw + _ROUNDING_GB_S) / (algbw - _ROUNDING_GB_S))
+        algbw_off, busbw_off = timing.rounding_gb_s
+        low = max(low, (busbw - busbw_off) / (algbw + algbw_off))
+        if algbw > algbw_off:
+            high = min(high, (busbw + busbw_off) / (algbw - algbw_off))
     if program == "sendrecv":
         return range(2, _MOST_GPUS if low <= 1 <= high else 0)
 

@@ -14,6 +14,10 @@ _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _HEADER_WORDS = frozenset({"metric", "config_name"})
 
 
+class UnusableError(Exception):
+    """Why a run, or a test of one, cannot be compared with a prediction."""
+
+
 @dataclass(frozen=True)
 class Record:
     """A JSON object or a CSV row. Keys are in lower case. A null or empty value is missing."""
@@ -40,6 +44,11 @@ class Record:
         prefix = self.prefix + "".join(f"{key}." for key in keys)
         return Record(self.path, self.line, value if isinstance(value, Mapping) else {}, prefix)
 
+    def first_child(self, *places: str) -> "Record":
+        """The first object that is not empty, of the places where releases put it, as in `a.b`."""
+        found = [self.child(*place.split(".")) for place in places]
+        return next((each for each in found if each.values), found[0])
+
     def children(self, key: str) -> list["Record"]:
         """The objects in the list under this key."""
         items = self.values.get(key)
@@ -54,6 +63,10 @@ class Record:
         value = self.values.get(key)
         items = value if isinstance(value, list) else [value]
         return " ".join(", ".join(item for item in items if isinstance(item, str)).split())
+
+    def flag(self, key: str) -> bool:
+        """Whether a switch is on. Some tools write theirs as text."""
+        return str(self.values.get(key)).strip().lower() in ("true", "1", "on", "yes")
 
     def number(self, key: str) -> float:
         """A finite number, 0 or more, which may be written as text."""

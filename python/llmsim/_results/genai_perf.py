@@ -42,10 +42,8 @@ def _sweep_run(row: Record) -> ServingRun:
         load_known=row.has("concurrency") or row.has("request_rate"),
         label=name,
         model=re.sub(r"_run_config_\d+$", "", name),
-        notes=[
-            "a sweep reports its latencies as p99, so only throughput is compared; "
-            "each run's own JSON export has the means"
-        ],
+        why_no_latency="a sweep reports its latencies as p99, so only throughput is compared; "
+        "each run's own JSON export has the means",
     )
 
 

@@ -63,14 +63,14 @@ def run_from_metrics(metrics: Mapping[str, Record], place: Record) -> ServingRun
     if reasoning := count("total_reasoning_tokens"):
         run.notes.append(f"the output includes {reasoning:,} reasoning tokens")
     if run.ttft_ms is None:
-        run.notes.append("the run did not stream, so only its throughput is compared")
+        run.set_latency(_milliseconds(metrics.get("request_latency")))
     return run
 
 
-def set_load(run: ServingRun, settings: Record) -> None:
+def set_load(run: ServingRun, settings: Record, rate_key: str = "request_rate") -> None:
     """Takes the load from the client's settings, if they give one."""
     run.concurrency = settings.count("concurrency")
-    run.requests_per_s = settings.rate("request_rate")
+    run.requests_per_s = settings.rate(rate_key)
     run.load_known = bool(run.concurrency or run.requests_per_s)
 
 

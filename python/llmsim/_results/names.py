@@ -1,4 +1,4 @@
-"""Finds the catalogue's name for a model or a GPU that a file names, if the match is sure."""
+"""Finds our name for a model, GPU, engine or format that a file names, if the match is sure."""
 
 import re
 
@@ -6,10 +6,26 @@ from llmsim import _core
 
 # Endings of a checkpoint's name that leave its shape as it is: tunings, versions, release dates,
 # and Llama 4's count of parameters and experts.
-_SAME_SHAPE = re.compile(r"-(instruct|it|chat|hf|base|thinking|v0\.1|\d{4}|17b-(16|128)e)$")
-_QUANTISED = re.compile(r"-(fp8|fp8-dynamic|fp8-block|nvfp4|fp4|awq|awq-int4|gptq-int4)$")
+_SAME_SHAPE = re.compile(r"-(instruct|it|chat|hf|base|thinking|preview|v0\.1|\d{4}|17b-(16|128)e)$")
+_QUANTISED = re.compile(
+    r"-(fp8(?:-dynamic|-block|-kv)?|(?:nv|mx)?fp4|awq|awq-int4|gptq-int4)(-v\d)?$"
+)
 _WEIGHTS = {"fp8": "fp8", "fp8-dynamic": "fp8", "fp8-block": "fp8-block", "nvfp4": "nvfp4"}
 _WEIGHTS |= dict.fromkeys(["awq", "awq-int4", "gptq-int4"], "int4") | {"fp4": "nvfp4"}
+_WEIGHTS |= {"fp8-kv": "fp8", "mxfp4": "mxfp4"}
+
+# What SGLang, TensorRT-LLM and InferenceX call each format, of weights or of the KV cache.
+_SPELLINGS = {
+    "bf16": "bf16|bfloat16",
+    "fp16": "fp16|float16",
+    "fp8": "fp8|fp8_e4m3|fp8_e5m2|w8a8_fp8|modelopt_fp8|fp8_per_channel_per_token",
+    "fp8-block": "fp8_block_scales",
+    "int8": "int8|w8a8_int8|w8a8_sq_.*",
+    "int4": "int4|awq|awq_marlin|w4a16|w4a16_awq|w4a16_gptq",
+    "nvfp4": "nvfp4|modelopt_fp4",
+    "mxfp4": "mxfp4|w4a(8|16)_mxfp4.*",
+}
+_ENGINES = {"vllm": "vllm", "sglang": "sglang", "trt": "trtllm", "tensorrt": "trtllm"}
 
 # Words of the driver's name for a GPU. PCIe and NVL cards and MIG slices share them, but not the
 # clocks, memory or links.
@@ -31,6 +47,8 @@ _OTHER_CARDS = {"PCIE", "NVL", "MIG"}
 
 def model_keywords(checkpoint: str) -> dict[str, str]:
     """`model`, and `weights` if the name states them; empty for a model not in the catalogue."""
+    if "," in checkpoint:  # Several models shared the run.
+        return {}
     name = checkpoint.lower().rstrip("/").rpartition("/")[2].removeprefix("meta-")
     catalogue = _core.model_names()
     keywords = {}
@@ -40,6 +58,8 @@ def model_keywords(checkpoint: str) -> dict[str, str]:
             return {}
         if ending[1] in _WEIGHTS:
             keywords["weights"] = _WEIGHTS[ending[1]]
+        if ending[1] == "fp8-kv":
+            keywords["kv_cache"] = "fp8"
         name = name[: ending.start()]
     return {"model": name} | keywords
 
@@ -50,3 +70,25 @@ def system_of(gpu: str) -> str | None:
     if words & _OTHER_CARDS:
         return None
     return next((name for marks, name in _SYSTEMS.items() if words >= set(marks.split())), None)
+
+
+def engine_of(backend: str) -> str:
+    """The engine in a name such as `sglang-oai` or `dynamo-trt`; empty if there is none."""
+    return next((ours for word, ours in _ENGINES.items() if word in backend.lower()), "")
+
+
+def format_of(name: str) -> str | None:
+    """The number format that a tool calls `name`."""
+    known = (ours for ours, theirs in _SPELLINGS.items() if re.fullmatch(theirs, name.lower()))
+    return next(known, None)
+
+
+def four_bit_format(checkpoint: str, gpu: str) -> str:
+    """What "fp4" means: MXFP4 on AMD, and for a checkpoint that has it; otherwise NVFP4."""
+    known = model_keywords(checkpoint)
+    if (system_of(gpu) or "").startswith("mi") or "mxfp4" in checkpoint.lower():
+        return "mxfp4"
+    if known.keys() == {"model"}:
+        experts = _core.model({**known}, [])["precision"]["experts"]
+        return "mxfp4" if experts == "mxfp4" else "nvfp4"
+    return "nvfp4"

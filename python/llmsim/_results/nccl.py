@@ -15,7 +15,7 @@ _ELEMENT_BYTES = {
 }
 _ROW = re.compile(rf"(?:^|[\s:\]])(\d{{1,18}})\s+(\d{{1,18}})\s+({'|'.join(_ELEMENT_BYTES)})\b(.*)")
 _START_OF_ROW = re.compile(r"\s*(\S+:\s*)?\d+(\s+\d+(\s+\w+)?)?\s*")
-_BANDWIDTHS = re.compile(r"(\s\d+\.\d\d +\d+\.\d\d\b.*){2}")
+_BANDWIDTHS = re.compile(r"(\s(\d+\.\d\d|\d{4}\.\d) +(\d+\.\d\d|\d{4}\.\d|\d{5,6})\b.*){2}")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d.*")
 _HEADER = re.compile(r"#\s+size\s+count\s+type\b")
 _RANK = re.compile(
@@ -27,7 +27,9 @@ _PROGRAM = re.compile(
     r"|hypercube)_perf"
 )
 _VERDICT = re.compile(r"# Out of bounds values\s*:\s*(\d+)")
-_FIGURES = 8  # Time, algbw, busbw and the check; out of place, then in place.
+_TIMES = ("time", "cputime")
+_FIGURES = 4  # Time, algbw, busbw and the check: once out of place, and once in place.
+_WITH_ITERATIONS = 8  # -I 1 adds four statistics to each.
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Timing:
     busbw_gb_s: float
     wrong: float | None
     """Wrong elements or, in old logs, the largest rounding error. None if unchecked."""
+    rounding_gb_s: tuple[float, float]
+    """How far algbw and busbw may be off. Larger figures are printed with fewer decimals."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def parse(path: Path, lines: list[str]) -> list[NcclRun]:
             if "NCCL " in line:
                 runs[-1].garbled.append(number)
             elif int(match[2]):  # A size below one element for each rank is printed as 0.
-                runs[-1].rows.append(_row(path, number, match))
+                runs[-1].rows.append(_row(path, number, match, runs[-1].header))
         elif match := _RANK.search(line):
             upcoming.ranks[int(match[1])] = Rank(int(match[2] or 0), match[3], match[4].strip())
         elif _HEADER.search(line):
@@ -123,16 +127,27 @@ def _restarts(run: NcclRun, size: int) -> bool:
     return not run.header and bool(run.rows) and size <= run.rows[-1].bytes
 
 
-def _row(path: Path, number: int, match: re.Match[str]) -> Row:
+def _shape(header: str, cells: int) -> tuple[int, int]:
+    """How many figures a row has, and which of them is the time in place."""
+    columns = [word for word in header.split() if word != "timestamp"]
+    times = [index for index, word in enumerate(columns) if word in _TIMES]
+    if len(times) == 2:
+        return len(columns) - times[0], times[1] - times[0]
+    half = _WITH_ITERATIONS if cells >= 2 * _WITH_ITERATIONS else _FIGURES
+    return 2 * half, half
+
+
+def _row(path: Path, number: int, match: re.Match[str], header: str) -> Row:
     size, count = int(match[1]), int(match[2])
     cells = _TIMESTAMP.sub("", match[4]).split()
     # Old logs have the columns `redop` and `root` only for operations that use them.
     reduction = cells.pop(0) if cells and cells[0].isalpha() else "none"
-    root = cells.pop(0) if cells[:1] == ["-1"] or len(cells) > _FIGURES else "-1"
+    figures, second = _shape(header, len(cells))
+    root = cells.pop(0) if cells[:1] == ["-1"] or len(cells) > figures else "-1"
     try:
-        if len(cells) != _FIGURES:
+        if len(cells) != figures:
             raise ValueError
-        out_of_place, in_place = _timing(cells[:4]), _timing(cells[4:])
+        out_of_place, in_place = _timing(cells[:second]), _timing(cells[second:])
     except ValueError:
         raise InputError(
             f"{path}:{number}: this row of nccl-tests is broken or cut short; it needs a time, "
@@ -149,7 +164,14 @@ def _row(path: Path, number: int, match: re.Match[str]) -> Row:
 
 
 def _timing(cells: list[str]) -> Timing:
-    time_us, algbw, busbw = map(float, cells[:3])
+    *timed, check = cells[:_FIGURES] or [""]
+    time_us, algbw, busbw = map(float, timed)
     if not (time_us > 0 and all(0 <= value < math.inf for value in (time_us, algbw, busbw))):
         raise ValueError
-    return Timing(time_us, algbw, busbw, None if cells[3] == "N/A" else float(cells[3]))
+    wrong = None if check == "N/A" else float(check)
+    return Timing(time_us, algbw, busbw, wrong, (_rounding(timed[1]), _rounding(timed[2])))
+
+
+def _rounding(cell: str) -> float:
+    """Just over half of the last digit."""
+    return 0.501 * 10.0 ** -len(cell.partition(".")[2])

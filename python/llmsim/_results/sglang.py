@@ -1,16 +1,9 @@
-"""Results of `python -m sglang.bench_serving`, with the server's arguments where it saved them."""
+"""Results of SGLang's `benchmark.server_traffic`, once `bench_serving`, and its server's flags."""
 
 from llmsim._results.documents import Record
 from llmsim._results.serving import ServingRun, run_from_totals
 
 _OWN_KEYS = ("server_info", "total_output_tokens_retokenized", "mean_e2e_latency_ms")
-_CACHE_FORMATS = {"fp8_e4m3": "fp8", "fp8_e5m2": "fp8", "bf16": "bf16", "bfloat16": "bf16"}
-_WEIGHT_FORMATS = {
-    **dict.fromkeys(["fp8", "w8a8_fp8", "modelopt_fp8"], "fp8"),
-    **dict.fromkeys(["awq", "awq_marlin"], "int4"),
-    "w8a8_int8": "int8",
-    "modelopt_fp4": "nvfp4",
-}
 
 
 def parse(record: Record) -> ServingRun | None:
@@ -19,19 +12,25 @@ def parse(record: Record) -> ServingRun | None:
         return None
     run = run_from_totals(record)
     run.label = record.text("tag")
-    if record.text("dataset_name") == "generated-shared-prefix":
-        run.notes.append("the prompts share prefixes, but are predicted as if none were cached")
 
     info = record.child("server_info")
     # A router lists its servers by role. A single server's arguments stand at the top.
     prefill, decode = info.children("prefill"), info.children("decode")
     servers = decode or ([info] if info.has("tp_size") else info.children("internal_states")[:1])
     if not servers:
+        run.set_speculation(None, record.optional("accept_length"))
         return run
     run.engine = "sglang"
     run.model = servers[0].text("model_path")
-    run.deployment = _pool(servers) | _formats(servers[0], run.notes)
-    run.deployment |= _speculation(servers[0], record)
+    run.deployment = _pool(servers)
+    run.set_format("kv_cache", servers[0], "kv_cache_dtype")
+    run.set_format("weights", servers[0], "quantization")
+    if servers[0].has("speculative_algorithm"):
+        steps = servers[0].count("speculative_num_steps")
+        run.set_speculation(steps, record.optional("accept_length"))
+    for key in ("attn_cp_size", "dcp_size"):
+        if any((server.count(key) or 1) > 1 for server in servers + prefill):
+            run.unusable = f"context parallelism ({key}) is not predicted"
     if prefill:
         run.deployment |= {f"prefill_{key}": value for key, value in _pool(prefill).items()}
     elif servers[0].text("disaggregation_mode") == "decode":
@@ -55,9 +54,11 @@ def _pool(servers: list[Record]) -> dict[str, str]:
 def _layout(server: Record) -> dict[str, int]:
     """SGLang's tp_size counts every rank of a stage, those of attention's copies too."""
     ranks, copies = server.count("tp_size") or 1, server.count("dp_size") or 1
-    attention_dp = copies if server.values.get("enable_dp_attention") else 1
+    key, attention_dp = "attn_dp_size", server.count("attn_dp_size") or 1
+    if server.flag("enable_dp_attention") and attention_dp in (1, copies):  # Before release 1.0.
+        key, attention_dp, copies = "dp_size", copies, 1
     if ranks % attention_dp:
-        raise server.error(f"{server.prefix}dp_size: {copies} must divide tp_size, {ranks}")
+        raise server.error(f"{server.prefix}{key}: {attention_dp} must divide tp_size, {ranks}")
     spreads_experts = (
         server.text("moe_a2a_backend") not in ("", "none")
         or server.values.get("enable_ep_moe")
@@ -68,27 +69,5 @@ def _layout(server: Record) -> dict[str, int]:
         "pp": server.count("pp_size") or 1,
         "ep": ranks if spreads_experts else server.count("ep_size") or 1,
         "attention_dp": attention_dp,
-        "dp": copies // attention_dp,
+        "dp": copies,
     }
-
-
-def _formats(server: Record, notes: list[str]) -> dict[str, str]:
-    formats = {}
-    for key, keyword, known in (
-        ("kv_cache_dtype", "kv_cache", _CACHE_FORMATS),
-        ("quantization", "weights", _WEIGHT_FORMATS),
-    ):
-        name = server.text(key)
-        if name in known:
-            formats[keyword] = known[name]
-        elif name not in ("", "auto"):
-            notes.append(f"{key} {name} is not read; give --{keyword.replace('_', '-')}")
-    return formats
-
-
-def _speculation(server: Record, record: Record) -> dict[str, str]:
-    steps = server.count("speculative_num_steps")
-    if not (server.has("speculative_algorithm") and steps):
-        return {}
-    accepted = record.optional("accept_length")
-    return {"draft_tokens": str(steps)} | ({"accepted_tokens": f"{accepted:g}"} if accepted else {})

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from llmsim._errors import InputError
 from llmsim._results import copies
-from llmsim._results.collectives import UnusableError, identify
+from llmsim._results.collectives import identify
+from llmsim._results.documents import UnusableError
 from llmsim._results.names import model_keywords, system_of
 from llmsim._results.nccl import NcclRun
 from llmsim._results.nvbandwidth import BandwidthLog
-from llmsim._results.serving import ServingRun
+from llmsim._results.serving import NEARLY, ServingRun
 from llmsim._tables import CaseTable
 
-_NEARLY = 0.9  # Of a limit that was reached, a rate that was kept, or a link that is sound.
 _DEFAULT_BUFFER_MIB = 512  # nvbandwidth's, which it does not print.
 _MOST_GPUS_IN_A_HOST = 8
 
@@ -35,7 +35,26 @@ class _Draft:
 
 def serving_tables(path: Path, runs: list[ServingRun]) -> list[CaseTable]:
     """A row for each run, and a table for each deployment."""
-    return _finish(path, map(_serving_draft, runs))
+    drafts = [_serving_draft(run) for run in runs]
+    on_line = Counter(run.line for run in runs)
+    for number, (run, draft) in enumerate(zip(runs, drafts, strict=True), 1):
+        if on_line[run.line] > 1:
+            _number(draft, path, number)
+    # One flag cannot be meant for runs that differ, so there it only fills the gaps.
+    for key, names in (("model", {r.model for r in runs}), ("system", {r.gpu for r in runs})):
+        if len(names) > 1 and len({draft.hints.get(key) for draft in drafts if draft.rows}) > 1:
+            for draft in drafts:
+                for _, cells in draft.rows:
+                    cells[key] = draft.hints.get(key)
+    return _finish(path, drafts)
+
+
+def _number(draft: _Draft, path: Path, number: int) -> None:
+    """Tells apart the runs that share a line, as those of a sweep do."""
+    for _, cells in draft.rows:
+        cells["case_id"] = cells["case_id"] or f"{path.name}#{number}"
+    draft.remarks = [(line, f"#{number}: {text}") for line, text in draft.remarks]
+    draft.refusals = [(line, f"#{number}: {text}") for line, text in draft.refusals]
 
 
 def log_tables(path: Path, runs: list[NcclRun], log: BandwidthLog) -> list[CaseTable] | None:
@@ -86,10 +105,15 @@ def _hint_system(draft: _Draft, gpus: Iterable[str]) -> None:
 
 
 def _serving_draft(run: ServingRun) -> _Draft:
-    if not (run.isl and run.osl and run.output_tok_s):
-        return _Draft(refusals=[(run.line, "the run cannot be used: no request produced a token")])
+    if run.unusable or not (run.isl and run.osl and run.output_tok_s):
+        why = run.unusable or "no request produced a token"
+        return _Draft(refusals=[(run.line, f"the run cannot be used: {why}")])
     known = model_keywords(run.model)
-    draft = _Draft(hints=run.deployment | known, notes=list(run.notes))
+    draft = _Draft(hints=known | run.deployment, notes=list(run.notes))
+    if (known.get("weights"), run.deployment.get("weights")) == ("fp8-block", "fp8"):
+        draft.hints["weights"] = "fp8-block"  # Engines have one word for both.
+    if not (run.ttft_ms or run.tpot_ms):
+        draft.notes.append(run.why_no_latency)
     if run.model and not known:
         draft.notes.append(f"the model is {run.model}, which is not in the catalogue")
     _hint_system(draft, [run.gpu])
@@ -101,13 +125,14 @@ def _serving_draft(run: ServingRun) -> _Draft:
     cells: dict[str, object] = {
         "case_id": run.label,
         "engine": run.engine or None,
+        "engine_version": run.engine_version or None,
         "isl": max(1, round(run.isl)),
         "osl": max(1, round(run.osl)),
         "load": load,
         "concurrency": run.concurrency if load == "closed" else None,
         "requests_per_s": run.requests_per_s if load == "open" else None,
         "requests": run.requests,
-        "latency_stat": "mean",
+        "latency_stat": run.statistic,
         "measured_ttft_ms": run.ttft_ms,
         "measured_tpot_ms": run.tpot_ms,
         "measured_output_tok_s": run.output_tok_s,
@@ -119,8 +144,10 @@ def _serving_draft(run: ServingRun) -> _Draft:
 def _load(run: ServingRun, draft: _Draft) -> str:
     """Which of the client's settings held the load back."""
     in_flight = run.in_flight()
+    at_limit = run.concurrency and in_flight and in_flight >= NEARLY * run.concurrency
     if not run.load_known:
-        if in_flight and not run.concurrency:
+        if in_flight and not at_limit:
+            run.concurrency = None
             draft.hints["concurrency"] = users = str(max(1, round(in_flight)))
             draft.notes.append(
                 f"the file does not record its load; on average {users} requests were in flight, "
@@ -128,9 +155,9 @@ def _load(run: ServingRun, draft: _Draft) -> str:
             )
         return "closed"
     if run.requests_per_s:
-        if run.concurrency and in_flight and in_flight >= _NEARLY * run.concurrency:
+        if at_limit:
             return "closed"
-        if run.output_tok_s / run.osl < _NEARLY * run.requests_per_s:
+        if run.output_tok_s / run.osl < NEARLY * run.requests_per_s:
             draft.notes.append(
                 "requests completed more slowly than they were sent: the server fell behind, or "
                 "the run was short, and its throughput counts the wait for the last request"
@@ -197,7 +224,7 @@ def _copy_draft(log: BandwidthLog) -> _Draft:
         else:
             cells = {"case_id": test.name, "op": op, "bytes": size}
             draft.rows.append((test.line, cells | {"measured_us": size / gb_s / 1000}))
-            if (least := min(test.cells.values(), default=gb_s)) < _NEARLY * gb_s:
+            if (least := min(test.cells.values(), default=gb_s)) < NEARLY * gb_s:
                 draft.notes.append(
                     f"{test.name}: the median, {gb_s:.0f} GB/s, is used; the slowest is {least:.0f}"
                 )

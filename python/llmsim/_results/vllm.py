@@ -15,9 +15,15 @@ def parse(record: Record) -> ServingRun | None:
     """The run in one object, or None if it is another tool's."""
     if not (record.has("output_throughput") or (record.has("model_id") and record.has("duration"))):
         return None
+    return run_of(record)
+
+
+def run_of(record: Record) -> ServingRun:
+    """The run in an object that is known to be vLLM's."""
     run = run_from_totals(record)
-    run.model = record.text("model_id")
-    run.failed = max(0, (record.count("num_prompts") or 0) - (run.requests or 0))
+    if steps := record.optional("spec_decode_num_drafts"):
+        drafts = round((record.optional("spec_decode_draft_tokens") or 0) / steps)
+        run.set_speculation(drafts, record.optional("spec_decode_acceptance_length"))
     if not run.engine:
         run.deployment["engine"] = "vllm"
         run.notes.append("the file names no engine; vllm is assumed unless --engine is given")
