@@ -17,7 +17,7 @@ from result_samples import (
     rows,
 )
 
-from llmsim import InputError
+from llmsim import InputError, cluster
 
 
 @pytest.mark.parametrize(
@@ -106,3 +106,10 @@ def test_sums_are_shared_among_pairs_or_gpus():
     times = {row["op"]: row["measured_us"] for row in rows(table)}
     assert times == {"peer_copy": "2097.152", "hbm_copy": "524.288", "hbm_read": "262.144"}
     assert noted(table, "imply 4") and noted(table, "host transfers (1)")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_total_row_does_not_size_the_cluster(tmp_path):
+    runs = 2 * "a,all_reduce,8,536870912,2100\n" + "Total,,16,1073741824,4200\n"
+    (tmp_path / "runs.csv").write_text("case_id,op,gpus,bytes,measured_us\n" + runs)
+    assert cluster.score(tmp_path / "runs.csv", system="h100-sxm").gpus == 8

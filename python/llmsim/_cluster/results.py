@@ -107,7 +107,9 @@ def _only_system(tables: list[CaseTable], paths: list[str]) -> str:
 
 
 def _gpu_counts(tables: list[CaseTable]) -> list[int]:
-    cells = (row.get("gpus", "") for table in tables for row in _rows(table))
+    rows = (row for table in tables for row in _rows(table))
+    # A row with no operation, such as a spreadsheet's total, ran on no GPUs.
+    cells = (row.get("gpus", "") for row in rows if row.get("op") != "")
     return [int(cell) for cell in cells if cell.isdecimal()]
 
 
