@@ -83,6 +83,10 @@ def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
     for column, hint in table.hints.items():
         if ("dp" if column == "workers" else column) not in flags:
             table = _filled(table, column, hint)
+        # An engine among the hints is only assumed, and a column of the table beats a flag.
+        elif column not in ("engine", *table.columns) and flags.get(column) not in (None, "", hint):
+            note = f"{table.name}: says {column} {hint}, but the flag's {flags[column]} is used"
+            table = replace(table, notes=(*table.notes, note))
     needed = ("model", "system") if serving else ("system",)
     if missing := [key for key in needed if key not in flags and not _has_values(table, key)]:
         advice = " ".join(f"--{key} {key.upper()}" for key in missing)

@@ -242,3 +242,10 @@ def test_a_flag_does_not_make_one_system_of_several(tmp_path):
     answers = validated(tmp_path, listed, system="h200-sxm")
     assert [row.system for row in answers] == ["h100-sxm", "b200-sxm", "h200-sxm"]
     assert {row.forecasts[-1].measured for row in answers} == {900}
+
+
+def test_a_flag_that_overrides_the_file_is_said(tmp_path):
+    with pytest.warns(UserWarning) as said:
+        validated(tmp_path, INFERENCEX, system="h100-sxm", tp=4)
+    (note,) = (str(each.message) for each in said if "the flag's" in str(each.message))
+    assert note.endswith("says system h200-sxm, but the flag's h100-sxm is used")
