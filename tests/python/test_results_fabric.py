@@ -17,7 +17,7 @@ from result_samples import (
     rows,
 )
 
-from llmsim import InputError
+from llmsim import InputError, cluster
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,20 @@ def test_the_operation_and_gpu_count_follow_from_the_figures(log, op):
     assert cells(table, "op library gpus bytes measured_us") == f"{op} nccl 4 4000000 100"
     assert not {"network", "nvlink_domains"} & set(table.columns)
     assert noted(table, f"read as {op} on 4 GPUs")
+
+
+def test_bandwidths_with_one_decimal():
+    # 8 GB in 7,692.6 us is 1,039.96 GB/s; on 8 GPUs busbw is 1.75 times that, 1,819.93.
+    half = "7692.6 1040.0 1819.9 0"
+    (table,) = read(f"8000000000 2000000000 float sum -1 {half} {half}")
+    assert cells(table, "op gpus measured_us") == "all_reduce 8 7692.6"
+
+
+@pytest.mark.parametrize("header", ["", HEADER.replace("#wrong", "#wrong i_min i_max i_p99 i_cv%")])
+def test_rows_with_statistics_of_each_iteration(header):
+    row = ALL_GATHER.replace(" 0 ", " 0 97.00 104.00 104.00 2.10 ").strip()
+    (table,) = read(f"{header}{row} 78.00 83.00 83.00 1.90\n")
+    assert cells(table, "op gpus measured_us") == "all_gather 4 100"
 
 
 def test_an_inferred_gpu_count_is_right_or_refused():
@@ -92,3 +106,10 @@ def test_sums_are_shared_among_pairs_or_gpus():
     times = {row["op"]: row["measured_us"] for row in rows(table)}
     assert times == {"peer_copy": "2097.152", "hbm_copy": "524.288", "hbm_read": "262.144"}
     assert noted(table, "imply 4") and noted(table, "host transfers (1)")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_total_row_does_not_size_the_cluster(tmp_path):
+    runs = 2 * "a,all_reduce,8,536870912,2100\n" + "Total,,16,1073741824,4200\n"
+    (tmp_path / "runs.csv").write_text("case_id,op,gpus,bytes,measured_us\n" + runs)
+    assert cluster.score(tmp_path / "runs.csv", system="h100-sxm").gpus == 8
