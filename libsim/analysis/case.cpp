@@ -133,6 +133,10 @@ std::vector<std::string> metrics_of(const CaseTable& table) { return kind_of(tab
 
 int Casebook::threads() const { return options.threads.value_or(available_threads()); }
 
+bool Casebook::left_empty(const Field& row, const std::string& column) const {
+  return !row.find(column) && std::ranges::count(columns, column) > 0;
+}
+
 Casebook read_cases(std::span<const CaseTable> tables, const CaseOptions& options,
                     const Progress& progress, const System* only) {
   check_options(options);
@@ -140,6 +144,7 @@ Casebook read_cases(std::span<const CaseTable> tables, const CaseOptions& option
   if (only != nullptr) book.systems[only->name] = std::make_shared<const System>(*only);
   for (const CaseTable& table : tables) {
     const TableKind& kind = kind_of(table);
+    book.columns = table.columns;
     for (const CaseRow& line : table.rows) {
       constexpr std::size_t rows_between_polls = 256;
       if (progress && book.cases.size() % rows_between_polls == 0) progress(0);

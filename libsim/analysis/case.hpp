@@ -68,8 +68,11 @@ struct Casebook {
   std::vector<Case> cases;
   Engines engines;
   std::map<std::string, std::shared_ptr<const System>> systems;
+  std::vector<std::string> columns;  ///< Of the table that is being read.
 
   [[nodiscard]] int threads() const;
+  /// Whether the table has this column, and neither the row nor a flag fills it.
+  [[nodiscard]] bool left_empty(const Field& row, const std::string& column) const;
 };
 
 /// A row as a map, without its empty cells, and with the defaults in their place.

@@ -9,8 +9,10 @@
 #include "serving/open_loop.hpp"
 #include "serving/trust.hpp"
 #include "specs/checks.hpp"
+#include "specs/keywords.hpp"
 #include "specs/layout.hpp"
 #include "specs/options.hpp"
+#include "specs/text.hpp"
 
 namespace llmsim {
 namespace {
@@ -50,10 +52,10 @@ Node as_keywords(const Field& row, const Casebook& book, const Case& into) {
       accepted += kept *= engine.first_acceptance * std::pow(engine.acceptance_decay, i);
     set("accepted_tokens", fmt::format("{:.2f}", accepted));
   }
-  // A published run that quantises its weights and names no cache type nearly always has FP8 there.
-  if (!row.find("kv_cache") && row.find("source") && row.find("weights") &&
-      row["weights"].text() != "bf16")
-    set("kv_cache", "fp8");
+  // A benchmark that quantises its weights and leaves its cache unrecorded nearly always has FP8.
+  const std::string weights = lower_case(text_at(row, "weights").value_or("bf16"));
+  const bool quantised = weights != "bf16" && weights != "fp16";
+  if (row.find("load") && book.left_empty(row, "kv_cache") && quantised) set("kv_cache", "fp8");
   return node;
 }
 

@@ -102,7 +102,7 @@ TrainingLayout layout_of(const Field& row, const TrainingSearch& pins) {
   return layout;
 }
 
-/// A published run that does not state its interleaving nearly always had some. Most that state it
+/// A past run that does not state its interleaving nearly always had some. Most that state it
 /// have chunks of about two layers.
 int usual_chunks(const Course& course, const TrainingLayout& layout) {
   if (layout.pp == 1) return 1;
@@ -157,9 +157,12 @@ void read_training(const Field& row, const Casebook& book, Case& into) {
       caveats.push_back(fmt::format("the flag {} is not modelled", in_quotes(flag)));
   }
   Course course = settle(job, into.system->gpu);
-  if (!pins.virtual_stages && row.find("source"))
-    layout.virtual_stages = usual_chunks(course, layout);
+  const bool unrecorded = row.find("date") && book.left_empty(row, "virtual_stages");
+  if (unrecorded) layout.virtual_stages = usual_chunks(course, layout);
+  const int guessed = layout.virtual_stages;
   make_runnable(course.job, layout, caveats);
+  if (unrecorded && guessed > 1 && layout.virtual_stages == guessed)
+    caveats.push_back(fmt::format("virtual_stages is taken as {}", guessed));
   if (const auto fault = layout_fault(course.job, layout)) row.refuse(*fault);
 
   // A row that measures only its rate gives the step time too.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from llmsim import _core
+from llmsim._case_columns import HEADER_WORDS, with_known_columns
 from llmsim._errors import InputError
 from llmsim._keywords import PathLike
 from llmsim._tables import CaseTable, frame_table, parse_table, read_text
@@ -18,27 +19,6 @@ if TYPE_CHECKING:
 
 Cases: TypeAlias = "PathLike | pandas.DataFrame"
 """A table of cases, or the result file of a benchmark tool."""
-
-_LAYOUT = ("tp", "pp", "ep", "attention_dp", "workers", "dp", "redundant_experts", "overlap")
-# Those that the core reads, less the ones that mark a kind of table. Other columns are ignored.
-KNOWN_COLUMNS = (
-    *("case_id", "system", "engine", "engine_version", "date", "source", "model", "weights"),
-    *("dense_weights", "expert_weights", "kv_cache", "math", "prefix_hit_rate", "mode", "gpus"),
-    *("draft_tokens", "acceptance_rate", "accepted_tokens", "draft_model", "prefill_chunk"),
-    *("load", "concurrency", "requests", "requests_per_s", "latency_stat"),
-    *_LAYOUT,
-    *(f"prefill_{column}" for column in _LAYOUT),
-    *("dtype", "quantises_input", "kind", "batch", "query_len", "heads", "kv_heads", "head_dim"),
-    *("window", "tokens", "hidden", "expert_ffn", "expert_tp", "routing", "library"),
-    *("nvlink_domains", "network", "nic_gbps"),
-    *("measured_us", "measured_ttft_ms", "measured_tpot_ms", "measured_output_tok_s_per_gpu"),
-    *("task", "precision", "framework", "framework_version", "cp", "virtual_stages", "sharding"),
-    *("recompute", "micro_batch", "flags", "layers", "ffn", "gated", "vocab", "tied_embeddings"),
-    *("lora_rank", "fp8_attention", "flash_attention", "sequence_parallel", "mtp"),
-    *("measured_output_tok_s", "measured_step_s", "measured_tok_s_per_gpu"),
-    "measured_peak_memory_gib",
-)
-_MISSPELT = 0.8  # The least likeness, by difflib's ratio, at which a column looks like a slip.
 
 
 def as_list(sources: "Cases | Iterable[Cases]") -> "list[Cases]":
@@ -68,13 +48,14 @@ def _tables_in(source: "Cases") -> list[CaseTable]:
             raise InputError(
                 f"a table is a path or a pandas DataFrame, not {type(source).__name__}"
             )
-        return [_spell_checked(frame_table("data frame", source))]
+        return [with_known_columns(frame_table("data frame", source))]
     from llmsim._results import read_results
 
     path = Path(source)
     text = read_text(path)
-    results = read_results(path, text)
-    return [_spell_checked(parse_table(str(path), text))] if results is None else results
+    if (results := read_results(path, text)) is not None:
+        return results
+    return [with_known_columns(parse_table(str(path), text, HEADER_WORDS))]
 
 
 def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
@@ -108,17 +89,3 @@ def _has_values(table: CaseTable, column: str) -> bool:
         return False
     index = table.columns.index(column)
     return not table.rows or any(any(cells[index : index + 1]) for _, cells in table.rows)
-
-
-def _spell_checked(table: CaseTable) -> CaseTable:
-    """Notes a slip in a column's name, by which an optional column would take its default."""
-    from difflib import get_close_matches
-
-    absent = [column for column in KNOWN_COLUMNS if column not in table.columns]
-    slips = [
-        f"{table.name}: the column {column!r} is ignored; did you mean {meant}?"
-        for column in table.columns
-        if column not in KNOWN_COLUMNS
-        for meant in get_close_matches(column, absent, n=1, cutoff=_MISSPELT)
-    ]
-    return replace(table, notes=(*table.notes, *slips))

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import importlib
 import io
 import os
 import re
@@ -35,6 +36,19 @@ _HEADER_WORDS = frozenset(
 )
 _TEXT_COLUMNS = frozenset(
     {"case_id", "model", "system", "engine", "engine_version", "framework_version", "source"}
+)
+
+# By its first bytes, the module that unpacks a file.
+_PACKINGS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
+_OTHER_FILES = {
+    b"\x28\xb5\x2f\xfd": "is packed with zstd; unpack it with zstd -d, or use gzip, bzip2 or xz",
+    b"PAR1": "is a Parquet file; save it as CSV",
+}
+
+_TOTALS = r"(grand |sub-? ?)?totals?|sum|summe|gesamt|all|overall|combined|average"
+_TOTAL = re.compile(rf"\W*({_TOTALS})\W*", re.IGNORECASE)
+_SUMMARY = re.compile(
+    rf"\b({_TOTALS}|avg|mean|median|max(imum)?|min(imum)?|peak|std|count|p\d\d)\b", re.IGNORECASE
 )
 
 _NOT_MEASURED = frozenset({"nan", "na", "n/a", "#n/a", "null", "-"})
@@ -103,8 +117,18 @@ def _without_groups(cell: str, mark: str) -> str:
     return re.sub(r"[,\s]" if mark == "." else r"[.\s]", "", cell).replace(",", ".")
 
 
+def is_total(cell: str) -> bool:
+    """Whether a cell is no more than a word such as `Total`."""
+    return bool(_TOTAL.fullmatch(cell))
+
+
+def is_summary(cell: str) -> bool:
+    """Whether a cell that should hold a time labels a summary, as `Daily peak` does."""
+    return not cell[:1].isdigit() and bool(_SUMMARY.search(cell))
+
+
 def read_text(path: Path) -> str:
-    """A file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line ending."""
+    """A file in UTF-8, UTF-16 or Windows-1252, packed or not, with `\\n` for every line ending."""
     with _open(path) as file:
         content = bytearray()
         while piece := file.read(1 << 20):  # In pieces, since a pipe has no size to ask for.
@@ -140,12 +164,36 @@ def _open(path: Path) -> Iterator["io.BufferedReader[io.FileIO]"]:
         raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', error)}") from None
     with file:
         try:
-            yield file
+            start = file.peek()
+            if packing := next((m for mark, m in _PACKINGS.items() if start.startswith(mark)), ""):
+                with _unpacked(path, file, packing) as unpacked:
+                    yield unpacked
+            else:
+                yield file
         except OSError as error:
-            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+            raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
+
+
+@contextmanager
+def _unpacked(
+    path: Path, file: io.BufferedIOBase, packing: str
+) -> Iterator["io.BufferedReader[io.FileIO]"]:
+    import lzma
+    import zlib
+
+    try:
+        with io.BufferedReader(
+            importlib.import_module(packing).open(file), _OPENING_BYTES
+        ) as inner:
+            yield inner
+    except (EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path}: cannot be unpacked: {error}") from None
 
 
 def _encoding(path: Path, content: bytes | bytearray, complete: bool) -> str:
+    for mark, problem in _OTHER_FILES.items():
+        if content.startswith(mark):
+            raise InputError(f"{path}: {problem}")
     for encoding in _encodings(content):
         with suppress(UnicodeDecodeError):
             if "\0" not in codecs.getincrementaldecoder(encoding)().decode(content, complete):
@@ -165,9 +213,9 @@ def _encodings(content: bytes | bytearray) -> tuple[str, ...]:
     return ("utf-8-sig", "cp1252")
 
 
-def parse_table(name: str, text: str) -> CaseTable:
+def parse_table(name: str, text: str, header_words: Set[str] = frozenset()) -> CaseTable:
     """The table in text whose cells are set apart by commas, semicolons or tabs."""
-    columns, delimiter, body = stream_table(name, io.StringIO(text), _HEADER_WORDS)
+    columns, delimiter, body = stream_table(name, io.StringIO(text), _HEADER_WORDS | header_words)
     rows = _held(name, body)
     # Exports often end every line with a delimiter, or the header alone.
     named = len(_without_empty_end(columns, 0))

@@ -12,7 +12,7 @@ import pytest
 
 import llmsim
 from llmsim import _results
-from llmsim._cases import KNOWN_COLUMNS
+from llmsim._case_columns import KNOWN_COLUMNS
 from llmsim._tables import CaseTable
 
 ROOT = Path(__file__).resolve().parents[2]
