@@ -17,6 +17,8 @@ struct Request {
   /// An id for each block of the prompt, which stands for that block and all before it. Prompts
   /// that start with the same ids share that prefix.
   std::vector<std::uint64_t> blocks;
+  /// Input tokens that were found in a cache when the request was logged. `blocks` override it.
+  std::optional<int> cached_tokens = std::nullopt;
 };
 
 /// Requests, in any order.

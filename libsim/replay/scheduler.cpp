@@ -69,7 +69,8 @@ void Scheduler::admit(Time now, Harvest& harvest) {
       const Request& request = *ticket.request;
       const double reusable =
           request.blocks.empty()
-              ? std::floor(pool_->prefix_hit_rate * request.input_tokens)
+              ? request.cached_tokens.value_or(
+                    static_cast<int>(pool_->prefix_hit_rate * request.input_tokens))
               : static_cast<double>(cache_.matching(request.blocks)) * pool_->block_tokens;
       const double cached = std::min(reusable, request.input_tokens - 1.0);
       if (ticket.emitted == 0) harvest.cached_tokens += std::llround(cached);

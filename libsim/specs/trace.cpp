@@ -27,8 +27,11 @@ double reusable_tokens(const Trace& trace) {
     const Request& request = trace.requests[index];
     const auto known =
         std::ranges::find_if(request.blocks, [&](std::uint64_t id) { return !seen.contains(id); });
-    tokens += std::min(request.input_tokens - 1.0,
-                       static_cast<double>(known - request.blocks.begin()) * trace.block_tokens);
+    const double held =
+        request.blocks.empty()
+            ? request.cached_tokens.value_or(0)
+            : static_cast<double>(known - request.blocks.begin()) * trace.block_tokens;
+    tokens += std::min(request.input_tokens - 1.0, held);
     seen.insert(known, request.blocks.end());
   }
   return tokens;
@@ -44,6 +47,8 @@ void check(const Trace& trace) {
     fields.within("arrival", request.arrival.in(second), arrival_seconds);
     fields.within("input_tokens", request.input_tokens, request_length);
     fields.within("output_tokens", request.output_tokens, request_length);
+    fields.within("cached_tokens", request.cached_tokens.value_or(0),
+                  {0, 1.0 * request.input_tokens});
   }
 }
 

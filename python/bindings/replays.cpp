@@ -118,9 +118,11 @@ Trace read_trace(py::handle columns) {
   const auto inputs = column_of<int>(columns, "input_tokens");
   const auto outputs = column_of<int>(columns, "output_tokens");
   const auto counts = column_of<int>(columns, "block_counts");
+  const auto cached = column_of<int>(columns, "cached_tokens");
   auto blocks = column_of<std::uint64_t>(columns, "blocks");
   const std::size_t size = arrivals.size();
-  if (inputs.size() != size || outputs.size() != size || (!counts.empty() && counts.size() != size))
+  if (inputs.size() != size || outputs.size() != size ||
+      (!counts.empty() && counts.size() != size) || (!cached.empty() && cached.size() != size))
     throw py::value_error("the columns of a trace differ in length");
 
   Trace trace{.block_tokens = columns.attr("block_tokens").cast<int>()};
@@ -128,8 +130,11 @@ Trace read_trace(py::handle columns) {
   for (std::size_t i = 0; i < size; ++i) {
     const auto own = blocks.first(
         std::min(blocks.size(), counts.empty() ? 0 : static_cast<std::size_t>(counts[i])));
-    trace.requests.push_back(
-        {arrivals[i] * second, inputs[i], outputs[i], {own.begin(), own.end()}});
+    trace.requests.push_back({arrivals[i] * second,
+                              inputs[i],
+                              outputs[i],
+                              {own.begin(), own.end()},
+                              cached.empty() ? std::nullopt : std::optional(cached[i])});
     blocks = blocks.subspan(own.size());
   }
   return trace;

@@ -1,17 +1,19 @@
-"""Reads the column of a trace that says when requests arrive: numbers, or dates with times."""
+"""Reads the column of a trace that says when requests arrive: numbers, times of day or dates."""
 
 import re
 from array import array
 from contextlib import suppress
 from datetime import datetime
 
+from llmsim._clock import clock_seconds, over_midnight
 from llmsim._errors import InputError
 from llmsim._tables import Numbers
+from llmsim._time_units import SECONDS, UNITS, Unit
 
 _EPOCH = datetime(1970, 1, 1)
 _MOST_SECONDS = 1e11
-_SPREADSHEET_DAYS = (43_831, 51_136)  # 2020 to 2040, as a spreadsheet counts days.
 
+_WITH_UNIT = re.compile(r"(.*\d)\s*([^\W\d_]+)")
 _MOMENT = re.compile(
     r"(.+?)(?:,?\s+|T)(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([AP])M)?"
     r"\s*(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?",
@@ -24,13 +26,19 @@ _DAY_ORDERS = (("%m %d %Y", "%m %d %y"), ("%d %m %Y", "%d %m %y"))
 class Arrivals:
     """Collects the cells of one column, and gives them in seconds once it has seen them all."""
 
-    def __init__(self, name: str, numbers: Numbers, per_second: float | None) -> None:
-        """With no `per_second`, numbers are seconds, or a Unix time in any usual unit."""
+    def __init__(self, name: str, numbers: Numbers, unit: Unit | None, gaps: bool = False) -> None:
+        """`unit` is that of bare numbers, if it is known. `gaps` count from the row before."""
+        self.values = array("d")
+        self.kind = ""
+        """How the first cell is written: `dates`, `times of day` or `numbers`."""
+        self.has_units = False
+        """Numbers have their own unit, as in `0.5s`."""
         self._name = name
         self._numbers = numbers
-        self._per_second = per_second
-        self._values = array("d")
-        self._dated: bool | None = None
+        self._unit = unit
+        self._gaps = gaps
+        self._sum = 0.0
+        self._has_bare = False
         # Whether 01/02 is in January shows only at the end, so such days are added to their rows
         # then. Each has its place and its first line here.
         self._days = {"": (0, 0)}
@@ -38,37 +46,71 @@ class Arrivals:
 
     def add(self, cell: str, line: int) -> None:
         """Raises ValueError with what is wrong with the cell."""
-        if self._dated is None:
-            self._dated = ":" in cell
-        if self._dated:
-            self._values.append(self._moment(cell, line))
-            return
+        if not self.kind:
+            clock = "times of day" if clock_seconds(cell) is not None else "dates"
+            self.kind = clock if ":" in cell else "numbers"
+        if self.kind == "dates":
+            self.values.append(self._moment(cell, line))
+        else:
+            self.values.append(self._elapsed(cell))
+
+    def pass_over(self, cell: str) -> None:
+        """For a row that is left out, whose gap still delays those after it."""
+        if self._gaps:
+            self._elapsed(cell)
+
+    def seconds(self, unit: Unit = SECONDS) -> "array[float]":
+        """The time of each cell, from any origin. `unit` is that of bare numbers."""
+        if self.kind == "dates":
+            starts = self._day_starts()
+            pairs = zip(self.values, self._day_of_row, strict=True)
+            return array("d", (value + starts[day] for value, day in pairs))
+        if self.kind == "times of day":
+            if (times := self.values if self._gaps else over_midnight(self.values)) is None:
+                raise InputError(
+                    f"{self._name}: the times of day do not show where one day ends; write them "
+                    "with dates, as in 2024-05-31 14:05:09"
+                )
+            return array("d", times)
+        if max(map(abs, self.values)) * unit.seconds >= _MOST_SECONDS:
+            raise InputError(
+                f"{self._name}: as {unit.name}, the times pass 3,000 years; give --time-unit"
+            )
+        return array("d", (value * unit.seconds for value in self.values))
+
+    def _elapsed(self, cell: str) -> float:
+        if self.kind == "times of day":
+            if ":" not in cell or (value := clock_seconds(cell)) is None:
+                raise ValueError("is not a time of day, such as 14:05:09.25")
+        else:
+            value = self._number(cell) if cell or not self._gaps or self.values else 0
+        if not self._gaps:
+            return value
+        if value < 0:
+            raise ValueError("must not be negative")
+        self._sum += value
+        return self._sum
+
+    def _number(self, cell: str) -> float:
+        unit = None
+        parts = _WITH_UNIT.fullmatch(cell) if cell[-1:].isalpha() and len(cell) < 64 else None
+        if parts and (unit := UNITS.get(parts[2].lower())):
+            cell = parts[1]
         try:
             plain = self._numbers.mark == "." or cell.isdecimal()
             value = float(cell) if plain else self._numbers.read(cell, whole=False)
         except ValueError:
             value = self._numbers.read(cell, whole=False)
-        if not abs(value) < _MOST_SECONDS * (self._per_second or 1e9):
+        if not abs(value) < _MOST_SECONDS * 1e9:
             raise ValueError("is not a finite time, within 3,000 years")
-        self._values.append(value)
-
-    def seconds(self) -> "array[float]":
-        """The time of each cell, from any origin."""
-        if self._dated:
-            starts = self._day_starts()
-            pairs = zip(self._values, self._day_of_row, strict=True)
-            return array("d", (value + starts[day] for value, day in pairs))
-        per_second = self._per_second or self._unit()
-        return array("d", (value / per_second for value in self._values))
-
-    def _unit(self) -> float:
-        first, last = min(self._values), max(self._values)
-        if _SPREADSHEET_DAYS[0] < first < last < min(first + 31, _SPREADSHEET_DAYS[1]):
-            raise InputError(
-                f"{self._name}: times such as {first} may be a spreadsheet's days; format them "
-                "as dates, or name the column arrival_s if they are seconds"
-            )
-        return next((unit for unit in (1, 1e3, 1e6) if last / unit < _MOST_SECONDS), 1e9)
+        if unit:
+            self.has_units = True
+            value *= unit.seconds / (self._unit or SECONDS).seconds
+        elif value:
+            self._has_bare = True
+        if self.has_units and self._has_bare and not self._unit:
+            raise ValueError("mixes times with and without a unit; give --time-unit")
+        return value
 
     def _moment(self, cell: str, line: int) -> float:
         try:

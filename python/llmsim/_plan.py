@@ -73,6 +73,8 @@ def plan(
     isl: Count | None = None,
     osl: Count | None = None,
     trace: "PathLike | pandas.DataFrame | None" = None,
+    time_unit: str | None = None,
+    hash_block_size: Count | None = None,
     requests_per_s: Number | None = None,
     profile: PathLike | Iterable[Number] | None = None,
     headroom: Number | None = None,
@@ -127,6 +129,7 @@ def plan(
         requests_per_s: The load, which arrives at random.
         profile: Or a rate for each hour: a list, or a CSV file with a `requests_per_s` column.
         trace: As in `replay`. Its means stand for the lengths, hit rate and load, if left out.
+        time_unit: With `hash_block_size`, as in `replay`.
         p99_ttft: With `p99_tpot`, limits such as `"2s"`, which a replay of each fleet confirms.
         headroom: The limits hold at this share above the peak, as in `0.2` or `"20%"`.
         budget: Instead of a load, dollars a month.
@@ -138,11 +141,13 @@ def plan(
         InputError: An argument or a file cannot be used.
         InfeasibleError: No system has a fleet that meets the limits.
     """
+    arguments = dict(locals())
+    from_profile: tuple[str, ...] = ()
     if isinstance(profile, str | os.PathLike):
-        profile = read_profile(profile)
-    question, requests, from_trace = read_traced_question("plan", locals(), "progress")
+        arguments["profile"], from_profile = read_profile(profile)
+    question, requests, from_trace = read_traced_question("plan", arguments, "progress")
     answer = _core.plan(question.given, question.given_settings, progress, requests)
-    answer["assumptions"] = (*from_trace, *answer["assumptions"])
+    answer["assumptions"] = (*from_profile, *from_trace, *answer["assumptions"])
     take_warnings(answer)
     infeasible = take_infeasible(answer, answered=bool(answer["fleets"]))
     question.save({"trace": requests.name} if requests and answer["fleets"][0]["replay"] else None)

@@ -113,6 +113,8 @@ def replay(
     trace: "PathLike | pandas.DataFrame | None" = None,
     *,
     scenario: PathLike | None = None,
+    time_unit: str | None = None,
+    hash_block_size: Count | None = None,
     rate_scale: Number | None = None,
     requests_per_s: Number | None = None,
     concurrency: Count | None = None,
@@ -164,8 +166,10 @@ def replay(
     listed here are as in `estimate`. An overloaded deployment is an answer, with `overloaded` set.
 
     Args:
-        trace: A file in the format of Azure, Mooncake or BurstGPT, or a CSV file or data frame with
-            `arrival_s`, `input_tokens` and `output_tokens`. If left out, traffic is made up.
+        trace: A file in a public format, or a CSV file or data frame with `arrival_s`,
+            `input_tokens` and `output_tokens`. If left out, traffic is made up.
+        time_unit: Of the trace's times, as in `"ms"`, where the trace does not show it.
+        hash_block_size: The tokens that each of its `hash_ids` stands for, likewise.
         rate_scale: The trace arrives this many times as fast.
         requests_per_s: Or at this mean rate.
         concurrency: Or this many users each send a request as soon as their last one ends.
@@ -178,10 +182,12 @@ def replay(
         InputError: An argument or a file cannot be used.
         InfeasibleError: The deployment does not fit.
     """
-    question = read_question("replay", locals(), "trace", "plot", "progress")
+    arguments = dict(locals())
     from llmsim._charts import check_chart_file
-    from llmsim._trace import read_trace
+    from llmsim._trace import TRACE_KEYWORDS, read_trace, trace_options
 
+    question = read_question("replay", arguments, "trace", "plot", "progress", *TRACE_KEYWORDS)
+    options = trace_options(arguments, paced=not any(key in question.given for key in _LOADS))
     if trace is None and not {"isl", "osl"} <= question.keywords.keys():
         raise InputError("give a trace, or --isl and --osl for made-up traffic")
     if plot is not None:
@@ -193,16 +199,19 @@ def replay(
     settings = question.given_settings + [(f"scenario.{key}", "null") for key in replaced]
     columns = None
     if trace is not None:
-        columns = read_trace(trace, _part_of(progress, 0))
+        columns = read_trace(trace, _part_of(progress, 0), options)
         progress = _part_of(progress, 0.5)
-        if columns.blocks and "prefix_hit_rate" in question.keywords:
+        if (columns.blocks or columns.cached_tokens) and "prefix_hit_rate" in question.keywords:
             warnings.warn(
-                "--prefix-hit-rate holds only for requests without hash_ids", stacklevel=2
+                "--prefix-hit-rate holds only for requests without hash_ids or cached_tokens",
+                stacklevel=2,
             )
     answer = _core.replay(question.given, settings, columns, progress)
     take_warnings(answer)
     if "infeasible" in answer:
         raise InfeasibleError(Infeasible(**answer["infeasible"]))
+    if columns:
+        answer["assumptions"] = (*columns.assumptions, *answer["assumptions"])
     result = wrap_replay(answer)
     if result.rejected:
         warnings.warn(

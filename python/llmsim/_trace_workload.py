@@ -28,15 +28,17 @@ def read_traced_question(
     command: str, arguments: Mapping[str, Any], *kept_back: str
 ) -> TracedQuestion:
     """As `read_question`. The trace yields to the other arguments, and a scenario to the trace."""
-    if arguments["trace"] is None:
+    if all(arguments.get(key) is None for key in ("trace", "time_unit", "hash_block_size")):
         return TracedQuestion(read_question(command, arguments, *kept_back), None, ())
-    from llmsim._trace import read_trace
+    from llmsim._trace import TRACE_KEYWORDS, read_trace, trace_options
 
-    trace = read_trace(arguments["trace"])
+    needs = ("requests_per_s", *_OTHER_NEEDS)
+    paced = command == "plan" and all(arguments[key] is None for key in needs)
+    trace = read_trace(arguments["trace"], options=trace_options(arguments, paced))
     summary = _core.summarize_trace(trace)
-    keys = ["isl", "osl", *(["prefix_hit_rate"] if trace.blocks else [])]
+    keys = ["isl", "osl", *(["prefix_hit_rate"] if trace.blocks or trace.cached_tokens else [])]
     taken = {key: f"{summary[key]:.8g}" for key in keys if arguments[key] is None}
-    question = read_question(command, {**arguments, **taken}, "trace", *kept_back)
+    question = read_question(command, {**arguments, **taken}, "trace", *TRACE_KEYWORDS, *kept_back)
     if (
         command == "plan"
         and arguments["requests_per_s"] is None
@@ -47,7 +49,7 @@ def read_traced_question(
         rate = {"requests_per_s": f"{summary['requests_per_s']:.8g}"}
         question = replace(question, given=question.given | rate, keywords=question.keywords | rate)
         taken |= rate
-    return TracedQuestion(question, trace, _said(trace, taken))
+    return TracedQuestion(question, trace, (*_said(trace, taken), *trace.assumptions))
 
 
 def _said(trace: "Trace", taken: Mapping[str, str]) -> tuple[str, ...]:
@@ -58,6 +60,6 @@ def _said(trace: "Trace", taken: Mapping[str, str]) -> tuple[str, ...]:
         for key, text in taken.items()
     )
     line = f"From {trace.name}, as means over its {len(trace.arrival_s):,} requests: {flags}."
-    if "prefix_hit_rate" in taken:
+    if "prefix_hit_rate" in taken and trace.blocks:
         line += " The hit rate is that of a cache that never forgets."
     return (line,)

@@ -94,10 +94,10 @@ def test_burstgpt_failures_are_skipped_with_one_warning(read):
     [
         ("", "is empty"),
         (HEADER, "has no requests"),
-        (b"\x1f\x8b\x08\0\0\0", "is not a text file"),
+        (b"PK\x03\x04\0\0", "is not a text file"),
         ("arrival_s,input_tokens\n0,1\n", "needs a column output_tokens"),
         ("title\n" + PLAIN + "\n9,x,1\n", ":7: input_tokens: 'x' is not a number"),
-        (PLAIN + "9,1,0\n", ":5: output_tokens: '0' must be a whole number from 1"),
+        (PLAIN + "9,1,-1\n", ":5: output_tokens: '-1' must be a whole number from 0"),
         (PLAIN + "9,1.5,1\n", ":5: input_tokens: '1.5' must be a whole"),
         (PLAIN + "9,99999999999,1\n", ":5: input_tokens"),
         (HEADER + "0,812.345,1\n", ":2: input_tokens: '812.345' must be a whole"),
@@ -111,7 +111,7 @@ def test_burstgpt_failures_are_skipped_with_one_warning(read):
         (timed(45246.761, 45246.762, 45246.763), "a spreadsheet's days"),
         (mooncake(0, 5, 5, []) + '{"timestamp": 1,', ":2: is not a whole JSON object"),
         (mooncake(0, 5, 5, []) + '{"timestamp": 1}', ":2: output_length: is missing"),
-        (mooncake(0, 512, 5, [1, 2]), ":1: hash_ids: .* more than one id for each 512"),
+        (mooncake(0, 2, 5, [1, 2, 3]), "hash_ids: no one size of block fits"),
         pytest.param("x" * 5_000_000, "has a line of over", id="long line"),
     ],
 )

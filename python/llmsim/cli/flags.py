@@ -39,6 +39,8 @@ SHARED_FLAGS = {
     "isl": Flag(QUESTION, "TOKENS", "mean input length; 8k is 8,192"),
     "osl": Flag(QUESTION, "TOKENS", "mean output length"),
     "trace": Flag(QUESTION, "FILE", "or a trace as in replay, whose means are the workload"),
+    "time_unit": Flag(QUESTION, "UNIT", "of a trace's times, if it does not show: s, ms, us or ns"),
+    "hash_block_size": Flag(QUESTION, "TOKENS", "for each of its hash_ids (default: inferred)"),
     "prefix_hit_rate": Flag(QUESTION, "SHARE", "of input tokens already cached (default: 0)"),
     "gpus": Flag(QUESTION, "N", "the most that a deployment may use (default: 72)"),
     "max_ttft": Flag(QUESTION, "TIME", "limit on the mean time to the first token, as in 5s"),

@@ -22,7 +22,7 @@ COMMAND = Command(
         **SEARCH_FLAGS,
         "gpus": Flag(QUESTION, "N", "the most that one worker may use (default: 72)"),
         "requests_per_s": Flag(_NEED, "RATE", "the load, which arrives at random"),
-        "profile": Flag(_NEED, "FILE", "or a CSV with a column requests_per_s and a row an hour"),
+        "profile": Flag(_NEED, "FILE", "or a CSV with the columns hour and requests_per_s"),
         "p99_ttft": Flag(QUESTION, "TIME", "limit on the 99th percentile, confirmed by a replay"),
         "p99_tpot": Flag(QUESTION, "TIME", "the same for TPOT, as in 50ms"),
         "headroom": Flag(_NEED, "SHARE", "meet the limits this far above the peak (default: 0)"),

@@ -36,8 +36,11 @@ COMMAND = Command(
     report=replay_report,
     flags={
         "trace": Flag(
-            _LOAD, "[TRACE]", "a file from Azure, Mooncake or BurstGPT, or a CSV", positional=True
+            _LOAD, "[TRACE]", "CSV or JSON with times and lengths, packed or not", positional=True
         ),
+        **{
+            key: SHARED_FLAGS[key]._replace(group=_LOAD) for key in ("time_unit", "hash_block_size")
+        },
         "rate_scale": Flag(_LOAD, "FACTOR", "the trace arrives this many times as fast"),
         "requests_per_s": Flag(_LOAD, "RATE", "or the mean rate of arrivals"),
         "concurrency": Flag(_LOAD, "N", "or users who each keep one request in flight"),
