@@ -93,6 +93,8 @@ def frontier(
     isl: Count | None = None,
     osl: Count | None = None,
     trace: "PathLike | pandas.DataFrame | None" = None,
+    time_unit: str | None = None,
+    hash_block_size: Count | None = None,
     prefix_hit_rate: Number | None = None,
     weights: str | None = None,
     dense_weights: str | None = None,
@@ -149,6 +151,7 @@ def frontier(
         isl: Mean input tokens; `osl` is the mean output tokens.
         gpus: The most that a deployment may use; 72 if left out.
         trace: As in `replay`. Its means stand for `isl`, `osl` and `prefix_hit_rate`, if left out.
+        time_unit: With `hash_block_size`, as in `replay`.
         max_ttft: A time with its unit, such as `"5s"`.
         mode: `"aggregated"`, `"disaggregated"` or, if left out, `"both"`.
         owner: Whose costs apply: one of `owner_names()`, or a path.
