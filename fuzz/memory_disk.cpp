@@ -21,6 +21,8 @@ DiskEntry entry_at(const std::filesystem::path& path) {
   return path == held_path ? DiskEntry::file : DiskEntry::absent;
 }
 
+std::vector<std::string> names_in(const std::filesystem::path& /*folder*/) { return {held_path}; }
+
 std::string identity_of(const std::filesystem::path& path) { return path.string(); }
 
 std::string read_bytes(const std::filesystem::path& /*path*/, std::size_t /*most*/) {

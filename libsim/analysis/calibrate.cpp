@@ -69,7 +69,7 @@ void calibrate_locally(const Casebook& book, Engines& engines, Calibration& resu
     const std::vector<FittedValue> values =
         fit_locally(cases, reference, engines, {.threads = book.threads(), .poll = poll});
     ++done;
-    // The new file may be saved anywhere, so a file that it extends is named in full.
+    // In full, until it is known where the new file is saved.
     const std::string parent =
         looks_like_path(reference) ? std::filesystem::absolute(reference).string() : engine.name;
     result.files.push_back({.name = engine.base + "-calibrated.yaml",

@@ -1,9 +1,11 @@
 #include "specs/disk.hpp"
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
 #include "llmsim/error.hpp"
+#include "specs/read_log.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -14,6 +16,17 @@ DiskEntry entry_at(const std::filesystem::path& path) {
   return std::filesystem::exists(path, ignored) ? DiskEntry::file : DiskEntry::absent;
 }
 
+std::vector<std::string> names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    names.push_back(entry->path().filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 std::string identity_of(const std::filesystem::path& path) {
   std::error_code ignored;
   const std::filesystem::path canonical = std::filesystem::canonical(path, ignored);
@@ -21,6 +34,7 @@ std::string identity_of(const std::filesystem::path& path) {
 }
 
 std::string read_bytes(const std::filesystem::path& path, std::size_t most) {
+  ReadLog::note(path);
   std::ifstream file(path, std::ios::binary);
   // In pieces, since a pipe has no size to ask for.
   std::string bytes;

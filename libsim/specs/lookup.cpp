@@ -14,6 +14,7 @@
 #include "specs/embedded.hpp"
 #include "specs/hf_config.hpp"
 #include "specs/keys.hpp"
+#include "specs/references.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -135,11 +136,18 @@ struct Opened {
 
 Opened open(Shelf shelf, const Field& reference, const fs::path& folder) {
   const std::string written = reference.text();
-  const std::string name = embedded(shelf, written) != nullptr ? written : match(shelf, written);
-  if (const Node* const document = embedded(shelf, name)) {
-    return {{*document, name, {}}, "catalogue " + name};
+  std::string meant = written;
+  try {
+    if (!folder.empty()) meant = anchored(shelf, written, folder);
+  } catch (const InputError& error) {
+    reference.refuse(error.what());
   }
-  const fs::path path = folder / written;
+  if (const std::optional<std::string> name = catalogue_name(shelf, meant)) {
+    // The library's own references are exact, and never look at the disk.
+    if (meant == *name || !holds_entry(shelf, meant))
+      return {{*embedded(shelf, *name), *name, {}}, "catalogue " + *name};
+  }
+  const fs::path path = folder == "." ? fs::path(written) : folder / written;
   if (written.empty() || entry_at(path) == DiskEntry::absent) {
     if (looks_like_path(written)) {
       reference.refuse(fmt::format("{}: no such file", one_line(path.string())));
@@ -148,7 +156,15 @@ Opened open(Shelf shelf, const Field& reference, const fs::path& folder) {
                                  suggestion(written, listed(shelf))));
   }
   Node document = shelf == Shelf::models ? read_model_document(path) : read_document(path);
-  return {{std::move(document), path.stem().string(), path.parent_path()}, identity_of(path)};
+  const fs::path own = path.has_parent_path() ? path.parent_path() : ".";
+  return {{std::move(document), path.stem().string(), own}, identity_of(path)};
+}
+
+Node scalar(const std::string& text) {
+  Node node;
+  node.kind = Node::Kind::scalar;
+  node.text = text;
+  return node;
 }
 
 /// The named layer, then its ancestors.
@@ -164,7 +180,12 @@ std::vector<Layer> follow(Shelf shelf, const Field& reference, const fs::path& f
     if (!parent) {
       return layers;
     }
-    next = open(shelf, *parent, layer.folder);
+    // A file called `vllm` that extends `vllm` cannot mean itself.
+    const std::string name = parent->text();
+    const bool itself = lower_case(fs::path(seen.back()).filename().string()) == lower_case(name);
+    const std::optional<std::string> built_in = itself ? catalogue_name(shelf, name) : std::nullopt;
+    next = built_in ? open(shelf, Field(scalar(*built_in), ""), {})
+                    : open(shelf, *parent, layer.folder);
     if (std::ranges::find(seen, next.identity) != seen.end()) {
       parent->refuse(fmt::format("{} leads back to this file", in_quotes(parent->text())));
     }
@@ -172,13 +193,6 @@ std::vector<Layer> follow(Shelf shelf, const Field& reference, const fs::path& f
       parent->refuse(fmt::format("more than {} files extend one another", max_lineage));
     }
   }
-}
-
-Node scalar(const std::string& text) {
-  Node node;
-  node.kind = Node::Kind::scalar;
-  node.text = text;
-  return node;
 }
 
 }  // namespace
@@ -202,6 +216,19 @@ bool looks_like_path(const fs::path& path) {
   const std::string extension = lower_case(path.extension().string());
   return path.has_parent_path() || extension == ".yaml" || extension == ".yml" ||
          extension == ".json";
+}
+
+std::optional<std::string> catalogue_name(Shelf shelf, std::string written) {
+  if (written.starts_with(catalogue_mark)) written.erase(0, catalogue_mark.size());
+  if (embedded(shelf, written) == nullptr) written = match(shelf, written);
+  if (embedded(shelf, written) == nullptr) return std::nullopt;
+  return written;
+}
+
+bool holds_entry(Shelf shelf, const fs::path& path) {
+  const DiskEntry entry = entry_at(path);
+  if (entry != DiskEntry::folder) return entry == DiskEntry::file;
+  return shelf == Shelf::models && entry_at(path / "config.json") == DiskEntry::file;
 }
 
 std::vector<Node> load_lineage(Shelf shelf, const std::string& name_or_path) {

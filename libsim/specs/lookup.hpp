@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "specs/document.hpp"
@@ -25,18 +27,28 @@ enum class Shelf : std::uint8_t {
 /// Whether a reference has a folder or a document's extension, as no catalogue name does.
 [[nodiscard]] bool looks_like_path(const std::filesystem::path& path);
 
+/// Before a name, asks for the built-in entry whatever the user's folder holds.
+inline constexpr std::string_view catalogue_mark = "catalogue:";
+
+/// The built-in entry that a loosely written name means, if any.
+[[nodiscard]] std::optional<std::string> catalogue_name(Shelf shelf, std::string written);
+
+/// Whether what is at a path could be an entry: a file, or a model's folder with its config.json.
+[[nodiscard]] bool holds_entry(Shelf shelf, const std::filesystem::path& path);
+
 /// Refuses a document without a `version` that this llmsim reads, or with too many keys.
 void check_version(const Node& document);
 
 /// The document that a catalogue name or a path gives, then the one it `extends`, and so on. Each
 /// has had its `version` checked. A relative `extends` starts from the folder of its own file.
+/// A name as the catalogue spells it is the built-in entry, so pass a user's through `anchored`.
 [[nodiscard]] std::vector<Node> load_lineage(Shelf shelf, const std::string& name_or_path);
 
 /// A document, with the place that it came from.
 struct Layer {
   Node document;
   std::string name;              ///< Its catalogue name, or its file's stem.
-  std::filesystem::path folder;  ///< Where the relative paths in it start.
+  std::filesystem::path folder;  ///< Where the relative paths in it start. Empty if built in.
 };
 
 /// As `load_lineage`, in the order in which to overlay them: the furthest ancestor first. None

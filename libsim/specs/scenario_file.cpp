@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <ranges>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 #include "specs/options.hpp"
+#include "specs/references.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"
 #include "specs/training_options.hpp"
@@ -43,20 +43,6 @@ std::vector<std::string_view> scenario_keys(bool trains) {
   return keys;
 }
 
-/// Rewrites each path among the keywords that name files.
-void move_paths(Node& keywords, const auto& moved) {
-  constexpr auto references = std::to_array<std::string_view>(
-      {"model", "draft_model", "system", "prefill_system", "engine", "framework", "owner"});
-  const auto move = [&](Node& node) {
-    if (node.kind == Node::Kind::scalar && looks_like_path(node.text)) node.text = moved(node.text);
-  };
-  for (Node& keyword : keywords.children) {
-    if (std::ranges::count(references, keyword.key) == 0) continue;
-    move(keyword);
-    std::ranges::for_each(keyword.children, move);
-  }
-}
-
 /// Calls `read(key, value)` for each entry of an optional map.
 void each_path(const Node& document, std::string_view key, const auto& read) {
   const std::optional<Field> map = Field(document, "").find(key);
@@ -81,7 +67,14 @@ void change(ScenarioFile& file, const Setting& setting) {
   }
 }
 
-void assume(ScenarioFile& file, const std::string& path, const Field& field) {
+void rewrite_values(Assumption& assumption, Rewrite rewrite, const std::filesystem::path& folder) {
+  assumption.value = rewritten({assumption.path, assumption.value}, rewrite, folder).value;
+  for (std::string& value : assumption.sweep)
+    value = rewritten({assumption.path, value}, rewrite, folder).value;
+}
+
+void assume(ScenarioFile& file, const std::string& path, const Field& field,
+            const std::filesystem::path& folder) {
   field.expect_keys({"title", "value", "source", "sweep"});
   Assumption assumption{.path = path,
                         .title = text_at(field, "title").value_or(path),
@@ -90,6 +83,7 @@ void assume(ScenarioFile& file, const std::string& path, const Field& field) {
   if (const auto sweep = field.find("sweep")) {
     for (const Field& value : sweep->items()) assumption.sweep.push_back(value.text());
   }
+  rewrite_values(assumption, anchored, folder);
   std::erase_if(file.assumptions, [&](const Assumption& earlier) { return earlier.path == path; });
   change(file, {path, assumption.value});
   file.assumptions.push_back(std::move(assumption));
@@ -110,13 +104,14 @@ ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& s
   for (const Layer& layer : layers) {
     Node keywords = layer.document;
     for (const char* key : {"title", "assumptions", "set"}) keywords.erase(key);
-    move_paths(keywords, [&](const std::string& path) { return (layer.folder / path).string(); });
+    rewrite_references(keywords, anchored, layer.folder);
     set_keywords(file, keywords);
     file.keywords.origin = keywords.origin;
-    each_path(layer.document, "assumptions",
-              [&](const std::string& path, const Field& field) { assume(file, path, field); });
+    each_path(layer.document, "assumptions", [&](const std::string& path, const Field& field) {
+      assume(file, path, field, layer.folder);
+    });
     each_path(layer.document, "set", [&](const std::string& path, const Field& field) {
-      change(file, {path, field.text()});
+      change(file, rewritten({path, field.text()}, anchored, layer.folder));
     });
   }
   for (const Setting& setting : settings) change(file, setting);
@@ -163,7 +158,7 @@ ScenarioFile load_scenario_file(const Field& reference, const Node& changes,
 Settings as_settings(const Node& changes, const std::filesystem::path& folder) {
   Node keywords = changes;
   for (const char* key : {"title", "set"}) keywords.erase(key);
-  move_paths(keywords, [&](const std::string& path) { return (folder / path).string(); });
+  rewrite_references(keywords, anchored, folder);
   Settings settings;
   for (const Node& keyword : keywords.children) {
     const bool unset = keyword.kind == Node::Kind::null;
@@ -171,7 +166,7 @@ Settings as_settings(const Node& changes, const std::filesystem::path& folder) {
                         unset ? "null" : scalar_text(Field(keyword, keyword.key).text())});
   }
   each_path(changes, "set", [&](const std::string& path, const Field& field) {
-    settings.push_back({path, field.text()});
+    settings.push_back(rewritten({path, field.text()}, anchored, folder));
   });
   return settings;
 }
@@ -198,12 +193,8 @@ std::variant<ServingScenario, TrainingScenario> read_scenario(const ScenarioFile
 }
 
 std::string scenario_text(const ScenarioFile& file, const std::filesystem::path& folder) {
-  namespace fs = std::filesystem;
   Node keywords = file.keywords;
-  move_paths(keywords, [&](const std::string& path) {
-    const fs::path relative = fs::proximate(fs::absolute(path), fs::absolute(folder / "."));
-    return (looks_like_path(relative) ? relative : "." / relative).string();
-  });
+  rewrite_references(keywords, written_in, folder);
   const auto assumed = [&](const std::string& path) {
     return std::ranges::count(file.assumptions, path, &Assumption::path) > 0;
   };
@@ -223,7 +214,8 @@ std::string scenario_text(const ScenarioFile& file, const std::filesystem::path&
                 : scalar_text(node.children.empty() ? node.text : node.children.front().text));
   }
   if (!file.assumptions.empty()) text += "assumptions:\n";
-  for (const Assumption& assumption : file.assumptions) {
+  for (Assumption assumption : file.assumptions) {
+    rewrite_values(assumption, written_in, folder);
     text += fmt::format("  {}:\n    title: {}\n    value: {}\n    source: {}\n    sweep: {}\n",
                         scalar_text(assumption.path), scalar_text(assumption.title),
                         scalar_text(assumption.value), scalar_text(assumption.source),
@@ -231,7 +223,7 @@ std::string scenario_text(const ScenarioFile& file, const std::filesystem::path&
   }
   ScenarioFile changes;
   for (const Setting& setting : file.settings) {
-    if (!assumed(setting.path)) change(changes, setting);
+    if (!assumed(setting.path)) change(changes, rewritten(setting, written_in, folder));
   }
   if (!changes.settings.empty()) text += "set:\n";
   for (const Setting& setting : changes.settings)

@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "specs/references.hpp"
+
 namespace llmsim::bindings {
 
 namespace py = pybind11;
@@ -37,6 +39,7 @@ Node read_keywords(const py::dict& keywords) {
     node.children.push_back(read_value(value));
     node.children.back().key = bytes_of(key);
   }
+  rewrite_references(node, anchored, ".");
   return node;
 }
 
@@ -50,7 +53,8 @@ Settings read_settings(const py::list& pairs) {
   Settings settings;
   for (const py::handle item : pairs) {
     const auto pair = item.cast<py::tuple>();
-    settings.push_back({.path = bytes_of(pair[0]), .value = bytes_of(pair[1])});
+    settings.push_back(
+        rewritten({.path = bytes_of(pair[0]), .value = bytes_of(pair[1])}, anchored, "."));
   }
   return settings;
 }

@@ -16,7 +16,7 @@ namespace llmsim::bindings {
 /// A path on the command line need not be UTF-8; this gives its bytes back.
 [[nodiscard]] std::string bytes_of(pybind11::handle text);
 
-/// A dict whose values are texts, or lists of texts.
+/// A dict whose values are texts, or lists of texts. References in it are anchored.
 [[nodiscard]] Node read_keywords(const pybind11::dict& keywords);
 
 /// A command's keywords and settings, over those of its `scenario` if it names one.

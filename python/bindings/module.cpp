@@ -22,6 +22,9 @@
 #include "specs/document.hpp"
 #include "specs/fields.hpp"
 #include "specs/options.hpp"
+#include "specs/read_log.hpp"
+#include "specs/references.hpp"
+#include "specs/text.hpp"
 #include "studies.hpp"
 #include "training.hpp"
 
@@ -95,6 +98,24 @@ py::dict run_frontier(const py::dict& keywords, const py::list& pairs, const py:
   return with_job(answer, job);
 }
 
+/// The text of a calibrated engine, as a file in `folder` must hold it.
+py::bytes run_engine_text_in(const py::str& engine, const py::str& folder) {
+  std::string text = bytes_of(engine);
+  const Node document = parse_document(text, "the engine");
+  if (const Node* parent = document.find("extends")) {
+    const std::size_t start = text.find("extends:");
+    const std::string moved = written_in(Shelf::engines, parent->text, bytes_of(folder));
+    text.replace(start, text.find('\n', start) - start, "extends: " + yaml_string(moved));
+  }
+  return text;
+}
+
+py::list take_paths(ReadLog& log) {
+  py::list paths;
+  for (const std::string& path : log.take()) paths.append(py::bytes(path));
+  return paths;
+}
+
 void raise_input_error(std::string_view message) {
   const py::object type = py::module_::import("llmsim._errors").attr("InputError");
   PyErr_SetObject(type.ptr(), to_python(message).ptr());
@@ -129,6 +150,8 @@ PYBIND11_MODULE(_core, module) {
   module.def("model", run_model, "keywords"_a, "settings"_a);
   module.def("estimate", run_estimate, "keywords"_a, "settings"_a, "graph"_a);
   module.def("frontier", run_frontier, "keywords"_a, "settings"_a, "progress"_a);
+  module.def("engine_text_in", run_engine_text_in, "engine"_a, "folder"_a);
+  py::class_<ReadLog>(module, "ReadLog").def(py::init()).def("take", take_paths);
   define_case_functions(module);
   define_training_functions(module);
   define_study_functions(module);

@@ -176,6 +176,8 @@ if not _typing.TYPE_CHECKING:  # A type checker that saw this would accept any m
             return _importlib.import_module("llmsim.cluster")
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
-                globals()[name] = getattr(_importlib.import_module(f"llmsim.{module}"), name)
-                return globals()[name]
+                found = getattr(_importlib.import_module(f"llmsim.{module}"), name)
+                if name.islower() and module not in ("_catalogue", "_core"):
+                    found = _importlib.import_module("llmsim._ledger").as_command(found, __name__)
+                return globals().setdefault(name, found)
         raise AttributeError(f"module 'llmsim' has no attribute {name!r}")

@@ -1,9 +1,8 @@
 """The `calibrate` command."""
 
 import os
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,13 +13,10 @@ from llmsim._errors import InputError
 from llmsim._files import check_destination, make_folder, write_file
 from llmsim._keywords import Count, PathLike, Settings, encode_keywords, encode_settings
 from llmsim._predict import warn_of_rows, wrap_predictions
-from llmsim._tables import read_text
 from llmsim._validate import ErrorSummary, require_comparison, wrap_errors
 
 if TYPE_CHECKING:
     import pandas
-
-_EXTENDS = re.compile(r"""^extends: *(?:'((?:[^']|'')*)'|"([^"]*)"|(\S+))""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -115,11 +111,11 @@ def calibrate(
     warn_of_rows(predictions)
     names = _distinct(file["name"] for file in answer["files"])
     texts = {name: file["text"] for name, file in zip(names, answer["files"], strict=True)}
-    paths = {} if output is None else _save(texts, output, sources)
+    unsaved = [EngineFile(name, text, None) for name, text in texts.items()]
     return Calibration(
         cases=len(predictions),
         answered=sum(row.error is None for row in predictions),
-        files=tuple(EngineFile(name, text, paths.get(name)) for name, text in texts.items()),
+        files=tuple(unsaved if output is None else _save(texts, output)),
         moved=tuple(MovedConstant(**each) for each in answer["moved"]),
         before=wrap_errors(answer["before"]),
         after=wrap_errors(answer["after"]),
@@ -134,8 +130,8 @@ def _distinct(names: Iterable[str]) -> Iterator[str]:
         yield name if seen[name] == 1 else name.replace(".yaml", f"-{seen[name]}.yaml")
 
 
-def _save(texts: dict[str, str], output: PathLike, sources: "Sequence[Cases]") -> dict[str, str]:
-    """Write each text, and give its path by its name."""
+def _save(texts: dict[str, str], output: PathLike) -> list[EngineFile]:
+    """Write each text, with the path that it extends taken from its own folder."""
     path = Path(output)
     if path.is_dir() or os.fspath(output).endswith(os.sep) or (len(texts) > 1 and not path.suffix):
         paths = {name: make_folder(path, "--output") / name for name in texts}
@@ -147,23 +143,11 @@ def _save(texts: dict[str, str], output: PathLike, sources: "Sequence[Cases]") -
             "name a folder, or fit them all as one --engine"
         )
 
-    needed = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-    needed += [parent for text in texts.values() for parent in _extended_files(text)]
     for path in paths.values():
-        if check_destination(path, "--output").exists() and any(map(path.samefile, needed)):
-            raise InputError(f"--output: the fit starts from '{path}'; name another file")
+        check_destination(path, "--output")
+    files = []
     for name, path in paths.items():
-        write_file(path, texts[name].encode(), "--output")
-    return {name: str(path) for name, path in paths.items()}
-
-
-def _extended_files(text: str) -> Iterator[Path]:
-    """The files that an engine file builds on. The core has read them, so they form no loop."""
-    folder = None
-    while match := _EXTENDS.search(text):
-        reference = (match[1] or "").replace("''", "'") or match[2] or match[3]
-        parent = Path(folder or "", reference)
-        if reference in _core.engine_names() or not parent.is_file():
-            return
-        yield parent
-        text, folder = read_text(parent), parent.parent
+        content = _core.engine_text_in(texts[name], str(path.parent))
+        write_file(path, content, "--output")
+        files.append(EngineFile(name, content.decode(errors="replace"), str(path)))
+    return files

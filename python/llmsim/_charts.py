@@ -1,8 +1,8 @@
 """Altair charts, each written once for notebooks, HTML, SVG and PNG."""
 
-import io
-import json
+import warnings
 from collections.abc import Callable, Sequence
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,6 +10,7 @@ from llmsim import _wording as wording
 from llmsim._errors import InputError
 from llmsim._files import check_destination, write_file
 from llmsim._keywords import PathLike
+from llmsim._ledger import ChartWarning, is_running
 from llmsim._measures import Measure
 from llmsim._point import Point, interval
 
@@ -108,41 +109,46 @@ def check_chart_file(destination: PathLike) -> Path:
 
 
 def draw_and_save(draw: Callable[[], _Chart], path: PathLike | None) -> _Chart:
-    """The chart, saved if there is a path. That is checked first, since drawing may search."""
+    """The chart, saved if there is a path. That is checked first, since drawing may search.
+
+    Inside a command, a chart that cannot be saved is only a warning, which spares the answer.
+    """
     destination = None if path is None else check_chart_file(path)
     chart = draw()
     if destination is not None:
-        _save_chart(chart, destination)
+        try:
+            write_file(destination, _rendered(chart, destination.suffix.lower()), "--plot")
+        except (OSError, InputError) as error:
+            if not is_running():
+                raise
+            cause = str(error).removeprefix("--plot: ")
+            warnings.warn(f"--plot: no chart was saved; {cause}", ChartWarning, stacklevel=4)
     return chart
 
 
-def _save_chart(chart: "altair.TopLevelMixin", path: Path) -> None:
-    """Write the format that the path's suffix names."""
-    match path.suffix.lower():
-        case ".svg":
-            content = render_svg(chart).encode()
-        case ".png":
-            image = io.BytesIO()
-            chart.save(image, format="png", scale_factor=2)
-            content = image.getvalue()
-        case _:
-            content = chart.to_html(
-                inline=True,
-                embed_options={"actions": {"export": True, "editor": False, "source": False}},
-                json_kwds={"cls": _ScriptSafeEncoder},
-            ).encode()
-    write_file(path, content, "--plot")
-
-
 def render_svg(chart: "altair.TopLevelMixin") -> str:
-    """The chart as SVG text."""
-    text = io.StringIO()
-    chart.save(text, format="svg")
-    return text.getvalue()
+    """For a notebook, the chart as SVG text, or else a paragraph on why there is none."""
+    try:
+        return _rendered(chart, ".svg").decode()
+    except OSError as error:
+        return f"<p>No chart: {escape(str(error))}</p>"
 
 
-class _ScriptSafeEncoder(json.JSONEncoder):
-    """JSON in which a name from a user's file cannot close the `<script>` that holds it."""
+def _rendered(chart: "altair.TopLevelMixin", suffix: str) -> bytes:
+    import altair as alt
 
-    def encode(self, o: Any) -> str:
-        return super().encode(o).replace("<", "\\u003c")
+    from llmsim._renderer import convert, runtime_script, script_json
+
+    with alt.data_transformers.enable("default", max_rows=None):  # The data goes in the file.
+        spec = chart.to_dict()
+    if suffix == ".svg":
+        return convert("vegalite_to_svg", vl_spec=spec)
+    if suffix == ".png":
+        return convert("vegalite_to_png", vl_spec=spec, scale=2)
+    options = {"actions": {"export": True, "editor": False, "source": False}}
+    return f"""<!DOCTYPE html>
+<html><head><meta charset="utf-8"><script>{runtime_script()}</script></head>
+<body><div id="vis"></div>
+<script>vegaEmbed("#vis", {script_json(spec)}, {script_json(options)});</script>
+</body></html>
+""".encode()

@@ -1,10 +1,14 @@
-"""Output files, which are checked before the work and replaced in one step after it."""
+"""Output files, which are checked before the work and replaced in one step after it.
+
+None may be a file that the command reads, or another of its outputs.
+"""
 
 import os
 from pathlib import Path
 
 from llmsim._errors import InputError
 from llmsim._keywords import PathLike
+from llmsim._ledger import current_ledger
 
 
 def check_destination(destination: PathLike, flag: str) -> Path:
@@ -19,7 +23,14 @@ def check_destination(destination: PathLike, flag: str) -> Path:
         raise _cannot_write(path, flag, error.strerror) from None
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise _cannot_write(path, flag, "Permission denied")
+    current_ledger().claim(path, flag)
     return path
+
+
+def check_spared(path: Path, flag: str) -> None:
+    """Refuse an input as a file that another program writes, and that the command may then read."""
+    current_ledger().claim(path, flag)
+    current_ledger().release(path, flag)
 
 
 def make_folder(destination: PathLike, flag: str) -> Path:
@@ -34,6 +45,7 @@ def make_folder(destination: PathLike, flag: str) -> Path:
 
 def write_file(path: Path, content: bytes, flag: str) -> None:
     """Write all of `content` or leave the file as it was. Links and permissions are kept."""
+    current_ledger().claim(path, flag)
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(content)  # A pipe or a device, such as /dev/stdout, must stay one.

@@ -68,7 +68,7 @@ def report(
 
 def _study_in(source: str, settings: tuple[str, ...]) -> Study | None:
     """None for a scenario. A file does not say which it is, so each reader is tried."""
-    if source in _core.study_names():
+    if source in _core.study_names() and not Path(source).is_file():
         return study(source, set=settings)
     try:
         _core.scenario({"scenario": source}, [])

@@ -1,17 +1,17 @@
 """A report as one HTML page, which holds its style, its charts and their runtime."""
 
-import json
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from html import escape
 from importlib.resources import files
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import altair as alt
-import vl_convert
 
 from llmsim._core import __version__
+from llmsim._ledger import ChartWarning
+from llmsim._renderer import runtime_script, script_json
 from llmsim._report import Block, Bullets, to_html
 
 # Vega compiles its expressions, and so needs eval. Nothing may be fetched.
@@ -56,13 +56,22 @@ Part: TypeAlias = Block | Tiles | Figure | Folded
 
 def page_html(title: str, sections: Mapping[str, Sequence[Part]]) -> str:
     """The page, with a section under each heading that has any parts."""
+    assets = files("llmsim")
+    try:
+        scripts = [runtime_script(), assets.joinpath("_page.js").read_text("utf-8")]
+    except OSError as error:
+        warnings.warn(f"--output: the page has no charts; {error}", ChartWarning, stacklevel=3)
+        scripts = []
+        sections = {
+            heading: [f"No chart: {error}" if isinstance(part, Figure) else part for part in parts]
+            for heading, parts in sections.items()
+        }
     filled = {heading: parts for heading, parts in sections.items() if parts}
     links = (f'<a href="#s{n}">{escape(heading)}</a>' for n, heading in enumerate(filled))
     body = (
         f'<section id="s{n}"><h2>{escape(heading)}</h2>{"".join(map(_part, parts))}</section>\n'
         for n, (heading, parts) in enumerate(filled.items())
     )
-    assets = files("llmsim")
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
@@ -72,8 +81,7 @@ def page_html(title: str, sections: Mapping[str, Sequence[Part]]) -> str:
 <body><header><p>Simulated by llmsim {__version__}</p><h1>{escape(title)}</h1>
 <nav>{"".join(links)}</nav></header>
 <main>{"".join(body)}</main>
-<script>{_runtime()}</script>
-<script>{assets.joinpath("_page.js").read_text("utf-8")}</script>
+{"".join(f"<script>{script}</script>" for script in scripts)}
 </body></html>
 """
 
@@ -102,21 +110,8 @@ def _figure(figure: Figure) -> str:
     views = [view.to_dict(validate=False) for view in figure.views.values()]
     buttons = "".join(f"<button>{escape(label)}</button>" for label in figure.views)
     switch = f'<div class="switch">{buttons}</div>' if any(figure.views) else ""
-    data = _script_json({"views": views, "datasets": {ROWS: figure.rows}})
+    data = script_json({"views": views, "datasets": {ROWS: figure.rows}})
     return (
         f'<figure>{switch}<div class="chart"></div><noscript>Charts need JavaScript.</noscript>'
         f'<script type="application/json">{data}</script></figure>'
     )
-
-
-def _script_json(value: Any) -> str:
-    """Without a `<`, no name from a user's file can close the script that holds it."""
-    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-
-
-@cache
-def _runtime() -> str:
-    """Vega, Vega-Lite and Vega-Embed, from the copies inside vl-convert."""
-    version = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
-    # Its stub asks for a snippet, but the default is what puts vegaEmbed on the window.
-    return vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]

@@ -15,6 +15,7 @@ from llmsim._keywords import (
     encode_keywords,
     encode_settings,
 )
+from llmsim._ledger import check_outputs
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -76,6 +77,7 @@ def read_question(command: str, arguments: Mapping[str, Any], *kept_back: str) -
     given = encode_keywords(arguments, "save_scenario", *kept_back)
     given_settings = encode_settings(arguments.get("set"))
     file = _core.scenario(given, given_settings)
+    check_outputs()
     _check_complete(command, file["keywords"], given.get("scenario"))
     hub_ids = hub_ids_in(file)
     given |= {key: fetch_config(name, as_flag(key)) for key, name in hub_ids.items()}
@@ -92,7 +94,7 @@ def hub_ids_in(file: Mapping[str, Any]) -> dict[str, str]:
     for key in MODEL_KEYWORDS:
         path = str(file["keywords"].get(key, ""))
         for folder in file["folders"]:
-            start = folder and folder.removesuffix("/") + "/"
+            start = "" if folder in ("", ".") else folder.removesuffix("/") + "/"
             if path.startswith(start) and is_hub_id(name := path.removeprefix(start), folder):
                 ids[key] = name
     return ids

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from llmsim._errors import InputError
 from llmsim._files import check_destination
 from llmsim._keywords import PathLike, as_text
+from llmsim._ledger import current_ledger
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine
@@ -102,6 +103,8 @@ def _sqlite(database: Database, path: Path, writes: bool) -> "Engine":
         check_destination(path, database.origin)
     elif not path.exists():
         raise database.error("no such file; `llmsim cluster record` starts a history")
+    else:
+        current_ledger().note_input(path)  # SQLite opens it unheard.
     if path.is_file() and path.stat().st_size == 1:  # SQLite would take it for an empty one.
         raise database.error("cannot be used: file is not a database")
     # A reader may have to roll back what a killed writer left, but it creates nothing.

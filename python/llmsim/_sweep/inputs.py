@@ -22,18 +22,23 @@ def input_digests(grid: Grid) -> dict[str, str]:
     values = [grid.scenario, *(setting.partition("=")[2] for setting in grid.settings)]
     values += [value for axis in grid.axes.values() for value in axis]
     names = {name for value in values if value for name in (value, *_values_in(value))}
-    waiting = [file for name in names for file in _files_at(Path(name))]
+    waiting = [file for name in sorted(names) for file in _files_at(Path(name))]
     digests: dict[str, str] = {}
+    seen = set()
     while waiting:
         path = waiting.pop()
-        if (key := os.path.realpath(path)) in digests:
+        if (real := os.path.realpath(path)) in seen:
             continue
+        seen.add(real)
+        key = str(path)  # As it was named, so that the folder can be moved.
         try:
             digests[key] = digest_of(path)
             if path.stat().st_size <= _MOST_BYTES_SEARCHED:
                 with open_text(path) as text:
                     named = _values_in(text.read())
-                waiting += [file for name in named for file in _files_at(path.parent / name)]
+                waiting += [
+                    file for name in sorted(named) for file in _files_at(path.parent / name)
+                ]
         except (OSError, UnicodeError, InputError):  # Its cells will say what is wrong with it.
             digests.setdefault(key, "unreadable")
     return digests

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 from llmsim import _core
 from llmsim._errors import InputError
+from llmsim._files import check_destination
 from llmsim._sweep.cell import Answer, point_columns
 from llmsim._sweep.grid import Grid
 from llmsim._sweep.inputs import digest_of, input_digests
@@ -24,12 +25,11 @@ _VERSION = 1
 class Journal:
     """An open journal."""
 
-    def __init__(self, path: Path, file: BinaryIO, grid: Grid) -> None:
+    def __init__(self, path: Path, file: BinaryIO, grid: Grid, header: dict[str, Any]) -> None:
         self._path = path
         self._file = file
         self.answers: dict[int, Answer] = {}
         """By the cell's place in the grid, those of earlier runs."""
-        header = _header(grid)
         file.seek(0)
         first = file.readline()
         if not first.endswith(b"\n") and _line(header).startswith(first):
@@ -72,7 +72,8 @@ class Journal:
 @contextmanager
 def journal_beside(output: Path, grid: Grid) -> Iterator[Journal]:
     """The output's journal, which is deleted if the block ends without an exception."""
-    path = output.with_name(f"{output.name}.journal")
+    header = _header(grid)  # It reads every input, also those that only a worker will use.
+    path = check_destination(output.with_name(f"{output.name}.journal"), "--output")
     try:
         file = path.open("a+b")
     except OSError as error:
@@ -84,7 +85,7 @@ def journal_beside(output: Path, grid: Grid) -> Iterator[Journal]:
             raise InputError(f"--output: another sweep is writing '{output}'") from None
         except OSError:
             pass  # Some network file systems have no locks.
-        yield Journal(path, file, grid)
+        yield Journal(path, file, grid, header)
         path.unlink(missing_ok=True)
 
 

@@ -4,9 +4,13 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from llmsim import _core
 from llmsim._errors import InfeasibleError, InputError
+from llmsim._ledger import ChartWarning, run
+from llmsim.cli.command import Command
 from llmsim.cli.commands import load_commands
 from llmsim.cli.output import write_result
 from llmsim.cli.parser import parse
@@ -24,9 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     alarms: list[str] = []
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), run():
             warnings.simplefilter("always", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            warnings.showwarning = partial(_show_warning, alarms)
             _run(sys.argv[1:] if argv is None else argv, alarms)
     except InputError as error:
         _say(f"error: {error}")
@@ -56,11 +60,41 @@ def _run(argv: Sequence[str], alarms: list[str]) -> None:
             return
         command, keywords = parse(load_commands(argv[0] if argv else None), argv)
         output_format = keywords.pop("format")
+        plot = keywords.pop("plot", None)
+        if plot is not None:
+            from llmsim._charts import check_chart_file
+
+            check_chart_file(plot)
         result = command.run(keywords)
+        if plot is not None:
+            check_chart_file(plot)  # Only now are all the inputs known.
         alarms += command.alarms(result) if command.alarms else ()
-        write_result(command, result, output_format)
+        try:
+            write_result(command, result, output_format)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            _draw(command, result, plot, alarms)
+            raise
+        _draw(command, result, plot, alarms)
     finally:
         sys.stdout.flush()
+
+
+def _draw(command: Command, result: Any, plot: str | None, alarms: list[str]) -> None:
+    if plot is None:
+        return
+    try:
+        command.draw(result, plot)
+    except Exception as error:  # The answer stands, whatever becomes of its chart.
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        alarms.append(f"error: --plot: no chart was saved; {cause}")
+
+
+def _show_warning(alarms: list[str], message: Warning | str, *_: object, **__: object) -> None:
+    if isinstance(message, ChartWarning):
+        alarms.append(f"error: {message}")
+    else:
+        _say(f"warning: {message}")
 
 
 def _say(message: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,3 +57,11 @@ class Command(NamedTuple):
             return self.function(**keywords)
         with progress_bar(self.name) as progress:
             return self.function(**keywords, progress=progress)
+
+    def draw(self, result: Any, path: str) -> None:
+        """Save the result's chart, as the function's keyword `plot` would."""
+        if "progress" not in inspect.signature(result.plot).parameters:
+            result.plot(path)
+            return
+        with progress_bar("chart") as progress:
+            result.plot(path, progress=progress)
