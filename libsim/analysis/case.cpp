@@ -9,6 +9,7 @@
 
 #include "search/parallel.hpp"
 #include "specs/keywords.hpp"
+#include "specs/references.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"
 #include "training/account.hpp"
@@ -137,6 +138,7 @@ Casebook read_cases(std::span<const CaseTable> tables, const CaseOptions& option
                     const Progress& progress, const System* only) {
   check_options(options);
   Casebook book{.options = options};
+  CellAnchor anchor;
   if (only != nullptr) book.systems[only->name] = std::make_shared<const System>(*only);
   for (const CaseTable& table : tables) {
     const TableKind& kind = kind_of(table);
@@ -156,6 +158,9 @@ Casebook read_cases(std::span<const CaseTable> tables, const CaseOptions& option
       try {
         if (line.cells.size() > table.columns.size())
           row.refuse("the row has more cells than the header has columns");
+        for (Node& cell : node.children) {
+          if (only == nullptr || cell.key != "system") anchor(cell);
+        }
         read_case(row, kind, book, into);
       } catch (const InputError& error) {
         into.labels.error = error.what();

@@ -17,6 +17,7 @@
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 #include "specs/projection.hpp"
+#include "specs/references.hpp"
 #include "specs/scenario_file.hpp"
 
 namespace llmsim {
@@ -159,8 +160,8 @@ std::optional<std::string> read_projected_engine(const Field& file,
   const std::optional<Field> projection = file.find("projection");
   if (!projection) return std::nullopt;
   projection->expect_keys({"engine", "sweep"});
-  std::string name = (*projection)["engine"].text();
-  if (looks_like_path(name)) name = folder_giving(layers, {"projection", "engine"}) / name;
+  std::string name = anchored(Shelf::engines, (*projection)["engine"].text(),
+                              folder_giving(layers, {"projection", "engine"}));
   Settings own = settings;
   std::erase_if(own, [](const Setting& each) { return !each.path.starts_with("engine."); });
   const Engine engine = load_engine(name, own);

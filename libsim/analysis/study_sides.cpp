@@ -6,6 +6,7 @@
 #include "analysis/side.hpp"
 #include "analysis/software_shares.hpp"
 #include "specs/lookup.hpp"
+#include "specs/references.hpp"
 #include "specs/scenario_file.hpp"
 #include "specs/text.hpp"
 
@@ -41,11 +42,10 @@ StudySides::Question StudySides::question(const NamedScenario& named, bool proje
   }
 
   const std::string name = named.reference.text();
-  Question question{
-      .named = {.scenario = looks_like_path(name) ? (named.folder / name).string() : name,
-                .title = file.title,
-                .settings = as_settings(named.changes, named.folder)},
-      .scenario = spelt_out(read_scenario(file))};
+  Question question{.named = {.scenario = anchored(Shelf::scenarios, name, named.folder),
+                              .title = file.title,
+                              .settings = as_settings(named.changes, named.folder)},
+                    .scenario = spelt_out(read_scenario(file))};
   std::ranges::copy(later, std::back_inserter(question.named.settings));
   question.key = question.named.scenario;
   for (const Setting& each : question.named.settings)

@@ -4,6 +4,7 @@
 
 #include "specs/fields.hpp"
 #include "specs/lookup.hpp"
+#include "specs/references.hpp"
 #include "specs/text.hpp"
 
 namespace llmsim {
@@ -12,14 +13,15 @@ void read_runs_file(const std::string& path, RunsFile& into) {
   const Node document = read_document(path);
   check_version(document);
   const Field file(document, "");
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
   file.expect_keys({"version", "system", "gpus", "provider", "cluster", "date", "runs"});
   for (const std::string key : {"system", "gpus", "provider", "cluster", "date"}) {
     const std::optional<Field> label = file.find(key);
     if (!label) continue;
     Node own = label->node();
     own.text = label->text();
-    if (key == "system" && looks_like_path(own.text))
-      own.text = (std::filesystem::path(path).parent_path() / own.text).string();
+    if (key == "system")
+      own.text = anchored(Shelf::systems, own.text, folder.empty() ? "." : folder);
     const Node* earlier = into.labels.find(key);
     if (earlier != nullptr && key != "date" && earlier->text != own.text)
       label->refuse("differs from " + in_quotes(earlier->text) + " in " + earlier->origin);

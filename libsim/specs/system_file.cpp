@@ -8,6 +8,7 @@
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 #include "specs/names.hpp"
+#include "specs/references.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"
 
@@ -115,7 +116,7 @@ Node own_keys(const Field& part) {
 /// An owner's path starts from the folder of the file that names it.
 Node with_owner_anchored(Node costs, const std::filesystem::path& folder) {
   const std::optional<std::string> owner = text_at({costs, "costs"}, "owner");
-  if (owner && looks_like_path(*owner)) costs.child("owner").text = (folder / *owner).string();
+  if (owner && !folder.empty()) costs.child("owner").text = anchored(Shelf::owners, *owner, folder);
   return costs;
 }
 
@@ -152,8 +153,8 @@ void add_layer(Parts& parts, const Layer& layer) {
 /// An engine's path in a file starts from that file's folder, as every other reference does.
 void anchor_engine(Layer& layer) {
   const auto engine = Field(layer.document, "system").find("engine");
-  if (engine && looks_like_path(engine->text())) {
-    layer.document.child("engine").text = (layer.folder / engine->text()).string();
+  if (engine && !layer.folder.empty()) {
+    layer.document.child("engine").text = anchored(Shelf::engines, engine->text(), layer.folder);
   }
 }
 

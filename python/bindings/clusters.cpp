@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "analysis/forecast.hpp"
 #include "arguments.hpp"
@@ -12,6 +13,7 @@
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 #include "specs/options.hpp"
+#include "specs/references.hpp"
 #include "specs/settings.hpp"
 #include "specs/text.hpp"
 
@@ -115,17 +117,20 @@ py::dict run_cluster_score(const py::list& run_files, const py::list& tables,
   return answer;
 }
 
-/// A map of maps and scalars as YAML, with absolute paths where its values name other files.
-std::string system_yaml(const Node& map, const std::string& indent) {
+/// A map of maps and scalars as YAML, for a file in `folder`.
+std::string system_yaml(const Node& map, const std::string& indent,
+                        const std::filesystem::path& folder) {
   std::string text;
   for (const Node& node : map.children) {
     text += indent + node.key + ":";
     if (node.kind == Node::Kind::map) {
-      text += node.children.empty() ? " {}\n" : "\n" + system_yaml(node, indent + "  ");
+      text += node.children.empty() ? " {}\n" : "\n" + system_yaml(node, indent + "  ", folder);
     } else if (node.kind == Node::Kind::scalar) {
-      const bool refers = node.key == "extends" || node.key == "engine" || node.key == "owner";
-      const bool file = refers && looks_like_path(node.text);
-      text += " " + yaml_string(file ? std::filesystem::absolute(node.text).string() : node.text);
+      const std::string part = map.key.empty() ? "system" : map.key;
+      const std::optional<Shelf> shelf = shelf_of(node.key != "extends" ? part + "." + node.key
+                                                  : map.key.empty()     ? part
+                                                                        : "system." + part);
+      text += " " + yaml_string(shelf ? written_in(*shelf, node.text, folder) : node.text);
       text += "\n";
     } else {
       text += " null\n";
@@ -134,17 +139,14 @@ std::string system_yaml(const Node& map, const std::string& indent) {
   return text;
 }
 
-/// The text of a file that extends a system with some settings, and the files that it rests on.
-py::tuple run_extended_system(const py::object& name, const py::list& pairs) {
-  const std::string written = bytes_of(name);
-  const std::vector<Layer> layers = load_layers(Shelf::systems, written);
-  const bool built_in =
-      !looks_like_path(written) && std::ranges::count(system_names(), layers.back().name) > 0;
+/// The text of a file in `folder` that extends a system with some settings.
+py::bytes run_extended_system(const py::object& name, const py::list& pairs,
+                              const py::str& folder) {
+  const std::string written = anchored(Shelf::systems, bytes_of(name), ".");
   Node document{.kind = Node::Kind::map};
-  document.child("extends") = {
-      .kind = Node::Kind::scalar,
-      .key = "extends",
-      .text = built_in ? layers.back().name : std::filesystem::absolute(written).string()};
+  document.child("extends") = {.kind = Node::Kind::scalar,
+                               .key = "extends",
+                               .text = catalogue_name(Shelf::systems, written).value_or(written)};
 
   const Settings settings = read_settings(pairs);
   for (const Setting& setting : settings_under("system", settings))
@@ -158,12 +160,7 @@ py::tuple run_extended_system(const py::object& name, const py::list& pairs) {
       apply_setting(document.child(key), setting);
   }
 
-  py::list files;
-  for (const Layer& layer : layers) {
-    const std::string& origin = layer.document.origin;
-    files.append(to_python(origin.substr(0, origin.rfind(':'))));
-  }
-  return py::make_tuple(py::bytes("version: 1\n" + system_yaml(document, "")), files);
+  return "version: 1\n" + system_yaml(document, "", bytes_of(folder));
 }
 
 std::vector<double> read_series(const py::list& values) {
@@ -190,7 +187,7 @@ void define_cluster_functions(py::module_& module) {
   module.def("cluster_score", run_cluster_score, "run_files"_a, "tables"_a, "keywords"_a,
              "settings"_a);
   module.def("cluster_runs", run_cluster_runs, "run_files"_a);
-  module.def("extended_system", run_extended_system, "system"_a, "settings"_a);
+  module.def("extended_system", run_extended_system, "system"_a, "settings"_a, "folder"_a);
   module.def("median", run_median, "values"_a);
   module.def("find_regression", run_find_regression, "values"_a);
 }

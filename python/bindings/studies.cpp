@@ -12,6 +12,7 @@
 #include "specs/lookup.hpp"
 #include "specs/names.hpp"
 #include "specs/options.hpp"
+#include "specs/references.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -74,7 +75,7 @@ py::dict study_row_dict(const StudyRow& row) {
 }
 
 py::dict run_study(const py::str& name, const py::list& pairs, const py::object& report) {
-  const std::string reference = bytes_of(name);
+  const std::string reference = anchored(Shelf::studies, bytes_of(name), ".");
   const Settings settings = read_settings(pairs);
   const Progress progress = read_progress(report);
   const Study result = without_gil([&] { return study(reference, settings, progress); });
@@ -174,7 +175,8 @@ py::dict run_scenario(const py::dict& keywords, const py::list& pairs) {
     settings.append(py::make_tuple(to_python(setting.path), to_python(setting.value)));
   py::list folders;
   if (keywords.contains("scenario")) {
-    for (const Layer& layer : load_layers(Shelf::scenarios, bytes_of(keywords["scenario"])))
+    for (const Layer& layer : load_layers(
+             Shelf::scenarios, anchored(Shelf::scenarios, bytes_of(keywords["scenario"]), ".")))
       folders.append(to_python(layer.folder.string()));
   }
   return py::dict("title"_a = to_python(file.title), "trains"_a = file.trains(),

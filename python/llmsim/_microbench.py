@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from llmsim._errors import InputError
+from llmsim._files import check_spared
 from llmsim._tables import parse_table
 
 _PROGRAM = "llmsim-microbench"
@@ -64,6 +65,8 @@ def run_microbench(folder: Path, system: str | None = None) -> MicrobenchRun:
     """
     if not any(node.exists() for node in _DRIVER_NODES):
         raise InputError("--gpu: this machine has no NVIDIA GPU or driver, so nothing was measured")
+    for name in _TABLES:
+        check_spared(folder / name, "--output")
     program = _find_program() or _build_program()
     device = _describe_device(program)
     if system is None:

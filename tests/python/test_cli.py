@@ -1,6 +1,7 @@
 """The program's contract with scripts: keys, formats, streams and exit statuses."""
 
 import csv
+import inspect
 import io
 import json
 import os
@@ -204,7 +205,9 @@ def test_frontier_as_json_imports_no_library_and_no_other_command():
     modules = set(result.stderr.split())
     assert not modules & {"rich", "plotext", "altair", "pandas", "numpy", "sqlalchemy"}
     commands = load_commands()
-    assert modules & {each.function.__module__ for each in commands} == {"llmsim._frontier"}
+    assert modules & {inspect.unwrap(each.function).__module__ for each in commands} == {
+        "llmsim._frontier"
+    }
     assert {name for name in modules if ".commands." in name} == {"llmsim.cli.commands.frontier"}
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from llmsim import _core
 from llmsim._cases import Cases
 from llmsim._cluster.results import Results, gather, systems_in
-from llmsim._errors import InputError
 from llmsim._files import check_destination, write_file
 from llmsim._frames import to_frame
 from llmsim._keywords import Count, PathLike, Settings
@@ -157,9 +156,6 @@ def _build(kind: type[_Kind], values: Mapping[str, Any]) -> _Kind:
 
 def _save_system(results: Results, card: Scorecard, path: Path) -> None:
     settings = [*results.settings, *card.shortfalls.items()]
-    text, ancestors = _core.extended_system(results.system, settings)
-    for source in map(Path, (*ancestors, *results.paths)):
-        if path.exists() and source.exists() and path.samefile(source):
-            raise InputError(f"{_SAVE}: '{path}' is one of the inputs; name another file")
+    text = _core.extended_system(results.system, settings, str(path.parent))
     heading = "# From `llmsim cluster score`: the rates are those that the cluster delivers.\n"
     write_file(path, heading.encode() + text, _SAVE)
