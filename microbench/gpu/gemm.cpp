@@ -68,13 +68,15 @@ void set(const Operation& operation, cublasLtMatmulDescAttributes_t attribute, T
                "cublasLtMatmulDescSetAttribute");
 }
 
-Operation make_operation([[maybe_unused]] Format format) {
+Operation make_operation(Format format) {
   cublasLtMatmulDesc_t created = nullptr;
   check_cublas(cublasLtMatmulDescCreate(&created, CUBLAS_COMPUTE_32F, CUDA_R_32F),
                "cublasLtMatmulDescCreate");
   Operation operation(created);
   set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
   set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB, CUBLAS_OP_N);
+  // As serving engines do (SGLang's fp8_utils.py).
+  if (format == Format::fp8) set<std::int8_t>(operation, CUBLASLT_MATMUL_DESC_FAST_ACCUM, 1);
 #if MICROBENCH_HAS_FP4
   if (format == Format::nvfp4) {
     for (const auto mode : {CUBLASLT_MATMUL_DESC_A_SCALE_MODE, CUBLASLT_MATMUL_DESC_B_SCALE_MODE}) {
