@@ -52,8 +52,8 @@ std::optional<Money> price_paid(const Field& field) {
 void overlay_costs(Node& costs, const Node& top) {
   static const std::vector<Rivalry> rivalries{
       {"usd_per_gpu_hour", {"date"}},
-      {"server_usd", {"usd_per_gpu_hour", "list_usd", "date", "estimate"}},
-      {"list_usd", {"usd_per_gpu_hour", "server_usd", "date", "estimate"}},
+      {"server_usd", {"usd_per_gpu_hour", "list_usd", "date", "estimate", "usual_discount"}},
+      {"list_usd", {"usd_per_gpu_hour", "server_usd", "date", "estimate", "usual_discount"}},
       {"rents", {"usd_per_gpu_hour"}},
       {"colocation_usd_per_kw_month", {"facility_usd_per_w", "land_usd_per_w"}},
       {"facility_usd_per_w", {"colocation_usd_per_kw_month"}}};
@@ -85,6 +85,11 @@ Node settled_costs(const Node& own, const Settings& settings) {
   overlay_costs(costs, owner_on_top ? system : owner);
   overlay_costs(costs, owner_on_top ? owner : system);
   overlay_costs(costs, changes);
+  const bool usual_share = costs.child("discount").origin.starts_with("hardware/owners/");
+  if (usual_share && !flag_at({costs, "costs"}, "usual_discount").value_or(true)) {
+    costs.child("discount").text = "0";
+    costs.child("sources").erase("discount");
+  }
   if (const auto discount = Field(changes, "costs").find("discount");
       discount && Field(costs, "costs").find("server_usd"))
     discount->refuse("applies only to list_usd, and this system has server_usd, the price paid");
@@ -100,6 +105,7 @@ Costs read_costs(const Field& field, int gpus_per_node) {
                      "server_usd",
                      "list_usd",
                      "discount",
+                     "usual_discount",
                      "network_usd_per_gpu",
                      "storage_usd_per_gpu",
                      "life",

@@ -120,15 +120,15 @@ TEST_CASE("SemiAnalysis's cost of an H100 follows from its monthly lines") {
 }
 
 // Two sets of 2026 in github.com/SemiAnalysisAI/InferenceX-app.
-TEST_CASE("a hyperscaler's defaults come within 15% of the published range") {
+TEST_CASE("a hyperscaler's defaults lie within the published range") {
   const std::map<std::string, Interval<double>> published{{"h100-sxm", {1.17, 1.30}},
                                                           {"h200-sxm", {1.22, 1.41}},
                                                           {"b200-sxm", {1.73, 1.95}},
                                                           {"gb200-nvl72", {1.86, 2.21}}};
   for (const auto& [name, range] : published) {
     CAPTURE(name);
-    CHECK(hourly_usd(load_system(name)) >= 0.85 * range.low);
-    CHECK(hourly_usd(load_system(name)) <= 1.15 * range.high);
+    CHECK(hourly_usd(load_system(name)) >= range.low);
+    CHECK(hourly_usd(load_system(name)) <= range.high);
   }
 }
 
