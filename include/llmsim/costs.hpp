@@ -48,6 +48,9 @@ struct Costs {
   std::string date;      ///< When the purchase price held.
   std::string estimate;  ///< How the purchase price was estimated, if none is public; else empty.
   std::map<std::string, std::string> sources;  ///< By the key of a costs file.
+  /// The system that the whole or purchase price was given for, if this one's hardware differs.
+  std::string price_inherited_from;
+  std::string rental_inherited_from;  ///< The same for `rental`.
 
   friend bool operator==(const Costs&, const Costs&) = default;
 };

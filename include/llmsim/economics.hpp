@@ -32,7 +32,7 @@ struct Tco {
   std::vector<CostLine> lines;
   std::optional<Money> capital;  ///< Servers, network, storage and facility. Empty unless bought.
   std::optional<RentalComparison> renting;
-  bool price_estimated = false;  ///< No purchase price is public.
+  bool price_estimated = false;  ///< The price is not public, or is that of other hardware.
   std::vector<std::string> assumptions;
 };
 
@@ -59,7 +59,7 @@ struct TokenEconomics {
   std::optional<double> output_tok_s_per_mw;      ///< Of the facility's rated power.
   std::optional<double> kg_co2_per_m_output_tokens;
   std::optional<Profit> profit;  ///< Needs `Job::api_prices`.
-  bool price_estimated = false;  ///< No purchase price is public.
+  bool price_estimated = false;  ///< The price is not public, or is that of other hardware.
 };
 
 /// A figure of a datasheet, beside the baseline's.

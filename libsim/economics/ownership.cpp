@@ -25,6 +25,12 @@ bool is_bought(const System& system) {
   return !costs.per_gpu && !costs.rents && costs.server && system.gpu.tdp;
 }
 
+/// The other hardware whose price this system is costed at; empty if the price is its own.
+std::string price_donor(const System& system) {
+  const Costs& costs = system.costs;
+  return costs.rents && !costs.per_gpu ? costs.rental_inherited_from : costs.price_inherited_from;
+}
+
 /// The amounts of one bought GPU.
 struct Holding {
   Money server;
@@ -167,7 +173,7 @@ std::optional<Power> metered_power(const System& system, int gpus) {
 }
 
 bool price_is_estimated(const System& system) {
-  return is_bought(system) && !system.costs.estimate.empty();
+  return (is_bought(system) && !system.costs.estimate.empty()) || !price_donor(system).empty();
 }
 
 std::string price_assumption(const System& system) {
@@ -183,7 +189,18 @@ std::string price_assumption(const System& system) {
                             costs.date.empty() ? "" : ", prices of ", costs.date);
   if (costs.utilisation < 1)
     text += fmt::format(", in use {:.3g}% of the time", 100 * costs.utilisation);
-  if (price_is_estimated(system)) text += ". Its purchase price is an ESTIMATE: " + costs.estimate;
+  if (const std::string donor = price_donor(system); !donor.empty()) {
+    text += fmt::format(
+        ". Its price is an ESTIMATE: it is inherited from {}, whose hardware was then changed; "
+        "give "
+        "its own with --set costs.{}=N",
+        donor,
+        costs.per_gpu ? "usd_per_gpu_hour"
+        : costs.rents ? "rental_usd_per_gpu_hour"
+                      : "server_usd");
+  } else if (price_is_estimated(system)) {
+    text += ". Its purchase price is an ESTIMATE: " + costs.estimate;
+  }
   return text + ".";
 }
 

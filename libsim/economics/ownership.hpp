@@ -26,7 +26,7 @@ struct Outlay {
 /// What they draw at the facility's meter.
 [[nodiscard]] std::optional<Power> metered_power(const System& system, int gpus);
 
-/// Whether the price rests on an estimate, since none is public.
+/// Whether the price rests on an estimate, since none is public or it is other hardware's.
 [[nodiscard]] bool price_is_estimated(const System& system);
 
 /// One sentence on the price and where it comes from.

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <initializer_list>
 #include <vector>
 
+#include "llmsim/error.hpp"
 #include "llmsim/hardware.hpp"
 #include "specs/checks.hpp"
 #include "specs/costs_file.hpp"
@@ -171,10 +173,8 @@ void apply_to_system(Node& document, Parts& parts, const Setting& setting) {
   }
 }
 
-}  // namespace
-
-System load_system(const std::string& name_or_path, const Settings& settings) {
-  std::vector<Layer> layers = load_layers(Shelf::systems, name_or_path);
+/// The one document that some layers and settings come to.
+Node assembled(std::vector<Layer> layers, const Settings& settings) {
   Parts parts;
   for (Layer& layer : layers) {
     anchor_engine(layer);
@@ -193,7 +193,79 @@ System load_system(const std::string& name_or_path, const Settings& settings) {
     overlay(document.child("gpu"), parts.gpu);
   }
   overlay(document.child("costs"), settled_costs(parts.costs, settings));
-  return system_from(document);
+  return document;
+}
+
+/// The catalogue's system whose price file holds `price`.
+std::optional<System> catalogued_at(const Node& price) {
+  constexpr std::string_view folder = "hardware/prices/";
+  if (!price.origin.starts_with(folder)) return std::nullopt;
+  const std::string file =
+      price.origin.substr(folder.size(), price.origin.rfind('.') - folder.size());
+  for (const std::string& name : system_names()) {
+    if (!name.starts_with(file)) continue;
+    const std::vector<Layer> layers = load_layers(Shelf::systems, name);
+    const Node* costs = layers.back().document.find("costs");
+    if (costs != nullptr && costs->text == file) return system_from(assembled(layers, {}));
+  }
+  return std::nullopt;
+}
+
+/// The system that a price was given for: the catalogue's, or the first of the layers to hold it.
+/// Empty if a setting or an owner gave it.
+std::optional<System> priced_at(const Node& price, const std::vector<Layer>& layers) {
+  if (std::optional<System> listed = catalogued_at(price)) return listed;
+  Parts parts;
+  std::vector<Layer> so_far;
+  for (const Layer& layer : layers) {
+    add_layer(parts, so_far.emplace_back(layer));
+    const Node* held = parts.costs.find(price.key);
+    if (held == nullptr || held->origin != price.origin) continue;
+    try {
+      return system_from(assembled(so_far, {}));
+    } catch (const InputError&) {
+      continue;  // The price is for the system that later layers complete.
+    }
+  }
+  return std::nullopt;
+}
+
+/// Names, the engine and the collectives' algorithm are no hardware.
+bool same_hardware(const System& a, System b) {
+  b.name = a.name;
+  b.gpu.name = a.gpu.name;
+  b.engine = a.engine;
+  b.scale_out.algorithm = a.scale_out.algorithm;
+  b.costs = a.costs;
+  return a == b;
+}
+
+}  // namespace
+
+System load_system(const std::string& name_or_path, const Settings& settings) {
+  const std::vector<Layer> layers = load_layers(Shelf::systems, name_or_path);
+  const Node document = assembled(layers, settings);
+  System system = system_from(document);
+  const Node& last = layers.back().document;
+  const bool as_catalogued = last.origin.starts_with("hardware/systems/") &&
+                             layers.back().folder.empty() && last.find("costs") != nullptr &&
+                             settings.empty();
+  if (as_catalogued) return system;
+
+  const Field costs = Field(document, "system")["costs"];
+  const auto inherited_from = [&](std::initializer_list<std::string_view> keys) -> std::string {
+    for (const std::string_view key : keys) {
+      if (const std::optional<Field> price = costs.find(key)) {
+        const std::optional<System> priced = priced_at(price->node(), layers);
+        return priced && !same_hardware(*priced, system) ? priced->name : "";
+      }
+    }
+    return "";
+  };
+  system.costs.price_inherited_from =
+      inherited_from({"usd_per_gpu_hour", "server_usd", "list_usd"});
+  system.costs.rental_inherited_from = inherited_from({"rental_usd_per_gpu_hour"});
+  return system;
 }
 
 }  // namespace llmsim
