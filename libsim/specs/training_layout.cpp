@@ -36,7 +36,8 @@ bool places_experts(const Model& model, const TrainingLayout& layout) {
 Misfit first_misfit(const TrainingJob& job, const TrainingLayout& layout) {
   const int depth = layer_count(job.model);
   if (!splits_over(job.model, layout.tp) || layout.pp > depth) return Misfit::model;
-  if (job.seq_len % layout.cp != 0) return Misfit::cp;
+  // Each rank takes two chunks, one from each end, to even out causal attention (Megatron's rule).
+  if (layout.cp > 1 && job.seq_len % (std::int64_t{2} * layout.cp) != 0) return Misfit::cp;
   if (!places_experts(job.model, layout)) return Misfit::ep;
   if (job.global_batch % (std::int64_t{layout.dp} * layout.micro_batch) != 0) return Misfit::batch;
   if (layout.virtual_stages == 1) return Misfit::none;
@@ -77,8 +78,10 @@ std::optional<std::string> layout_fault(const TrainingJob& job, const TrainingLa
     case Misfit::model:
       return layout_fault(model, {.tp = layout.tp, .pp = layout.pp});
     case Misfit::cp:
-      return fmt::format("--cp: {} does not divide the {} tokens of a sequence", layout.cp,
-                         job.seq_len);
+      return fmt::format(
+          "--cp: 2 x {} does not divide the {} tokens of a sequence; each rank takes two equal "
+          "chunks",
+          layout.cp, job.seq_len);
     case Misfit::ep:
       if (!has_experts(model))
         return fmt::format("--ep: {} has no experts, so only 1 is allowed", model.name);

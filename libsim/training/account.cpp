@@ -28,6 +28,37 @@ TrainingCost cost_of(Time time, const System& system, int gpus) {
   return cost;
 }
 
+/// Empty for NVIDIA's, on which the features that name no vendor were measured.
+std::string other_vendors_chips(Architecture architecture) {
+  switch (architecture) {
+    case Architecture::cdna3:
+    case Architecture::cdna4:
+      return "AMD GPUs";
+    case Architecture::gaudi:
+      return "Gaudi";
+    case Architecture::tpu:
+      return "TPUs";
+    default:
+      return {};
+  }
+}
+
+/// Kernels and collectives are each vendor's own, so a run on one's chips vouches for no other's.
+void add_vendor_features(std::set<std::string>& features, const Course& course,
+                         const TrainingLayout& layout, const System& system) {
+  const std::string chips = other_vendors_chips(system.gpu.architecture);
+  if (chips.empty()) return;
+  const auto add_if = [&](bool used, std::string_view feature) {
+    if (used) features.insert(fmt::format("{} on {}", feature, chips));
+  };
+  add_if(true, precision_name(course.precision) + " training");
+  add_if(!course.frozen(), "training of all the weights");
+  add_if(layout.gpus() > system.scale_up.domain, "training across domains");
+  add_if(layout.tp * layout.cp * layout.pp > 1 || layout.sharding == Sharding::fsdp,
+         "a sharded model");
+  add_if(has_experts(course.job.model), "experts");
+}
+
 Novelty training_novelty(const Campaign& campaign, const TrainingLayout& layout) {
   const Evidence& evidence = campaign.framework.evidence;
   Novelty novelty = novelty_of(campaign.system, familiarity(evidence, "training", campaign.system));
@@ -154,6 +185,7 @@ std::set<std::string> features_of(const Course& course, const TrainingLayout& la
   add_if(layout.ep > 64, "expert parallelism beyond 64 GPUs");
   add_if(layout.gpus() > 16'384, "more than 16384 GPUs");
   add_if(job.seq_len > 65'536, "sequences beyond 64k tokens");
+  add_vendor_features(features, course, layout, system);
   return features;
 }
 

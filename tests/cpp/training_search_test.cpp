@@ -137,7 +137,7 @@ TEST_CASE("pins that do not divide are refused with their numbers and a fix that
   const auto [pins, reason] = GENERATE(table<TrainingSearch, std::string>({
       {{.gpus = 64, .tp = 3}, "--gpus: 64 does not divide by tp x cp x pp x dp = 3 x 1 x 1 x 1"},
       {{.gpus = 48, .tp = 3}, "--tp: 3 does not divide the heads"},
-      {{.gpus = 48, .cp = 3}, "--cp: 3 does not divide the 4096 tokens"},
+      {{.gpus = 48, .cp = 3}, "--cp: 2 x 3 does not divide the 4096 tokens"},
       {{.gpus = 64, .pp = 64}, "--pp: 64 stages are more than the layers"},
       {{.gpus = 64, .ep = 8}, "--ep: llama-2-7b has no experts"},
       {{.gpus = 64, .dp = 64, .micro_batch = 3}, "64 does not divide by dp x micro-batch = 64 x 3"},
