@@ -19,7 +19,7 @@ struct Expectation {
   std::string part;    ///< The axis or the profile that it scores; empty if it only informs.
   std::string method;  ///< What to run.
   std::optional<double> value;    ///< Empty when it cannot run, which `method` explains.
-  std::optional<double> ceiling;  ///< The datasheet's or the wire's rate.
+  std::optional<double> ceiling;  ///< The best that the datasheet or the wire allows.
 };
 
 /// The four axes and the four profiles for `gpus` GPUs of a system. Throws InputError.
@@ -70,9 +70,10 @@ struct Scorecard {
   std::string weak_axis;            ///< Empty when none falls short.
   std::vector<Penalty> penalties;
   int rejected_runs = 0;
-  std::vector<std::string> warnings;  ///< Rejected runs, and figures above their ceiling.
+  std::vector<std::string> warnings;  ///< What is rejected, not scored, or above its ceiling.
   Settings shortfalls;                ///< They turn the system into the cluster as it is.
   bool price_estimated = false;
+  int rejected_readings = 0;  ///< Those that the hardware cannot give.
 };
 
 /// Throws InputError, also when nothing can be scored.

@@ -65,24 +65,28 @@ ProfileRun run_training_profile(const System& system, int gpus, bool large) {
               "{} in Megatron on {} GPUs, at FP8 if they have it, {} sequences of {} tokens: {}",
               job.model.name, used, job.global_batch, job.seq_len, as_flags(best.layout)),
           .value = best.tok_s_per_gpu,
-          .tok_s_per_gpu = best.tok_s_per_gpu};
+          .tok_s_per_gpu = best.tok_s_per_gpu,
+          .ceiling = best.tok_s_per_gpu / best.mfu};
 }
 
 ProfileRun run_serving_profile(const System& system, int gpus, int batch) {
-  const Job job{.model = load_model("llama-3.3-70b"),
-                .workload = {.isl = profile_tokens, .osl = profile_tokens},
-                .precision = {.weights = Format{.encoding = Encoding::fp8}}};
+  Job job{.model = load_model("llama-3.3-70b"),
+          .workload = {.isl = profile_tokens, .osl = profile_tokens},
+          .precision = {.weights = Format{.encoding = Encoding::fp8}}};
   const int tp = power_of_two_within(gpus, 8);
-  const Outcome<Estimate> outcome =
-      estimate(job, {.system = system, .layout = {.tp = tp}, .concurrency = batch});
+  const Deployment deployment{.system = system, .layout = {.tp = tp}, .concurrency = batch};
+  const Outcome<Estimate> outcome = estimate(job, deployment);
   if (const auto* infeasible = std::get_if<Infeasible>(&outcome))
     return {.method = fmt::format("{} cannot fit on {} GPUs: {}", job.model.name, tp,
                                   infeasible->reason)};
   const Estimate& served = std::get<Estimate>(outcome);
+  job.engine.name = "weights-only";
+  const Outcome<Estimate> bound = estimate(job, deployment);
   return {.method = fmt::format("{} at FP8 in {} at TP{}, {} tokens in and out, batch {}",
                                 job.model.name, served.engine, tp, profile_tokens, batch),
           .value = served.point.requests_per_s,
-          .tok_s_per_gpu = served.point.output_tok_s_per_gpu};
+          .tok_s_per_gpu = served.point.output_tok_s_per_gpu,
+          .ceiling = std::get<Estimate>(bound).point.requests_per_s};
 }
 
 FlopRate fp8_matmul_rate(Device device) {
@@ -122,8 +126,11 @@ std::vector<Expectation> cluster_expect(const System& system, int gpus) {
                  .ceiling = hbm});
 
   const auto add = [&](std::string metric, const char* part, const ProfileRun& run) {
-    all.push_back(
-        {.metric = std::move(metric), .part = part, .method = run.method, .value = run.value});
+    all.push_back({.metric = std::move(metric),
+                   .part = part,
+                   .method = run.method,
+                   .value = run.value,
+                   .ceiling = run.ceiling});
   };
   add("train_large_tok_s_per_gpu", "TRAIN_LARGE", run_training_profile(system, gpus, true));
   add("train_medium_tok_s_per_gpu", "TRAIN_MEDIUM", run_training_profile(system, gpus, false));
@@ -133,6 +140,7 @@ std::vector<Expectation> cluster_expect(const System& system, int gpus) {
   // A lone user's requests all take the same time here, so every percentile is the mean.
   ProfileRun alone = run_serving_profile(system, gpus, 1);
   if (alone.value) alone.value = 1 / *alone.value;
+  if (alone.ceiling) alone.ceiling = 1 / *alone.ceiling;
   add("infer_latency_p99_s", "INFER_LATENCY", alone);
   return all;
 }

@@ -31,6 +31,7 @@ struct ProfileRun {
   std::string method;  ///< What to run, or why it cannot run.
   std::optional<double> value;
   double tok_s_per_gpu = 0;
+  std::optional<double> ceiling;  ///< The `value` at the datasheet's rates.
 };
 
 /// Tokens a second for a GPU, in the best layout.

@@ -21,11 +21,20 @@ constexpr double least_matmul_side = 2048;
 constexpr Bytes least_transfer = 128 * megabyte;
 constexpr double least_large_model = 30e9;
 
-void flag_above(Scorecard& card, const std::string& what, double share_of_ceiling) {
-  if (share_of_ceiling <= 1) return;
+// Timers, clocks above the nominal one and GB read as GiB explain this much.
+constexpr double measuring_error = 0.1;
+// For rows with no ceiling of their own: no healthy run is this far below the datasheet.
+constexpr double most_over_healthy = 5;
+
+/// Flags a reading above its ceiling, and rejects one that measuring error does not explain.
+bool is_possible(Scorecard& card, const std::string& what, double share_of_ceiling) {
+  if (share_of_ceiling <= 1) return true;
+  const bool possible = share_of_ceiling <= 1 + measuring_error;
+  if (!possible) ++card.rejected_readings;
   card.warnings.push_back(fmt::format(
-      "{} is {:.0f}% of the datasheet's or the wire's rate; check its unit and the system", what,
-      100 * share_of_ceiling));
+      "{}{} is {:.0f}% of the datasheet's or the wire's rate; check its unit and the system", what,
+      possible ? "" : " is rejected: it", 100 * share_of_ceiling));
+  return possible;
 }
 
 void add_run(std::vector<ClusterReading>& readings, const ClusterRun& run, const std::string& name,
@@ -55,9 +64,11 @@ void add_run(std::vector<ClusterReading>& readings, const ClusterRun& run, const
           fmt::format("{}: {} is not scored, since {}", name, metric, found->method));
       continue;
     }
-    if (found->ceiling)
-      flag_above(card, fmt::format("{}: {}", name, metric), value / *found->ceiling);
     const bool less_is_better = variation || found->part == "INFER_LATENCY";
+    if (found->ceiling &&
+        !is_possible(card, fmt::format("{}: {}", name, metric),
+                     less_is_better ? *found->ceiling / value : value / *found->ceiling))
+      continue;
     readings.push_back({.part = found->part,
                         .test = metric,
                         .ratio = less_is_better ? *found->value / value : value / *found->value,
@@ -133,7 +144,17 @@ std::optional<ClusterReading> reading_of(const Node& node, const Case& read, con
     found = ratio("us");
   }
   if (!found || probe.part.empty()) return std::nullopt;
-  if (probe.least) flag_above(card, node.origin, probe.least->in(microsecond) / read.measured[0]);
+  if (probe.least) {
+    if (!is_possible(card, node.origin, probe.least->in(microsecond) / read.measured[0]))
+      return std::nullopt;
+  } else if (*found > most_over_healthy) {
+    ++card.rejected_readings;
+    card.warnings.push_back(
+        fmt::format("{} is rejected: it is {:.0f} times as fast as a healthy cluster; check its "
+                    "unit and the system",
+                    node.origin, *found));
+    return std::nullopt;
+  }
   return ClusterReading{probe.part, test_of(node), *found, probe.across_domains};
 }
 
@@ -162,6 +183,7 @@ std::vector<ClusterReading> readings_of(const System& system, int gpus,
     const Casebook book = read_cases({&table, 1}, results.options, {}, &system);
     const std::vector<Prediction> rows = predict_all(book, book.engines);
     const std::size_t before = readings.size();
+    const int rejected = card.rejected_readings;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (!rows[i].error.empty()) {
         card.warnings.push_back("a row is not scored: " + rows[i].error);
@@ -170,7 +192,7 @@ std::vector<ClusterReading> readings_of(const System& system, int gpus,
         readings.push_back(*std::move(reading));
       }
     }
-    if (readings.size() == before) {
+    if (readings.size() == before && card.rejected_readings == rejected) {
       card.warnings.push_back(fmt::format(
           "{} scores nothing: FP8 matmuls need sides of 2048 or more, and transfers 128 MB or more",
           one_line(table.name)));

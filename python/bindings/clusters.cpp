@@ -69,6 +69,7 @@ py::dict scorecard_dict(const Scorecard& card) {
   dict["weak_axis"] = text_or_none(card.weak_axis);
   dict["penalties"] = penalties;
   dict["rejected_runs"] = card.rejected_runs;
+  dict["rejected_readings"] = card.rejected_readings;
   dict["warnings"] = py::tuple(list_of(card.warnings));
   dict["shortfalls"] = shortfalls;
   dict["price_estimated"] = card.price_estimated;

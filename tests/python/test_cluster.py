@@ -45,11 +45,16 @@ def test_the_scorecard_shows_what_is_missing_rejected_and_impossible(cli):
     half = {"hbm_tb_per_s": expected("hbm_tb_per_s") / 2, "fp8_tflops": 2500}
     path = runs(cli.folder, half, {"hbm_tb_per_s": 3, "ecc_errors_per_hour": 11})
     text = " ".join(cli.output("cluster score", path).split())
-    assert "scores 90.0 of 100" in text  # (40 x 100 + 10 x 50) / 50
+    assert "scores 50.0 of 100" in text  # Only memory counts.
     assert re.search("interconnect +35% +missing", text)
-    for words in ("Rejected: 1 run", "is 126% of the datasheet", "The weak axis is memory", "$"):
+    for words in (
+        "1 run and 1 impossible reading",
+        "is 126% of the datasheet",
+        "The weak axis is memory",
+        "$",
+    ):
         assert words in text
-    assert "total,,,90.0" in cli.output("cluster score --format csv", path)
+    assert "total,,,50.0" in cli.output("cluster score --format csv", path)
 
 
 def test_an_estimated_price_is_labelled(cli):

@@ -25,8 +25,8 @@ def expectations_report(expectations: Expectations) -> Iterator[Block]:
         ("scores", "metric", "expected", "ceiling"),
         "<<>>",
         rows,
-        "A ceiling is the datasheet's or the wire's rate. The metrics are the keys of the YAML of "
-        "runs that `llmsim cluster score` reads.",
+        "A ceiling is the best that the datasheet or the wire allows. The metrics are the keys of "
+        "the YAML of runs that `llmsim cluster score` reads.",
     )
     yield Table("What to run", ("", ""), "<~", [(r.metric, r.method) for r in expectations.rows])
 
@@ -34,10 +34,12 @@ def expectations_report(expectations: Expectations) -> Iterator[Block]:
 def scorecard_report(card: Scorecard) -> Iterator[Block]:
     """The verdict, the parts behind it, and what the weak axis costs."""
     parts = card.axes + card.profiles
+    counts = {"run": card.rejected_runs, "impossible reading": card.rejected_readings}
+    rejected = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     yield (
         f"{card.gpus:,} x {card.system} scores {card.score:.1f} of 100, grade {card.grade}, on "
         f"{_measured(card)} of the {len(parts)} axes and profiles."
-        + (f" Rejected: {counted(card.rejected_runs, 'run')}." if card.rejected_runs else "")
+        + (f" Rejected: {rejected}." if rejected else "")
     )
     yield _parts_table("Axes", card.axes, card.axis_score, card.variation)
     yield _parts_table("Profiles", card.profiles, card.profile_score, None)

@@ -66,11 +66,13 @@ class Scorecard:
     profiles: tuple[PartScore, ...] = field(repr=False)
     penalties: tuple[Penalty, ...] = field(repr=False)
     warnings: tuple[str, ...] = field(repr=False)
-    """Rejected runs, figures above the wire rate, and results that score nothing."""
+    """What is rejected, figures above their ceiling, and results that score nothing."""
     settings: dict[str, str] = field(hash=False, repr=False)
     """The changes that `set` made."""
     shortfalls: dict[str, str] = field(hash=False, repr=False)
     """As `set`, they turn the system into the cluster as it is."""
+    rejected_readings: int
+    """Those that the hardware cannot give."""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each axis and each profile."""
@@ -147,7 +149,7 @@ def scorecard_from(card: Mapping[str, Any]) -> Scorecard:
         "penalties": tuple(_build(Penalty, penalty) for penalty in card["penalties"]),
         "warnings": tuple(card["warnings"]),
     }
-    return _build(Scorecard, {**card, **nested})
+    return _build(Scorecard, {"rejected_readings": 0, **card, **nested})
 
 
 def _build(kind: type[_Kind], values: Mapping[str, Any]) -> _Kind:
