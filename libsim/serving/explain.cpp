@@ -39,6 +39,41 @@ std::string slowest_operator(const StepBreakdown& step, std::string_view name) {
                      waits_for.at(static_cast<std::size_t>(slowest.bound)));
 }
 
+/// Whether nearly every step of a shared worker carries other users' prompts.
+bool prompts_fill_steps(const Estimate& estimate, const Loop& loop) {
+  constexpr double nearly_every = 0.7;
+  const Point& point = estimate.point;
+  if (point.mode != Mode::aggregated) return false;
+  if (!estimate.decode_step) return point.concurrency > point.layout.dp * point.layout.attention_dp;
+  const double at_most = 1 - estimate.decode_step->time / estimate.prefill_step.time;
+  const double mixed = loop.prefill_share / (1 - loop.prefill_share) * (1 - at_most) / at_most;
+  return loop.prefill_share >= 0.5 && mixed >= nearly_every;
+}
+
+std::string binding_term(const Estimate& estimate, const Loop& loop, const Device& device) {
+  if (!estimate.decode_step) return slowest_operator(estimate.prefill_step, "prefill");
+  const Point& point = estimate.point;
+  std::string decoding = slowest_operator(*estimate.decode_step, "decode");
+  if (loop.queued >= 1) {
+    const bool capped = estimate.memory.max_sequences + point.layout.attention_dp >
+                        device.serving.max_batch * point.layout.attention_dp;
+    return fmt::format("The {} admits {} sequences a worker, so {:.0f} users queue. {}",
+                       capped ? "engine's batch limit" : "KV cache", estimate.memory.max_sequences,
+                       loop.queued, decoding);
+  }
+  if (point.mode == Mode::disaggregated) {
+    return loop.prefill_share < saturated
+               ? decoding
+               : fmt::format(
+                     "Prefill and KV transfer run at {:.0f}% of their capacity, and starve the "
+                     "decode pool. {}",
+                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
+  }
+  if (loop.prefill_share < 0.5) return decoding;
+  return fmt::format("Other users' prompts make up {:.0f}% of the time between tokens. {}",
+                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
+}
+
 }  // namespace
 
 std::vector<std::string> job_assumptions(const Service& service) {
@@ -113,27 +148,14 @@ void merge(std::vector<std::string>& all, const std::vector<std::string>& more) 
 }
 
 std::string bottleneck(const Estimate& estimate, const Loop& loop, const Device& device) {
-  if (!estimate.decode_step) return slowest_operator(estimate.prefill_step, "prefill");
-  const Point& point = estimate.point;
-  std::string decoding = slowest_operator(*estimate.decode_step, "decode");
-  if (loop.queued >= 1) {
-    const bool capped = estimate.memory.max_sequences + point.layout.attention_dp >
-                        device.serving.max_batch * point.layout.attention_dp;
-    return fmt::format("The {} admits {} sequences a worker, so {:.0f} users queue. {}",
-                       capped ? "engine's batch limit" : "KV cache", estimate.memory.max_sequences,
-                       loop.queued, decoding);
+  std::string text = binding_term(estimate, loop, device);
+  if (prompts_fill_steps(estimate, loop)) {
+    text +=
+        " Prompts fill most steps. Once they fill all, more memory adds no throughput, and can "
+        "lower it by a few "
+        "percent: it admits more users, whose prompts slow each other's steps.";
   }
-  if (point.mode == Mode::disaggregated) {
-    return loop.prefill_share < saturated
-               ? decoding
-               : fmt::format(
-                     "Prefill and KV transfer run at {:.0f}% of their capacity, and starve the "
-                     "decode pool. {}",
-                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
-  }
-  if (loop.prefill_share < 0.5) return decoding;
-  return fmt::format("Other users' prompts make up {:.0f}% of the time between tokens. {}",
-                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
+  return text;
 }
 
 }  // namespace llmsim
