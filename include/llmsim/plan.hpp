@@ -13,6 +13,10 @@
 
 namespace llmsim {
 
+/// A plan's floor on interactivity unless it is given one or its limit on TTFT is lifted: about the
+/// pace of reading. The cheapest fleet for long prompts would else write a token a second.
+inline constexpr double usual_min_tok_s_per_user = 5;
+
 /// What a fleet is sized for: a load, or else a budget, a power cap or both.
 struct Need {
   std::vector<double> requests_per_s;  ///< One rate, or one for each hour of a cycle.
@@ -29,6 +33,7 @@ struct Alternative {
   MoneyRate cost;
   /// The use of the owned fleet, as a share of its peak, above which owning costs less.
   std::optional<double> break_even_utilisation;
+  bool price_estimated = false;  ///< The rental is that of other hardware.
 };
 
 /// The smallest fleet of one system that meets the limits.
@@ -54,10 +59,13 @@ struct Plan {
   std::vector<Fleet> fleets;
   std::vector<Infeasible> infeasible;
   std::vector<std::string> assumptions;
+  std::optional<Time> max_ttft;              ///< The limit on the mean that was in force.
+  std::optional<double> min_tok_s_per_user;  ///< The floor that was in force.
 };
 
 /// Requests arrive at random. `Search::gpus` limits one worker, not the fleet; `dp`, `concurrency`
-/// and `prefill_system` must be empty. Throws InputError.
+/// and `prefill_system` must be empty. A limit on a tail replaces the default on its mean.
+/// Throws InputError.
 [[nodiscard]] Plan plan(const Job& job, const Search& search, const Need& need,
                         const Progress& progress = {});
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -109,11 +110,17 @@ struct LayoutPins {
   friend bool operator==(const LayoutPins&, const LayoutPins&) = default;
 };
 
+/// The limit on the mean TTFT unless another is given. With none, a search buys its last fraction
+/// of a percent of throughput with minutes in a queue.
+inline constexpr Time usual_max_ttft = 30 * second;
+/// As `Search::max_ttft`, it lifts the limit.
+inline constexpr Time no_max_ttft = std::numeric_limits<double>::infinity() * second;
+
 /// Where to look for a frontier, and the limits that every point must meet.
 struct Search {
   std::vector<System> systems;
-  int gpus = 72;  ///< At most, for a whole deployment.
-  std::optional<Time> max_ttft;
+  int gpus = 72;                 ///< At most, for a whole deployment.
+  std::optional<Time> max_ttft;  ///< Empty takes `usual_max_ttft`.
   std::optional<double> min_tok_s_per_user;
   std::optional<Mode> mode;  ///< Empty searches both.
   LayoutPins layout;         ///< Of aggregated workers and of the decode pool.
@@ -122,6 +129,12 @@ struct Search {
   std::optional<int> concurrency;
   std::optional<int> prefill_chunk;
   std::optional<int> threads;  ///< Empty uses every core. The answer does not depend on it.
+
+  /// The limit on TTFT that is in force; empty if it is lifted.
+  [[nodiscard]] std::optional<Time> ttft_limit() const {
+    if (max_ttft == no_max_ttft) return std::nullopt;
+    return max_ttft.value_or(usual_max_ttft);
+  }
 };
 
 /// A value that a scenario's sources do not state.

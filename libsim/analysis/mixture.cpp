@@ -30,6 +30,8 @@ bool take_hardware(System& into, const System& from, Cause cause) {
       return either(take(into.scale_up, from.scale_up, &ScaleUp::bandwidth, &ScaleUp::latency),
                     take(into, from, &System::scale_out));
     case Cause::price_or_power:
+      // Where a price came from moves no figure.
+      take(into.costs, from.costs, &Costs::price_inherited_from, &Costs::rental_inherited_from);
       return either(take(into.gpu, from.gpu, &Gpu::tdp), take(into, from, &System::costs));
     default:
       return false;
@@ -48,6 +50,9 @@ bool take_part(ServingScenario& into, const ServingScenario& from, Cause cause) 
     case Cause::workload:
       return take(into.job, from.job, &Job::workload);
     case Cause::limits:
+      // The default limit, spelt out on one side, is no difference.
+      if (into.search.ttft_limit() == from.search.ttft_limit())
+        into.search.max_ttft = from.search.max_ttft;
       return take(into.search, from.search, &Search::gpus, &Search::max_ttft,
                   &Search::min_tok_s_per_user);
     case Cause::model:

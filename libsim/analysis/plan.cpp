@@ -123,6 +123,7 @@ Fleet priced_fleet(const SizedFleet& sized, const FleetSearch& search,
     fleet.renting =
         beside_owning(mean_servers(search, rates, headroom, sized.servers) * server_gpus * *rental,
                       gpus * *rental, fleet.cost);
+    fleet.renting->price_estimated = !system.costs.rental_inherited_from.empty();
   }
   if (const std::optional<ApiPrices>& prices = service.api_prices) {
     fleet.api =
@@ -213,12 +214,64 @@ Outcome<Fleet> fleet_for_means(const FleetSearch& search, const Space& space, co
   return priced_fleet(largest, search, {low / (1 + need.headroom)}, need.headroom, space);
 }
 
+Outcome<Fleet> fleet_of(const Job& job, const Space& space, const Need& need,
+                        std::vector<std::string>& assumptions) {
+  const FleetSearch fleets(space);
+  return need.requests_per_s.empty() ? fleet_for_means(fleets, space, need, assumptions)
+                                     : fleet_for_load(job, fleets, space, need);
+}
+
+Search with_usual_limits(Search search, const Job& job, const Need& need) {
+  // With no limit on TTFT, nobody is waiting for the tokens.
+  if (!search.min_tok_s_per_user && !need.p99.tpot && search.ttft_limit() && job.workload.osl > 1)
+    search.min_tok_s_per_user = usual_min_tok_s_per_user;
+  if (need.p99.ttft && !search.max_ttft) search.max_ttft = no_max_ttft;
+  return search;
+}
+
+/// Adds to a failure that a default limit is its cause, if there is a fleet without it.
+Infeasible with_default_blamed(Infeasible failure, const Job& job, const Search& asked, Space space,
+                               const Need& need) {
+  Search lifted = *space.search;
+  space.search = &lifted;
+  const auto has_fleet = [&] {
+    std::vector<std::string> unused;
+    return std::holds_alternative<Fleet>(fleet_of(job, space, need, unused));
+  };
+  if (failure.fix.ends_with("--max-ttft none")) return failure;
+  if (lifted.min_tok_s_per_user != asked.min_tok_s_per_user) {
+    lifted.min_tok_s_per_user.reset();
+    if (has_fleet()) {
+      failure.fix += fmt::format(
+          ", or lift the default floor of {:g} tokens/s/user with --min-tok-s-per-user 0",
+          usual_min_tok_s_per_user);
+      return failure;
+    }
+  }
+  if (lifted.max_ttft) return failure;
+  lifted.max_ttft = no_max_ttft;
+  if (has_fleet()) {
+    failure.fix += fmt::format(", or lift the default limit of {:g} s on TTFT with --max-ttft none",
+                               usual_max_ttft.in(second));
+  }
+  return failure;
+}
+
 }  // namespace
 
 Plan plan(const Job& job, const Search& search, const Need& need, const Progress& progress) {
   const Service service = settle(job);
   check_need(need, search);
-  Plan result{.assumptions = job_assumptions(service)};
+  const Search limited = with_usual_limits(search, job, need);
+  Plan result{.assumptions = job_assumptions(service),
+              .max_ttft = limited.ttft_limit(),
+              .min_tok_s_per_user = limited.min_tok_s_per_user};
+  merge(result.assumptions, limit_assumptions(limited));
+  if (limited.min_tok_s_per_user != search.min_tok_s_per_user) {
+    result.assumptions.push_back(fmt::format(
+        "Users get the default floor of {:g} tokens/s or more; --min-tok-s-per-user 0 lifts it.",
+        usual_min_tok_s_per_user));
+  }
   result.assumptions.push_back(
       fmt::format("Requests arrive at random and share one queue. The limits are on means, at the "
                   "peak rate plus {:.3g}% headroom. A month has 730 hours, all of them paid for.",
@@ -228,15 +281,13 @@ Plan plan(const Job& job, const Search& search, const Need& need, const Progress
         "Each fleet was then enlarged until a replay at that rate met the limits on the 99th "
         "percentile.");
   }
-  for_each_space(job, service, search, progress, [&](const Space& space) {
-    const FleetSearch fleets(space);
-    Outcome<Fleet> outcome = need.requests_per_s.empty()
-                                 ? fleet_for_means(fleets, space, need, result.assumptions)
-                                 : fleet_for_load(job, fleets, space, need);
+  for_each_space(job, service, limited, progress, [&](const Space& space) {
+    Outcome<Fleet> outcome = fleet_of(job, space, need, result.assumptions);
     if (auto* fleet = std::get_if<Fleet>(&outcome)) {
       result.fleets.push_back(std::move(*fleet));
     } else {
-      result.infeasible.push_back(std::get<Infeasible>(std::move(outcome)));
+      result.infeasible.push_back(
+          with_default_blamed(std::get<Infeasible>(std::move(outcome)), job, search, space, need));
     }
     merge(result.assumptions, platform_assumptions(service, *space.platform));
     if (space.platform->system.costs.utilisation < 1) {

@@ -86,8 +86,9 @@ constexpr auto search_inputs = std::to_array<SearchInput>({
     {"interactivity limit",
      [](Job&, Search& s, double by) { scale_given(s.min_tok_s_per_user, by); },
      [](const Search& s) { return s.min_tok_s_per_user.has_value(); }},
-    {"TTFT limit", [](Job&, Search& s, double by) { scale_given(s.max_ttft, by); },
-     [](const Search& s) { return s.max_ttft.has_value(); }},
+    {"TTFT limit",
+     [](Job&, Search& s, double by) { s.max_ttft = s.max_ttft.value_or(usual_max_ttft) * by; },
+     [](const Search& s) { return s.ttft_limit().has_value(); }},
 });
 
 std::optional<Point> best_on(const Frontier& front, const System& system) {

@@ -36,7 +36,7 @@ void explain_failure(Side& side, const Scenario& scenario, const Progress& progr
   side.best = frontier(job, search, progress).infeasible.at(0);
   search.min_tok_s_per_user.reset();
   Frontier relaxed = frontier(job, search, progress);
-  if (relaxed.points.empty() && std::exchange(search.max_ttft, std::nullopt))
+  if (relaxed.points.empty() && std::exchange(search.max_ttft, no_max_ttft) != no_max_ttft)
     relaxed = frontier(job, search, progress);
   if (!relaxed.points.empty()) side.best_tok_s_per_user = relaxed.points.back().tok_s_per_user;
 }
@@ -46,6 +46,8 @@ void explain_failure(Side& side, const Scenario& scenario, const Progress& progr
 Side side_of(Best best, const Scenario& scenario, Per per) {
   const System& system = system_of(scenario);
   Side side{.best = std::move(best), .price_estimated = price_is_estimated(system)};
+  if (const auto* serving = std::get_if<ServingScenario>(&scenario))
+    side.max_ttft = serving->search.ttft_limit();
   if (const auto* trained = std::get_if<TrainingPoint>(&side.best)) {
     side.throughput = trained->tok_s_per_gpu / divisor(system, 1, per);
   } else if (const auto* point = std::get_if<Point>(&side.best)) {

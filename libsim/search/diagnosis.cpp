@@ -60,7 +60,7 @@ Infeasible too_small(const Space& space) {
 /// The shortest TTFT that any point reaches, to three digits, by tightening the limit while points
 /// remain.
 Time least_ttft(const Space& space, Search search, std::vector<Candidate> front) {
-  Time missed = search.max_ttft.value_or(Time{});
+  Time missed = search.ttft_limit().value_or(Time{});
   Time met = std::ranges::min(front, {}, &Candidate::ttft).ttft;
   while (met > 1.01 * missed) {
     search.max_ttft = (met + missed) / 2;
@@ -80,30 +80,42 @@ Infeasible too_slow(const std::vector<Candidate>& front, const Search& search) {
   return {.limit = "min_tok_s_per_user",
           .reason = fmt::format(
               "the most interactive point{} ({}) gives {:g} tokens/s/user, under the limit of {:g}",
-              search.max_ttft ? " within the TTFT limit" : "", describe(fastest.layout), speed,
+              search.ttft_limit() ? " within the TTFT limit" : "", describe(fastest.layout), speed,
               search.min_tok_s_per_user.value_or(0)),
           .fix = fmt::format("use --min-tok-s-per-user {:g}", speed)};
 }
 
+Infeasible too_late(Time least, const Search& search) {
+  const bool usual = !search.max_ttft;
+  const double ms = least.in(millisecond);
+  return {.limit = "max_ttft",
+          .reason = fmt::format(
+              "the quickest first token takes {:.9g} ms, over the {}limit of {:.9g} ms", ms,
+              usual ? "default " : "", search.ttft_limit().value_or(Time{}).in(millisecond)),
+          .fix = fmt::format("use --max-ttft {:.9g}ms", ms)};
+}
+
 Infeasible binding_limit(const Space& space) {
   Search relaxed = *space.search;
+  // A limit that nobody asked for is the first to give way.
+  if (!relaxed.max_ttft && relaxed.min_tok_s_per_user) {
+    Search lifted = relaxed;
+    lifted.max_ttft = no_max_ttft;
+    if (const auto front = front_of(space, lifted); !front.empty())
+      return too_late(least_ttft(space, relaxed, front), relaxed);
+  }
   relaxed.min_tok_s_per_user.reset();
   if (space.search->min_tok_s_per_user) {
     if (const auto front = front_of(space, relaxed); !front.empty())
       return too_slow(front, *space.search);
   }
   Search unlimited = relaxed;
-  unlimited.max_ttft.reset();
+  unlimited.max_ttft = no_max_ttft;
   const std::vector<Candidate> front = front_of(space, unlimited);
   if (front.empty()) return too_small(space);
 
   relaxed.max_ttft = least_ttft(space, relaxed, front);
-  const double least = relaxed.max_ttft->in(millisecond);
-  Infeasible result{
-      .limit = "max_ttft",
-      .reason = fmt::format("the quickest first token takes {:g} ms, over the limit of {:g} ms",
-                            least, space.search->max_ttft.value_or(Time{}).in(millisecond)),
-      .fix = fmt::format("use --max-ttft {:g}ms", least)};
+  Infeasible result = too_late(*relaxed.max_ttft, *space.search);
   const double speed = front_of(space, relaxed).front().speed;
   if (speed < space.search->min_tok_s_per_user.value_or(0)) {
     result.fix += fmt::format(" --min-tok-s-per-user {:g}", three_digits(speed, false));
@@ -116,7 +128,15 @@ Infeasible binding_limit(const Space& space) {
 Infeasible diagnose(const Space& space) {
   Infeasible result = binding_limit(space);
   result.system = space.platform->system.name;
+  if (result.limit == "max_ttft" && !space.search->max_ttft)
+    result.fix += ", or lift the limit with --max-ttft none";
   return result;
+}
+
+std::vector<std::string> limit_assumptions(const Search& search) {
+  if (search.max_ttft) return {};
+  return {fmt::format("Mean TTFT is held to the default limit of {:g} s; --max-ttft none lifts it.",
+                      usual_max_ttft.in(second))};
 }
 
 }  // namespace llmsim

@@ -46,7 +46,8 @@ class Sizing {
       : space_(&space),
         system_(&space.platform->system),
         rate_(requests_per_s),
-        max_ttft_(space.search->max_ttft.value_or(std::numeric_limits<double>::max() * second)) {}
+        max_ttft_(
+            space.search->ttft_limit().value_or(std::numeric_limits<double>::max() * second)) {}
 
   void try_aggregated(const std::vector<Capacity>& capacities) {
     for (const PoolSize& size : sizes_of(capacities)) {

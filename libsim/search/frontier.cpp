@@ -56,6 +56,7 @@ void add_system(Frontier& result, const Space& space) {
 Frontier frontier(const Job& job, const Search& search, const Progress& progress) {
   const Service service = settle(job);
   Frontier result{.assumptions = job_assumptions(service)};
+  merge(result.assumptions, limit_assumptions(search));
   for_each_space(job, service, search, progress,
                  [&](const Space& space) { add_system(result, space); });
   return result;

@@ -17,7 +17,7 @@ void add_readers(std::vector<Reader>& readers, const Space& space, const Worker&
     const int seats = memory_account(worker, demand.isl, chunk, device).max_sequences;
     if (seats == 0) continue;
     const PrefillRates rates = prefill_rates(worker, demand, chunk, seats, device, &memo);
-    if (!space.search->max_ttft || rates.overhead + rates.alone <= *space.search->max_ttft) {
+    if (rates.overhead + rates.alone <= space.search->max_ttft.value_or(usual_max_ttft)) {
       readers.push_back({.layout = worker.layout(),
                          .prefill_chunk = chunk,
                          .rates = rates,
@@ -50,7 +50,7 @@ std::vector<PoolChoice> pools_of(int gpus, const std::vector<std::vector<const R
     const int count = gpus / width;
     if (gpus % width != 0 || search.prefill_layout.dp.value_or(count) != count) continue;
     for (const Reader* reader : by_width[static_cast<std::size_t>(width)])
-      choices.push_back({reader, count, most_requests_per_s(*reader, count, search.max_ttft)});
+      choices.push_back({reader, count, most_requests_per_s(*reader, count, search.ttft_limit())});
   }
   std::ranges::stable_sort(choices, std::greater{}, &PoolChoice::most_requests_per_s);
   return choices;

@@ -32,7 +32,7 @@ void Findings::add(const std::vector<Findings>& parts) {
 }
 
 bool Space::within_limits(const Candidate& candidate) const {
-  return (!search->max_ttft || candidate.ttft <= *search->max_ttft) &&
+  return candidate.ttft <= search->max_ttft.value_or(usual_max_ttft) &&
          candidate.speed >= search->min_tok_s_per_user.value_or(0);
 }
 

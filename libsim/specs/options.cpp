@@ -181,13 +181,23 @@ Deployment read_deployment(const Field& options, System system, const Settings& 
   return deployment;
 }
 
+std::optional<Time> read_max_ttft(const Field& options) {
+  const std::optional<Field> field = options.find("max_ttft");
+  if (!field) return std::nullopt;
+  constexpr auto unlimited = std::to_array<std::string_view>({"none", "inf", ".inf", "infinity"});
+  if (std::ranges::count(unlimited, lower_case(trimmed(field->text()))) > 0) return no_max_ttft;
+  try {
+    return field->quantity<Time>({microsecond.base_units(), year.base_units()});
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()) + "; or none, for no limit");
+  }
+}
+
 Search read_search(const Field& options, const Settings& settings) {
   Search search;
   search.systems = read_systems(options, settings);
   search.gpus = count_at(options, "gpus").value_or(search.gpus);
-  search.max_ttft = if_given(options, "max_ttft", [](const Field& field) {
-    return field.quantity<Time>({microsecond.base_units(), year.base_units()});
-  });
+  search.max_ttft = read_max_ttft(options);
   search.min_tok_s_per_user = number_at(options, "min_tok_s_per_user", {0, largest_count});
   search.mode = read_search_mode(options);
   search.layout = read_pins(options, "");

@@ -42,4 +42,7 @@ namespace llmsim {
 /// The job and the search.
 [[nodiscard]] ServingScenario read_serving_scenario(const Field& options, const Settings& settings);
 
+/// The limit on TTFT, if one is given. `none` and `inf` are `no_max_ttft`.
+[[nodiscard]] std::optional<Time> read_max_ttft(const Field& options);
+
 }  // namespace llmsim

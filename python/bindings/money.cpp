@@ -1,8 +1,10 @@
 #include "money.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "arguments.hpp"
+#include "economics/owner_flips.hpp"
 #include "figures.hpp"
 #include "replays.hpp"
 #include "results.hpp"
@@ -19,6 +21,71 @@ using py::literals::operator""_a;
 py::object monthly(MoneyRate rate) { return py::float_(rate.in(dollar / month)); }
 
 py::object kw(Power power) { return py::float_(power.in(kilowatt)); }
+
+Holdings holdings_of(const Field& options, Settings settings, const std::string& owner = {}) {
+  if (!owner.empty()) settings.push_back({"costs.owner", owner});
+  return {.owner = owner,
+          .systems = read_systems(options, settings),
+          .prefill_system = if_given(options, "prefill_system", [&](const Field& field) {
+            return read_system(field, options, settings);
+          })};
+}
+
+py::list flips_list(const ScenarioFile& question, const Holdings& asked,
+                    const std::vector<Offer>& offers) {
+  py::list flips;
+  if (offers.empty()) return flips;
+  std::vector<Holdings> others;
+  for (const std::string& owner : owner_names()) {
+    try {
+      others.push_back(holdings_of(as_flags(question.keywords), question.settings, owner));
+    } catch (const InputError&) {
+      continue;  // The settings make sense only with the owner that was asked for.
+    }
+  }
+  constexpr std::array ways{"own", "rent", "api"};
+  for (const OwnerChoice& flip : owner_flips(offers, asked, others)) {
+    flips.append(py::dict("owner"_a = flip.owner, "system"_a = to_python(flip.system),
+                          "way"_a = ways.at(static_cast<std::size_t>(flip.way))));
+  }
+  return flips;
+}
+
+/// The limits and the owner under which an answer holds.
+py::dict terms_dict(const Search& search, const std::optional<Time>& max_ttft,
+                    const std::optional<double>& floor) {
+  std::vector<std::string> owners;
+  for (const System& system : search.systems) {
+    if (std::ranges::count(owners, system.costs.owner) == 0) owners.push_back(system.costs.owner);
+  }
+  return py::dict("max_ttft_ms"_a = or_none(max_ttft, ms),
+                  "min_tok_s_per_user"_a = or_none(floor, number),
+                  "owner"_a = py::str(" and ").attr("join")(list_of(owners)));
+}
+
+Holdings holdings_in(const Search& search) {
+  return {.systems = search.systems, .prefill_system = search.prefill_system};
+}
+
+/// Each point is a system, its GPUs, those of its prefill pool, and its tokens a GPU-second.
+py::dict run_frontier_terms(const py::dict& keywords, const py::list& pairs,
+                            const py::list& points) {
+  const ScenarioFile question = read_question(keywords, pairs);
+  const Search search = read_search(as_flags(question.keywords), question.settings);
+  std::vector<Offer> offers;
+  for (const py::handle item : points) {
+    const auto point = item.cast<py::tuple>();
+    const int gpus = point[1].cast<int>();
+    const int prefill = point[2].cast<int>();
+    offers.push_back({.system = bytes_of(point[0]),
+                      .gpus = gpus - prefill,
+                      .prefill_gpus = prefill,
+                      .work = gpus * point[3].cast<double>()});
+  }
+  py::dict answer = terms_dict(search, search.ttft_limit(), search.min_tok_s_per_user);
+  answer["owner_flips"] = flips_list(question, holdings_in(search), offers);
+  return answer;
+}
 
 py::dict run_tco(const py::dict& keywords, const py::list& pairs) {
   const ScenarioFile question = read_question(keywords, pairs);
@@ -47,6 +114,9 @@ py::dict run_tco(const py::dict& keywords, const py::list& pairs) {
   answer["break_even_utilisation"] = renting ? number(renting->break_even_utilisation) : py::none();
   answer["payback_days"] = renting ? or_none(renting->payback, days) : py::none();
   answer["price_estimated"] = cost.price_estimated;
+  answer["rental_estimated"] = !system.costs.rental_inherited_from.empty();
+  answer["owner_flips"] = flips_list(question, {.systems = {system}},
+                                     {{.system = system.name, .rental = system.costs.rental}});
   answer["assumptions"] = py::tuple(list_of(cost.assumptions));
   answer["sources"] = sources;
   return answer;
@@ -111,6 +181,7 @@ py::dict fleet_dict(const Fleet& fleet, const Need& need) {
     dict[to_python(std::string(name) + "_break_even_utilisation")] =
         other ? or_none(other->break_even_utilisation, number) : py::none();
   }
+  dict["rental_estimated"] = fleet.renting && fleet.renting->price_estimated;
   dict["replay"] = py::none();
   if (fleet.replay) {
     const py::dict replayed = to_python(*fleet.replay, need.p99);
@@ -118,6 +189,18 @@ py::dict fleet_dict(const Fleet& fleet, const Need& need) {
     dict["replay"] = replayed;
   }
   return dict;
+}
+
+Offer offer_of(const Fleet& fleet) {
+  const auto cost = [](const std::optional<Alternative>& other) {
+    return other ? std::optional(other->cost) : std::nullopt;
+  };
+  return {.system = fleet.point.system,
+          .gpus = fleet.gpus,
+          .work = fleet.requests_per_s,
+          .sized = true,
+          .rental = cost(fleet.renting),
+          .api = cost(fleet.api)};
 }
 
 py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::object& report,
@@ -131,10 +214,17 @@ py::dict run_plan(const py::dict& keywords, const py::list& pairs, const py::obj
   const Plan found =
       without_gil([&] { return plan(scenario.job, scenario.search, need, progress); });
   py::list fleets;
-  for (const Fleet& fleet : found.fleets) fleets.append(fleet_dict(fleet, need));
-  return with_job(py::dict("fleets"_a = fleets, "infeasible"_a = list_of(found.infeasible),
-                           "assumptions"_a = py::tuple(list_of(found.assumptions))),
-                  scenario.job);
+  std::vector<Offer> offers;
+  for (const Fleet& fleet : found.fleets) {
+    fleets.append(fleet_dict(fleet, need));
+    offers.push_back(offer_of(fleet));
+  }
+  return with_job(
+      py::dict("fleets"_a = fleets, "infeasible"_a = list_of(found.infeasible),
+               "owner_flips"_a = flips_list(question, holdings_in(scenario.search), offers),
+               "assumptions"_a = py::tuple(list_of(found.assumptions)),
+               **terms_dict(scenario.search, found.max_ttft, found.min_tok_s_per_user)),
+      scenario.job);
 }
 
 py::dict run_sensitivity(const py::dict& keywords, const py::list& pairs,
@@ -167,13 +257,16 @@ py::dict run_sensitivity(const py::dict& keywords, const py::list& pairs,
   return with_job(
       py::dict("point"_a = to_python(found.point), "change"_a = change, "swings"_a = swings,
                "ties"_a = ties, "infeasible"_a = list_of(found.infeasible),
-               "assumptions"_a = py::tuple(list_of(found.assumptions))),
+               "assumptions"_a = py::tuple(list_of(found.assumptions)),
+               **terms_dict(scenario.search, scenario.search.ttft_limit(),
+                            scenario.search.min_tok_s_per_user)),
       scenario.job);
 }
 
 }  // namespace
 
 void define_money_functions(py::module_& module) {
+  module.def("frontier_terms", run_frontier_terms, "keywords"_a, "settings"_a, "points"_a);
   module.def("tco", run_tco, "keywords"_a, "settings"_a);
   module.def("hardware", run_hardware, "keywords"_a, "settings"_a);
   module.def("plan", run_plan, "keywords"_a, "settings"_a, "progress"_a, "trace"_a = py::none());

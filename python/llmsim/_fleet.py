@@ -32,7 +32,7 @@ class Fleet:
     usd_per_m_output_tokens: float | None
     """At the mean load, idle GPUs included."""
     price_estimated: bool
-    """No purchase price is public, so the fleet's own costs rest on an estimate."""
+    """The price is not public, or is other hardware's, so the fleet's own costs are estimates."""
     rental_usd_per_month: float | None
     """Renting in each hour only the servers that it needs. None with no rental price."""
     rental_break_even_utilisation: float | None
@@ -71,6 +71,8 @@ class Fleet:
     high_output_tok_s_per_gpu: float | None
     caveats: tuple[str, ...]
     projected: bool
+    rental_estimated: bool
+    """The rental price is that of other hardware."""
 
 
 def fleet_row(fleet: Fleet) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The `frontier` command."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -16,12 +16,16 @@ from llmsim._keywords import (
     take_warnings,
 )
 from llmsim._measures import measurable, measure_for
-from llmsim._point import Point, best_point, keep_prefill_system, point_row
+from llmsim._point import Point, best_point, interactivity, keep_prefill_system, point_row
+from llmsim._terms import OwnerFlip, wrap_flips
 from llmsim._trace_workload import read_traced_question
 
 if TYPE_CHECKING:
     import altair
     import pandas
+
+ROUND_LEVELS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 2000, 5000)
+VERDICT_LEVEL = 50  # Tokens/s per user: a usual target for chat.
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,12 @@ class Frontier:
     evaluated: int
     """Operating points computed."""
     search_s: float = field(compare=False)
+    max_ttft_ms: float | None
+    """The limit on the mean TTFT that was in force; None with none."""
+    owner: str
+    """Whose costs apply."""
+    owner_flips: tuple[OwnerFlip, ...] = field(repr=False)
+    """The other owners for whom another system is cheapest, at the verdict's interactivity."""
 
     def best(
         self, min_tok_s_per_user: float = 0, *, system: str | None = None, per: str | None = None
@@ -110,7 +120,7 @@ def frontier(
     output_price: Number | None = None,
     cached_price: Number | None = None,
     gpus: Count | None = None,
-    max_ttft: str | None = None,
+    max_ttft: str | float | None = None,
     min_tok_s_per_user: Number | None = None,
     concurrency: Count | None = None,
     tp: Count | None = None,
@@ -149,7 +159,7 @@ def frontier(
         isl: Mean input tokens; `osl` is the mean output tokens.
         gpus: The most that a deployment may use; 72 if left out.
         trace: As in `replay`. Its means stand for `isl`, `osl` and `prefix_hit_rate`, if left out.
-        max_ttft: A time with its unit, such as `"5s"`.
+        max_ttft: A time with its unit, such as `"5s"`; 30 s if left out. `"none"` lifts it.
         mode: `"aggregated"`, `"disaggregated"` or, if left out, `"both"`.
         owner: Whose costs apply: one of `owner_names()`, or a path.
         input_price: With `output_price` and `cached_price`, dollars for a million tokens.
@@ -178,8 +188,34 @@ def frontier(
     points = [Point(**keep_prefill_system(point, pool)) for point in answer["points"]]
     answer["points"] = measurable(points, per)
     answer["assumptions"] = (*from_trace, *answer["assumptions"])
+    _, bests = verdict_points(answer["points"], answer["min_tok_s_per_user"], per)
+    offers = [_offer(point) for point in bests] if len(bests) > 1 else []
+    answer |= _core.frontier_terms(question.given, question.given_settings, offers)
+    wrap_flips(answer)
     result = Frontier(**answer, per=per)
     question.save()
     if plot is not None:
         result.plot(plot)
     return result
+
+
+def verdict_points(
+    points: Sequence[Point], limit: float | None, per: str
+) -> tuple[float, list[Point]]:
+    """The interactivity at which systems are compared, and the best point of each, best first.
+
+    With no limit it is the usual target, or the nearest round level below that all systems reach.
+    """
+    curves: dict[str, list[Point]] = {}
+    for point in points:
+        curves.setdefault(point.system, []).append(point)
+    reach = min(VERDICT_LEVEL, *(interactivity(curve[-1]) for curve in curves.values()))
+    level = limit or max((level for level in ROUND_LEVELS if level <= reach), default=0)
+    measure = measure_for(per)
+    bests = (best_point(curve, level, measure.key) for curve in curves.values())
+    return level, sorted(filter(None, bests), key=measure.of, reverse=True)
+
+
+def _offer(point: Point) -> tuple[str, int, int, float]:
+    decoding = point.tp * point.attention_dp * point.pp * point.dp
+    return point.system, point.gpus, point.gpus - decoding, point.output_tok_s_per_gpu

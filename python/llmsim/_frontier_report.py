@@ -5,14 +5,13 @@ from itertools import groupby
 
 from llmsim import _wording as wording
 from llmsim._economics_report import economics_tables
-from llmsim._frontier import Frontier
+from llmsim._frontier import ROUND_LEVELS, VERDICT_LEVEL, Frontier, verdict_points
 from llmsim._measures import Measure, measure_for
 from llmsim._point import Point, best_point, interactivity, interval
 from llmsim._report import Block, Bullets, Scatter, Table
+from llmsim._terms import flips_text, limits_text
 from llmsim._wording import figure
 
-_ROUND_LEVELS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 2000, 5000)
-_VERDICT_LEVEL = 50  # Tokens/s per user: a usual target for chat.
 _MOST_ROWS = 7
 _MOST_MODE_CHANGES = 3
 _LAYOUT_WIDTH = 22  # What the other columns usually leave of 100.
@@ -33,12 +32,13 @@ def frontier_report(frontier: Frontier) -> Iterator[Block]:
         curves.setdefault(point.system, []).append(point)
 
     measure = measure_for(frontier.per)
-    level = frontier.min_tok_s_per_user or _common_level(list(curves.values()))
-    bests = [best for curve in curves.values() if (best := best_point(curve, level, measure.key))]
-    bests.sort(key=measure.of, reverse=True)
+    level, bests = verdict_points(frontier.points, frontier.min_tok_s_per_user, frontier.per)
 
     lengths = wording.lengths(frontier.isl, frontier.osl)
-    verdict = f"{frontier.model}, {lengths}. {_verdict(bests, level, measure)}"
+    limit = limits_text(frontier.max_ttft_ms)
+    verdict = f"{frontier.model}, {lengths}, {limit}. {_verdict(bests, level, measure)}"
+    if any(point.usd_per_m_output_tokens is not None for point in bests):
+        verdict += f" The owner is {frontier.owner}.{flips_text(frontier.owner_flips, ways=False)}"
     yield wording.headline(verdict, frontier.points[0].projected)
     if frontier.osl > 1:
         series = {
@@ -93,21 +93,15 @@ def _cost(point: Point) -> str:
     return wording.flagged(wording.dollars(point.usd_per_m_output_tokens), point.price_estimated)
 
 
-def _common_level(curves: Sequence[Sequence[Point]]) -> float:
-    """The usual target, or the nearest round level below it that every system reaches."""
-    reach = min(_VERDICT_LEVEL, *(interactivity(curve[-1]) for curve in curves))
-    return max((level for level in _ROUND_LEVELS if level <= reach), default=0)
-
-
 def _spread(curve: Sequence[Point]) -> list[Point]:
     """Both ends of a curve, and between them the best points at round levels."""
     if len(curve) <= _MOST_ROWS:
         return list(curve)
     if curve[0].tok_s_per_user is None:  # With one output token the curve runs along TTFT.
         return [curve[n * (len(curve) - 1) // (_MOST_ROWS - 1)] for n in range(_MOST_ROWS)]
-    at_levels = (best_point(curve, level) for level in _ROUND_LEVELS)
+    at_levels = (best_point(curve, level) for level in ROUND_LEVELS)
     rows = list(dict.fromkeys([curve[0], *filter(None, at_levels), curve[-1]]))
-    kept = best_point(curve, _VERDICT_LEVEL)
+    kept = best_point(curve, VERDICT_LEVEL)
 
     def gap_without(n: int) -> float:
         """How far apart a row's neighbours lie on the chart."""

@@ -9,12 +9,15 @@ from llmsim._point import interval
 from llmsim._replay import Replay
 from llmsim._replay_report import limits_in_words
 from llmsim._report import Block, Bullets, Table, Verbatim
+from llmsim._terms import flips_text, limits_text
 from llmsim._wording import counted, dollars, duration, figure, flagged
 
 
 def plan_report(plan: Plan) -> Iterator[Block]:
     """The blocks of the report."""
-    verdict = f"{plan.model}, {wording.lengths(plan.isl, plan.osl)}. {_verdict(plan)}"
+    verdict = (
+        f"{plan.model}, {wording.lengths(plan.isl, plan.osl)}, {_limits(plan)}. {_verdict(plan)}"
+    )
     yield wording.headline(verdict, plan.best.projected)
     yield _fleets_table(plan.fleets)
     yield _layouts_table(plan.fleets)
@@ -33,6 +36,18 @@ def plan_report(plan: Plan) -> Iterator[Block]:
     yield Bullets("Assumptions", plan.assumptions)
 
 
+def _limits(plan: Plan) -> str:
+    means = limits_text(plan.max_ttft_ms, plan.min_tok_s_per_user)
+    if plan.best.replay is None:
+        return means
+    tails = f"within a p99 {limits_in_words(plan.best.replay)}"
+    return (
+        f"{tails}, and on the mean {means}"
+        if plan.max_ttft_ms or plan.min_tok_s_per_user
+        else tails
+    )
+
+
 def _verdict(plan: Plan) -> str:
     best = plan.best
     fleet = f"{counted(best.gpus, 'GPU')} of {best.system}"
@@ -44,19 +59,24 @@ def _verdict(plan: Plan) -> str:
     else:
         among = " with a price" if any(f.usd_per_month is None for f in plan.fleets) else ""
         text = f"For {load}, the cheapest fleet{among} is {fleet}"
+    text += f", with TTFT {duration(best.ttft_ms)}"
+    if best.tok_s_per_user is not None:
+        text += f" and {figure(best.tok_s_per_user)} tok/s/user"
     if best.usd_per_month is None:
         return f"{text}. No price is known for it."
-    text += f", at {flagged(dollars(best.usd_per_month), best.price_estimated)} a month."
+    text += f", at {flagged(dollars(best.usd_per_month), best.price_estimated)} a month"
+    text += f"; the owner is {plan.owner}."
     others = [
-        (f.rental_usd_per_month, f"Renting {f.system} by the hour")
-        for f in plan.fleets
+        (f.rental_usd_per_month, f"Renting {f.system} by the hour", f.rental_estimated)
+        for f in ([best] if plan.capped else plan.fleets)  # Capped fleets serve unlike loads.
         if f.rental_usd_per_month is not None
     ]
     if best.api_usd_per_month is not None:
-        others.append((best.api_usd_per_month, "The API"))
-    if others and not plan.capped and min(others)[0] < 0.999 * best.usd_per_month:
-        text += f" {min(others)[1]} costs less: {dollars(min(others)[0])}."
-    return text
+        others.append((best.api_usd_per_month, "The API", False))
+    if others and min(others)[0] < 0.999 * best.usd_per_month:
+        usd, way, estimated = min(others)
+        text += f" {way} costs less: {flagged(dollars(usd), estimated)}."
+    return text + flips_text(plan.owner_flips, scope=" by the token" if plan.capped else "")
 
 
 def _name(fleet: Fleet) -> str:
@@ -141,7 +161,10 @@ def _alternatives_table(fleets: Sequence[Fleet]) -> Table:
         (
             _name(fleet),
             dollars(fleet.usd_per_month),
-            dollars(fleet.rental_usd_per_month),
+            flagged(
+                dollars(fleet.rental_usd_per_month),
+                fleet.rental_estimated and not fleet.price_estimated,
+            ),
             _break_even(fleet.rental_break_even_utilisation),
             dollars(fleet.api_usd_per_month),
             _break_even(fleet.api_break_even_utilisation),

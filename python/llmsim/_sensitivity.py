@@ -33,7 +33,7 @@ class Swing:
     lowered_usd_per_m_output_tokens: float | None
     raised_usd_per_m_output_tokens: float | None
     price_estimated: bool
-    """No purchase price is public, so both costs rest on an estimate."""
+    """The price is not public, or is other hardware's, so both costs are estimates."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,11 @@ class Sensitivity:
     """One for each other system that is feasible."""
     infeasible: tuple[Infeasible, ...]
     assumptions: tuple[str, ...] = field(repr=False)
+    max_ttft_ms: float | None
+    """The limit on the mean TTFT that was in force; None with none."""
+    min_tok_s_per_user: float | None
+    owner: str
+    """Whose costs apply."""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each swing. A missing figure is NaN."""
@@ -110,7 +115,7 @@ def sensitivity(
     output_price: Number | None = None,
     cached_price: Number | None = None,
     gpus: Count | None = None,
-    max_ttft: str | None = None,
+    max_ttft: str | float | None = None,
     min_tok_s_per_user: Number | None = None,
     concurrency: Count | None = None,
     tp: Count | None = None,

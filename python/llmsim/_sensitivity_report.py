@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from llmsim import _wording as wording
 from llmsim._report import Block, Bullets, Table
 from llmsim._sensitivity import Sensitivity, Swing
+from llmsim._terms import limits_text
 from llmsim._wording import dollars, figure, flagged
 
 _LONGEST_BAR = 16
@@ -18,8 +19,11 @@ def sensitivity_report(result: Sensitivity) -> Iterator[Block]:
         "" if point.tok_s_per_user is None else f"{figure(point.tok_s_per_user)} tok/s/user and "
     )
     text = (
-        f"{result.model}, {wording.lengths(result.isl, result.osl)}. At best, {point.system} costs "
-        f"{cost} per million output tokens, with {speed}TTFT {wording.duration(point.ttft_ms)}."
+        f"{result.model}, {wording.lengths(result.isl, result.osl)}, "
+        f"{limits_text(result.max_ttft_ms, result.min_tok_s_per_user)}. "
+        f"At best, {point.system} costs "
+        f"{cost} per million output tokens, with {speed}TTFT {wording.duration(point.ttft_ms)}; "
+        f"the owner is {result.owner}."
     )
     text = wording.headline(text, point.projected)
     yield text + (f" What moves that most is {result.swings[0].input}." if result.swings else "")

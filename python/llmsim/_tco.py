@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from llmsim import _core
 from llmsim._keywords import PathLike, Settings
 from llmsim._scenario import read_question
+from llmsim._terms import OwnerFlip, wrap_flips
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,14 @@ class Tco:
     payback_days: float | None
     """The rented time that would pay for the purchase, if any does."""
     price_estimated: bool
-    """No purchase price is public, so every cost rests on an estimate."""
+    """The price is not public, or is other hardware's, so every cost is an estimate."""
     assumptions: tuple[str, ...] = field(repr=False)
     sources: dict[str, str] = field(hash=False, repr=False)
     """By the key of a costs file."""
+    rental_estimated: bool
+    """The rental price is that of other hardware."""
+    owner_flips: tuple[OwnerFlip, ...] = field(repr=False)
+    """The other owners for whom the other of owning and renting costs less."""
 
     def _repr_html_(self) -> str:
         from llmsim._report import to_html
@@ -60,6 +65,8 @@ def tco(
         InputError: An argument or a file cannot be used, or the system has no price.
     """
     question = read_question("tco", locals())
-    result = Tco(**_core.tco(question.given, question.given_settings))
+    answer = _core.tco(question.given, question.given_settings)
+    wrap_flips(answer)
+    result = Tco(**answer)
     question.save()
     return result

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from llmsim import _wording as wording
 from llmsim._report import Block, Bullets, Table
 from llmsim._tco import Tco
+from llmsim._terms import flips_text
 from llmsim._wording import dollars, figure
 
 
 def tco_report(tco: Tco) -> Iterator[Block]:
     """The blocks of the report."""
     name = wording.priced_name(tco.system, tco.price_estimated)
-    yield f"{name} costs {dollars(tco.usd_per_gpu_hour)} a GPU-hour; the owner is {tco.owner}."
+    text = f"{name} costs {dollars(tco.usd_per_gpu_hour)} a GPU-hour; the owner is {tco.owner}."
+    if tco.break_even_utilisation is not None:
+        text += f" Renting costs {_rental(tco)}."
+    yield text + flips_text(tco.owner_flips)
     total = tco.usd_per_gpu_hour
     rows = [
         (line, f"{usd:,.3f}", f"{usd / total:.1%}" if total else "", tco.working.get(line, ""))
@@ -29,6 +33,10 @@ def tco_report(tco: Tco) -> Iterator[Block]:
         yield Table("Sources", ("key", "source"), "<~", list(tco.sources.items()), note)
 
 
+def _rental(tco: Tco) -> str:
+    return wording.flagged(dollars(tco.rental_usd_per_gpu_hour), tco.rental_estimated)
+
+
 def _owning(tco: Tco) -> list[tuple[str, ...]]:
     if tco.capital_usd_per_gpu is None:
         return []
@@ -38,7 +46,7 @@ def _owning(tco: Tco) -> list[tuple[str, ...]]:
         return [capital, ("Rental", "no price is known")]
     return [
         capital,
-        ("Rental", f"{dollars(tco.rental_usd_per_gpu_hour)} a GPU-hour"),
+        ("Rental", f"{_rental(tco)} a GPU-hour"),
         (
             "Break-even",
             f"owning costs less if the GPU works more than {share:.0%} of all hours"

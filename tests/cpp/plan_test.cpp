@@ -42,7 +42,7 @@ bool serves(const ServingScenario& question, const Deployment& deployment) {
   const Outcome<Estimate> outcome = estimate(question.job, deployment);
   const auto* found = std::get_if<Estimate>(&outcome);
   const Search& limits = question.search;
-  return found != nullptr && (!limits.max_ttft || found->point.ttft <= *limits.max_ttft) &&
+  return found != nullptr && found->point.ttft <= limits.max_ttft.value_or(usual_max_ttft) &&
          found->point.tok_s_per_user >= limits.min_tok_s_per_user;
 }
 

@@ -91,7 +91,7 @@ class BruteForce {
       const Loop loop = solve(cluster, {users, chunk}, platform_.device, platform_.device).loop;
       const int gpus = layout.gpus() + (prefill ? prefill->layout.gpus() : 0);
       const Landing landing{second / loop.tpot, loop.requests_per_s * service_.demand.osl / gpus};
-      if (loop.ttft <= search_.max_ttft.value_or(year) &&
+      if (loop.ttft <= search_.max_ttft.value_or(usual_max_ttft) &&
           landing.first >= search_.min_tok_s_per_user.value_or(0)) {
         landings_.push_back(landing);
       }
@@ -123,7 +123,7 @@ TEST_CASE("the search equals brute force") {
     const Search search{
         .systems = {load_system(dice.pick<std::string>({"h200-sxm", "gb200-nvl72", "mi300x"}))},
         .gpus = trial % 3 == 0 ? 8 : 4,
-        .max_ttft = dice.pick<std::optional<Time>>({std::nullopt, second, 5 * second}),
+        .max_ttft = dice.pick<std::optional<Time>>({no_max_ttft, second, 5 * second}),
         .min_tok_s_per_user = dice.pick<std::optional<double>>({std::nullopt, 40}),
         .mode =
             std::array<std::optional<Mode>, 3>{
