@@ -52,6 +52,7 @@ struct Side {
   /// if it can meet that.
   std::optional<double> best_tok_s_per_user;
   bool price_estimated = false;
+  std::optional<Time> max_ttft;  ///< The limit in force. Empty with none, and in training.
 };
 
 /// A step of a waterfall. It has several causes when the mixtures between them are infeasible.

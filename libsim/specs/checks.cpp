@@ -267,7 +267,7 @@ void check(const Search& search) {
     check(*search.prefill_system);
   }
   fields.within("gpus", search.gpus, searched_gpus);
-  fields.within("max_ttft", search.max_ttft, {1e-9, any_finite.high});
+  fields.within("max_ttft", search.ttft_limit(), {1e-9, any_finite.high});
   fields.within("min_tok_s_per_user", search.min_tok_s_per_user, {0, any_finite.high});
   check_degrees(fields, search.layout);
   check_degrees(fields.at("prefill"), search.prefill_layout);

@@ -79,7 +79,8 @@ py::dict run_replay(const py::dict& keywords, const py::list& pairs, const py::o
   const Deployment deployment = read_deployment(options, question.settings);
   const Trace trace = trace_for(options, given, job.workload);
   const std::optional<double> speed = number_at(options, "min_tok_s_per_user", {1e-6, 1e9});
-  const RequestLimits limits{.ttft = amount_at<Time>(options, "max_ttft"),
+  const std::optional<Time> ttft = read_max_ttft(options);
+  const RequestLimits limits{.ttft = ttft == no_max_ttft ? std::nullopt : ttft,
                              .tpot = speed ? std::optional(second / *speed) : std::nullopt};
   const auto closed = options.find("concurrency")
                           ? std::optional(ClosedLoop{deployment.concurrency})

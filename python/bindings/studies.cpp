@@ -27,6 +27,7 @@ py::dict side_dict(const Side& side) {
   dict["throughput"] = or_none(side.throughput, number);
   dict["best_tok_s_per_user"] = or_none(side.best_tok_s_per_user, number);
   dict["price_estimated"] = side.price_estimated;
+  dict["max_ttft_ms"] = or_none(side.max_ttft, ms);
   return dict;
 }
 

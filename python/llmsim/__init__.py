@@ -46,6 +46,7 @@ if _typing.TYPE_CHECKING:
     from llmsim._sweep.result import Sweep
     from llmsim._sweep.sweep import sweep
     from llmsim._tco import Tco, tco
+    from llmsim._terms import OwnerFlip
     from llmsim._train import Training, train
     from llmsim._training_point import Failures, StepParts, TrainingMemory, TrainingPoint
     from llmsim._validate import ErrorSummary, Validation, validate
@@ -73,6 +74,7 @@ __all__ = [
     "Moment",
     "MovedConstant",
     "OperatorTime",
+    "OwnerFlip",
     "Percentiles",
     "Plan",
     "Point",
@@ -154,6 +156,7 @@ _NAMES_BY_MODULE = {
     "_predict": ("Forecast", "Prediction", "Predictions", "predict"),
     "_replay": ("Moment", "Percentiles", "Replay", "replay"),
     "_sensitivity": ("Sensitivity", "Swing", "Tie", "sensitivity"),
+    "_terms": ("OwnerFlip",),
     "_side": ("Assumption", "Side"),
     "_study": ("DistanceCause", "Study", "StudyRow", "study"),
     "_sweep.result": ("Sweep",),

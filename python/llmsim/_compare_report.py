@@ -7,7 +7,7 @@ from llmsim import _wording as wording
 from llmsim._compare import Comparison, WaterfallStep, rests_on_estimate
 from llmsim._measures import measure_for
 from llmsim._report import Block, Table
-from llmsim._side import Side, assumptions_table, placed
+from llmsim._side import Side, assumptions_table, placed, ttft_limits
 
 
 def compare_report(result: Comparison) -> Iterator[Block]:
@@ -23,6 +23,7 @@ def compare_report(result: Comparison) -> Iterator[Block]:
             for name, side in (("A", result.a), ("B", result.b))
             if side.point
         ],
+        ttft_limits((result.a, result.b)),
     )
     if result.software_factors:
         yield _software_table(result)

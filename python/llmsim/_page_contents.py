@@ -24,6 +24,7 @@ from llmsim._side import Side, assumptions_table, placed
 from llmsim._study import Study, StudyRow, claims
 from llmsim._study_figure import claim_drawers
 from llmsim._study_report import detail_blocks, published, result_blocks, simulated
+from llmsim._terms import limits_text
 from llmsim._train import Training
 from llmsim._training_report import training_report
 from llmsim._waterfall_chart import waterfall_chart
@@ -166,7 +167,8 @@ def _serving_sentences(subject: Subject) -> Iterator[str]:
     if isinstance(front, Frontier) and isinstance(point, Point):
         yield (
             f"{front.model} on {point.system}, with {wording.lengths(front.isl, front.osl)}: "
-            f"within the limits, the most throughput comes from {placed(point)} with "
+            f"with {limits_text(front.max_ttft_ms, front.min_tok_s_per_user)}, "
+            f"the most throughput comes from {placed(point)} with "
             f"{wording.counted(point.concurrency, 'user')}. {explain(subject, point).bottleneck}"
         )
 

@@ -23,6 +23,7 @@ from llmsim._keywords import (
 )
 from llmsim._profile import read_profile
 from llmsim._replay import wrap_replay
+from llmsim._terms import OwnerFlip, wrap_flips
 from llmsim._trace_workload import read_traced_question
 
 if TYPE_CHECKING:
@@ -53,6 +54,13 @@ class Plan:
     infeasible: tuple[Infeasible, ...]
     """One for each system that has no fleet."""
     assumptions: tuple[str, ...] = field(repr=False)
+    max_ttft_ms: float | None
+    """The limit on the mean TTFT that was in force; None with none."""
+    min_tok_s_per_user: float | None
+    owner: str
+    """Whose costs apply."""
+    owner_flips: tuple[OwnerFlip, ...] = field(repr=False)
+    """The other owners for whom another system, or another way to pay, costs least a request."""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each fleet. A missing figure is NaN."""
@@ -95,7 +103,7 @@ def plan(
     output_price: Number | None = None,
     cached_price: Number | None = None,
     gpus: Count | None = None,
-    max_ttft: str | None = None,
+    max_ttft: str | float | None = None,
     min_tok_s_per_user: Number | None = None,
     p99_ttft: str | None = None,
     p99_tpot: str | None = None,
@@ -144,6 +152,7 @@ def plan(
     answer = _core.plan(question.given, question.given_settings, progress, requests)
     answer["assumptions"] = (*from_trace, *answer["assumptions"])
     take_warnings(answer)
+    wrap_flips(answer)
     infeasible = take_infeasible(answer, answered=bool(answer["fleets"]))
     question.save({"trace": requests.name} if requests and answer["fleets"][0]["replay"] else None)
     keywords, settings = question.keywords, question.settings

@@ -8,6 +8,7 @@ from llmsim import _wording as wording
 from llmsim._errors import Infeasible
 from llmsim._point import Point
 from llmsim._report import Table
+from llmsim._terms import limits_text
 from llmsim._training_point import TrainingPoint, wrap_training_point
 
 
@@ -28,6 +29,8 @@ class Side:
     """No purchase price is public, so a throughput per dollar rests on an estimate."""
     settings: tuple[str, ...] = field(repr=False)
     """As PATH=VALUE. With them as `set`, the scenario gives this side."""
+    max_ttft_ms: float | None
+    """The limit on the mean TTFT that was in force; None with none, and in training."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,12 @@ def wrap_side(side: Mapping[str, Any]) -> Side:
 def tok_s_per_gpu(point: Point | TrainingPoint) -> float:
     """Output tokens, or trained ones."""
     return point.output_tok_s_per_gpu if isinstance(point, Point) else point.tok_s_per_gpu
+
+
+def ttft_limits(sides: Iterable[Side]) -> str:
+    """A sentence on the limits that held for those sides that serve; empty if none does."""
+    limits = dict.fromkeys(limits_text(s.max_ttft_ms) for s in sides if isinstance(s.point, Point))
+    return f"Searched with {', and with '.join(limits)}." if limits else ""
 
 
 def placed(point: Point | TrainingPoint) -> str:

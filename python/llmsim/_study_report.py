@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from llmsim._point import Point
 from llmsim._report import Block, Bullets, Table
-from llmsim._side import Side, assumptions_table, placed, shortfall, tok_s_per_gpu
+from llmsim._side import Side, assumptions_table, placed, shortfall, tok_s_per_gpu, ttft_limits
 from llmsim._study import Study, StudyRow, claims
 from llmsim._wording import SOFTWARE_CAUSES, dollars, figure, flagged, times
 
@@ -125,7 +125,13 @@ def sides_table(study: Study) -> Table | None:
     if not cells:
         return None
     headers = [header for way in ways(study) for header in ("tok/s\n/GPU", f"layout, {way}")]
-    return Table("The sides", ("scenario", *headers), "~" + ">~" * len(ways(study)), list(cells))
+    return Table(
+        "The sides",
+        ("scenario", *headers),
+        "~" + ">~" * len(ways(study)),
+        list(cells),
+        ttft_limits(side for row in study.rows for side in (row.of, row.over) if side),
+    )
 
 
 def side_tables(study: Study) -> Iterator[Table]:

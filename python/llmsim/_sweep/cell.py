@@ -46,7 +46,7 @@ def keywords_of(command: str) -> list[str]:
 
 
 def point_columns(command: str) -> dict[str, object]:
-    """The columns of the command's own CSV, less `system`, each with its type."""
+    """The columns of the command's own CSV, less `system`, and a search's limit, with types."""
     kinds = (TrainingPoint, StepParts, TrainingMemory) if command == "train" else (Point,)
     columns: dict[str, object] = {
         key.name: key.type
@@ -54,7 +54,8 @@ def point_columns(command: str) -> dict[str, object]:
         for key in fields(kind)
         if key.name not in ("system", "parts", "memory")
     }
-    return columns | {"price_estimated": bool}
+    limit = {"max_ttft_ms": float | None} if command == "frontier" else {}
+    return columns | {"price_estimated": bool} | limit
 
 
 def evaluate(cell: Cell) -> Answer:
@@ -102,7 +103,8 @@ def _rows(cell: Cell) -> list[Mapping[str, Any]]:
     if cell.command == "train":
         points = result.points if cell.all_points else [result.best]
         return [training_row(point, result.price_estimated) for point in points]
-    return [point_row(point) for point in (result.points if cell.all_points else [result.best()])]
+    points = result.points if cell.all_points else [result.best()]
+    return [point_row(point) | {"max_ttft_ms": result.max_ttft_ms} for point in points]
 
 
 def _plain(value: object) -> object:

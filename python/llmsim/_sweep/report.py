@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from llmsim._report import Block, Bullets, Table
+from llmsim._terms import limits_text
 from llmsim._wording import counted, dollars, duration, figure
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ def sweep_report(result: "Sweep") -> Iterator[Block]:
     note = "--output, --format csv and to_pandas() give every row and column."
     if len(shown) < len(result.rows):
         note = f"The first {len(shown)} of {len(result.rows):,} rows. {note}"
+    if result.command == "frontier" and result.failed < result.cells:
+        limits = dict.fromkeys(limits_text(r["max_ttft_ms"]) for r in result.rows if not r["error"])
+        note += f" Searched with {', and with '.join(limits)}."
     if any(row["price_estimated"] for row in shown):
         note += " * rests on an estimated price."
     if any(row["projected"] for row in shown):

@@ -41,7 +41,7 @@ SHARED_FLAGS = {
     "trace": Flag(QUESTION, "FILE", "or a trace as in replay, whose means are the workload"),
     "prefix_hit_rate": Flag(QUESTION, "SHARE", "of input tokens already cached (default: 0)"),
     "gpus": Flag(QUESTION, "N", "the most that a deployment may use (default: 72)"),
-    "max_ttft": Flag(QUESTION, "TIME", "limit on the mean time to the first token, as in 5s"),
+    "max_ttft": Flag(QUESTION, "TIME", "limit on mean TTFT, as in 5s, or none (default: 30s)"),
     "min_tok_s_per_user": Flag(QUESTION, "RATE", "limit on interactivity"),
     "set": Flag(QUESTION, "PATH=VALUE", "change a field, as in gpu.hbm_bandwidth=9.6TB/s"),
     "weights": Flag(PRECISION, "FORMAT", f"of the matrices that are usually quantised: {_FORMATS}"),
