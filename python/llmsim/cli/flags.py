@@ -43,7 +43,7 @@ SHARED_FLAGS = {
     "hash_block_size": Flag(QUESTION, "TOKENS", "for each of its hash_ids (default: inferred)"),
     "prefix_hit_rate": Flag(QUESTION, "SHARE", "of input tokens already cached (default: 0)"),
     "gpus": Flag(QUESTION, "N", "the most that a deployment may use (default: 72)"),
-    "max_ttft": Flag(QUESTION, "TIME", "limit on the mean time to the first token, as in 5s"),
+    "max_ttft": Flag(QUESTION, "TIME", "limit on mean TTFT, as in 5s, or none (default: 30s)"),
     "min_tok_s_per_user": Flag(QUESTION, "RATE", "limit on interactivity"),
     "set": Flag(QUESTION, "PATH=VALUE", "change a field, as in gpu.hbm_bandwidth=9.6TB/s"),
     "weights": Flag(PRECISION, "FORMAT", f"of the matrices that are usually quantised: {_FORMATS}"),
