@@ -42,7 +42,7 @@ struct Attention {
   std::optional<int> v_dim;     ///< The width of a value head. Empty is `head_dim`.
   bool head_gate = false;       ///< One projected scalar gates each head's output.
   bool keys_as_values = false;  ///< One matrix makes both, though both are cached.
-  bool shared_cache = false;    ///< An earlier layer's keys and values are read; it has none itself.
+  bool shared_cache = false;  ///< An earlier layer's keys and values are read; it has none itself.
   std::optional<Indexer> indexer;
 
   friend bool operator==(const Attention&, const Attention&) = default;
@@ -129,7 +129,8 @@ struct Experts {
 };
 
 /// What mixes tokens in a block, if anything does.
-using Mixer = std::variant<std::monostate, Attention, LatentAttention, Recurrent, CompressedAttention>;
+using Mixer =
+    std::variant<std::monostate, Attention, LatentAttention, Recurrent, CompressedAttention>;
 
 /// What transforms each token in a block, if anything does.
 using FeedForward = std::variant<std::monostate, Mlp, Experts>;

@@ -95,13 +95,17 @@ void read_case(const Field& row, const TableKind& kind, Casebook& book, Case& in
   kind.read(row, book, into);
 }
 
+/// Empty for the latest.
+std::optional<Month> release_month(const Case& row, const Engine& engine) {
+  const Releases* releases = engine.evidence.serving.releases_of(engine.base);
+  const bool by_version = !row.month && releases != nullptr && !row.version.empty();
+  return by_version ? releases->month_of(row.version) : row.month;
+}
+
 Time release_age(const Case& row, const Engine& engine) {
   const Coverage& coverage = row.coverage_in(engine.evidence);
-  if (row.is_training()) return framework_age(coverage, engine.base, row.month);
-  const Releases* releases = coverage.releases_of(engine.base);
-  const bool by_version = !row.month && releases != nullptr && !row.version.empty();
-  return engine_age(coverage, engine.base,
-                    by_version ? releases->month_of(row.version) : row.month);
+  return row.is_training() ? framework_age(coverage, engine.base, row.month)
+                           : engine_age(coverage, engine.base, release_month(row, engine));
 }
 
 /// Mistakes in the options would fail every row alike, so they stop the whole table.
@@ -206,12 +210,14 @@ std::vector<BoundCase> bind_cases(const Cases& cases, const Engines& engines) {
       device = std::make_shared<const Device>(
           bare_device(*source->system, engine, source->kv_cache, source->math));
 
-    bound.push_back({.source = source,
-                     .engine = &engine,
-                     .device = device,
-                     .constants = values_for(engine.group(source->group),
-                                             source->system->gpu.architecture, source->variants),
-                     .age = release_age(*source, engine)});
+    bound.push_back(
+        {.source = source,
+         .engine = &engine,
+         .device = device,
+         .constants = values_for(
+             engine.group(source->group), source->system->gpu.architecture, source->variants,
+             {release_month(*source, engine), source->system->gpu.hbm_capacity}),
+         .age = release_age(*source, engine)});
   }
   return bound;
 }

@@ -9,8 +9,8 @@
 namespace llmsim {
 namespace {
 
-/// Engines pad MXFP4 experts to whole tiles of their kernels. These sizes give the weights that vLLM
-/// logs for gpt-oss on H100 and A100.
+/// Engines pad MXFP4 experts to whole tiles of their kernels. These sizes give the weights that
+/// vLLM logs for gpt-oss on H100 and A100.
 Bytes padding_of(const Segment& segment) {
   const auto padded = [](double size, double tile) { return std::ceil(size / tile) * tile / size; };
   Bytes padding;

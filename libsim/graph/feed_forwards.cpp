@@ -21,14 +21,15 @@ void add_mlp(SegmentBuilder& graph, const Mlp& mlp, WeightType format, const Mlp
 void add_shared_experts(SegmentBuilder& graph, const Experts& experts, const Shard& shard) {
   if (experts.shared_width == 0) return;
   constexpr std::string_view name = "shared experts";
-  add_mlp(graph, {.width = experts.shared_width, .gated = experts.gated},
-          shard.shared_experts, {name, name, name}, shard);
+  add_mlp(graph, {.width = experts.shared_width, .gated = experts.gated}, shard.shared_experts,
+          {name, name, name}, shard);
   if (experts.shared_gate) graph.then(streaming(name, 3 * shard.hidden, shard.hidden));
 }
 
 /// The experts with weights that a token picks, on average, if the router has no favourites.
 double picked(const Experts& experts) {
-  return experts.top_k * (static_cast<double>(experts.count) / (experts.count + experts.zero_count));
+  return experts.top_k *
+         (static_cast<double>(experts.count) / (experts.count + experts.zero_count));
 }
 
 double routed_width(const Experts& experts, const Shard& shard) {
@@ -79,8 +80,8 @@ Bytes dispatched_size(Encoding experts) {
 Operator exchange(const Experts& experts, const Shard& shard, bool combine) {
   const Layout& layout = shard.layout;
   const int ranks = layout.tp * layout.attention_dp;
-  const Bytes copy =
-      routed_width(experts, shard) * (combine ? activation_size : dispatched_size(shard.feed_forward.encoding));
+  const Bytes copy = routed_width(experts, shard) *
+                     (combine ? activation_size : dispatched_size(shard.feed_forward.encoding));
   const Exchange plan = plan_exchange(place(ranks, shard.domain), picked(experts),
                                       static_cast<double>(ranks) / layout.ep, copy, combine);
   return {.name = combine ? "expert combine" : "expert dispatch",

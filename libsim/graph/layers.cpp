@@ -135,7 +135,8 @@ Bytes live_activations(const Layers& layers, const Layout& layout, const Model& 
         widest = std::max(widest, matmul->inputs + matmul->outputs);
       } else if (const auto* experts = std::get_if<RoutedExperts>(&op.work)) {
         const double rows = experts->top_k * layout.attention_dp / experts->ranks;
-        widest = std::max(widest, rows * (2 * experts->hidden + experts->matrices * experts->width));
+        widest =
+            std::max(widest, rows * (2 * experts->hidden + experts->matrices * experts->width));
       }
     }
   }

@@ -98,7 +98,8 @@ Cache add(SegmentBuilder& graph, const LatentAttention& mixer, const Shard& shar
   const double q_rank = mixer.q_rank.value_or(0);
 
   // Every rank computes, holds and reads the whole latent: tensor parallelism splits only heads.
-  const double outputs = latent + (mixer.q_rank ? q_rank : queries) + (mixer.output_gate ? mixed : 0);
+  const double outputs =
+      latent + (mixer.q_rank ? q_rank : queries) + (mixer.output_gate ? mixed : 0);
   graph.then(projection("qkv projection", shard.hidden, outputs, format));
   graph.then(streaming("norms", 2 * (q_rank + latent), q_rank + mixer.kv_rank, 2));
   if (mixer.q_rank) graph.then(projection("qkv projection", q_rank, queries, format));
@@ -186,7 +187,8 @@ Cache add(SegmentBuilder& graph, const CompressedAttention& mixer, const Shard& 
   const double groups = shard.split(mixer.output_groups);
   graph.then(projection("output projection", heads * width / groups, groups * mixer.output_rank,
                         shard.mixer));
-  graph.then(projection("output projection", groups * mixer.output_rank, shard.hidden, shard.mixer));
+  graph.then(
+      projection("output projection", groups * mixer.output_rank, shard.hidden, shard.mixer));
   return cache;
 }
 
@@ -213,7 +215,8 @@ Cache add(SegmentBuilder& graph, const Recurrent& mixer, const Shard& shard) {
                         convolved + (mixer.low_rank_gate ? 0 : values) + scalars * heads,
                         shard.mixer));
   add_low_rank_gates(graph, mixer, shard);
-  const double taps = mixer.rule == lightning ? 0 : mixer.conv_kernel + (mixer.rule == mamba2 ? 1 : 0);
+  const double taps =
+      mixer.rule == lightning ? 0 : mixer.conv_kernel + (mixer.rule == mamba2 ? 1 : 0);
   graph.then(streaming("recurrent scan", 2 * convolved, convolved * taps));
 
   // A token writes the state and reads it; the delta rule reads it once more to correct it.

@@ -49,7 +49,7 @@ ModelSummary summarize(const Model& model, const PrecisionChoice& choice, int co
           .weights = whole.stages.front().weights,
           .kv_per_sequence = cache_size(whole, whole.stages.front(), context),
           .kv_per_sequence_per_gpu = cache_size(split, split.stages.front(), context),
-.tower_weights = whole.layers->towers};
+          .tower_weights = whole.layers->towers};
 }
 
 }  // namespace llmsim

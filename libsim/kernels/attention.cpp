@@ -71,8 +71,9 @@ Cost prefill_attention_cost(const AttentionShape& shape, const Sequences& batch,
   const Time pair_time = 2 * shape.widths * flop / (c.flops_share * unit.prefill_peak) +
                          c.softmax_time / (query_tile * query_tile * device.sms);
   const Time compute = batch.count * shape.heads * pairs * pair_time;
-  const Time longest_tile =
-      c.critical_path * query_tile * (std::min(keys, shape.window) + std::min(length, shape.recent)) * device.sms * pair_time;
+  const Time longest_tile = c.critical_path * query_tile *
+                            (std::min(keys, shape.window) + std::min(length, shape.recent)) *
+                            device.sms * pair_time;
 
   const Bytes traffic = batch.count * (batch.queries * shape.widths *
                                            (shape.heads + shape.kv_heads) * activation_size +

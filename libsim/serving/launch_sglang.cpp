@@ -110,7 +110,8 @@ void add_limits(Script& script, const Server& server) {
         "estimate decodes beside them.");
   }
   const MemoryAccount& memory = server.memory;
-  script.add_share("--mem-fraction-static", (memory.weights + memory.kv_pool) / (memory.capacity - memory.runtime + memory.graphs));
+  script.add_share("--mem-fraction-static", (memory.weights + memory.kv_pool) /
+                                                (memory.capacity - memory.runtime + memory.graphs));
   if (server.sequences <= default_graph_batch) return;
   script.notes.push_back(
       fmt::format("The estimate assumes CUDA graphs for batches of {}, which may be above SGLang's "

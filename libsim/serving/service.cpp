@@ -53,8 +53,7 @@ Service settle(const Job& job) {
   service.parameters = static_cast<double>(summarize(job.model).total_params);
   if (job.speculation.draft_tokens == 0) return service;
   service.drafter_is_mtp = !job.speculation.draft_model;
-  service.drafter = service.drafter_is_mtp ? mtp_drafter(job.model)
-                                           : job.speculation.draft_model;
+  service.drafter = service.drafter_is_mtp ? mtp_drafter(job.model) : job.speculation.draft_model;
   return service;
 }
 
@@ -65,8 +64,8 @@ Platform make_platform(const System& system, const EngineChoice& engine,
   require_purpose(platform.engine, Purpose::serving);
   const Device bare = bare_device(system, platform.engine, precision.kv_cache, precision.math);
   if (engine.as_of) platform.asked = parse_month(*engine.as_of, "--as-of");
-  const auto serving = constants_for<ServingConstants>(
-      platform.engine, system.gpu.architecture, {}, {platform.asked, system.gpu.hbm_capacity});
+  const auto serving = constants_for<ServingConstants>(platform.engine, system.gpu.architecture, {},
+                                                       {platform.asked, system.gpu.hbm_capacity});
   platform.device = in_service(
       bare, serving,
       engine_age(platform.engine.evidence.serving, platform.engine.base, platform.asked));

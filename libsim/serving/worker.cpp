@@ -26,7 +26,8 @@ Layout drafter_layout(const Service& service, const Model& drafter, Layout layou
 }
 
 /// What the engine's fractions leave for the cache, which is negative if the rest does not fit.
-Bytes cache_pool(const MemoryAccount& account, double prefill_chunk, const ServingConstants& engine) {
+Bytes cache_pool(const MemoryAccount& account, double prefill_chunk,
+                 const ServingConstants& engine) {
   const Bytes free = account.capacity - account.weights - account.activations - account.runtime;
   const Bytes usable = account.capacity - (account.runtime - account.collectives - account.graphs);
   // An engine that derives its own fraction does so unless it is given one.
@@ -36,11 +37,10 @@ Bytes cache_pool(const MemoryAccount& account, double prefill_chunk, const Servi
       engine.memory_fraction < 1 ? engine.memory_fraction : 1 - headroom / account.capacity;
   // SGLang's fraction covers weights and cache, and vLLM's all that it measures. TensorRT-LLM's is
   // of what is free after loading.
-  const Bytes allowed =
-      engine.static_fraction > 0
-          ? fraction * (usable - account.collectives) - account.weights
-          : fraction * usable - account.weights - account.activations - account.collectives -
-                engine.graphs_counted * account.graphs;
+  const Bytes allowed = engine.static_fraction > 0
+                            ? fraction * (usable - account.collectives) - account.weights
+                            : fraction * usable - account.weights - account.activations -
+                                  account.collectives - engine.graphs_counted * account.graphs;
   return std::min(allowed, engine.free_memory_fraction * free);
 }
 

@@ -139,7 +139,9 @@ double check_block(const Checker& blocks, const std::string& index, const Block&
   const bool mixes = !std::holds_alternative<std::monostate>(block.mixer);
   const bool feeds = !std::holds_alternative<std::monostate>(block.feed_forward);
   if (!mixes && !feeds) {
-    blocks.refuse(index, "needs attention, latent_attention, compressed_attention, recurrent, mlp or experts");
+    blocks.refuse(
+        index,
+        "needs attention, latent_attention, compressed_attention, recurrent, mlp or experts");
   }
   for (const auto& [key, stored] : {std::pair{"mixer_format", block.mixer_format},
                                     {"feed_forward_format", block.feed_forward_format},

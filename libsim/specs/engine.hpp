@@ -55,8 +55,8 @@ struct ConstantRow {
   std::string variant;                        ///< A format or an operation. Empty holds for all.
   std::vector<std::optional<double>> values;  ///< One for each definition.
   std::string source;
-  int depth = 0;  ///< How many files lie beneath its own. A deeper row overrides.
-  std::optional<Month> until;         ///< It holds for releases up to this month.
+  int depth = 0;               ///< How many files lie beneath its own. A deeper row overrides.
+  std::optional<Month> until;  ///< It holds for releases up to this month.
   std::optional<Bytes> memory_below;  ///< It holds for GPUs with less memory.
 };
 
@@ -109,7 +109,8 @@ inline constexpr int fitted_depth = -1;
 
 /// The values that hold on an architecture, for the first of `variants` that any row names.
 [[nodiscard]] std::vector<double> values_for(const ConstantGroup& group, Architecture architecture,
-                                             std::span<const std::string> variants, Installation installed = {});
+                                             std::span<const std::string> variants,
+                                             Installation installed = {});
 
 template <typename Group>
 [[nodiscard]] Group from_values(std::span<const double> values) {
@@ -123,8 +124,10 @@ template <typename Group>
 
 template <typename Group>
 [[nodiscard]] Group constants_for(const Engine& engine, Architecture architecture,
-                                  std::span<const std::string> variants = {}, Installation installed = {}) {
-  return from_values<Group>(values_for(engine.group(Group::group), architecture, variants, installed));
+                                  std::span<const std::string> variants = {},
+                                  Installation installed = {}) {
+  return from_values<Group>(
+      values_for(engine.group(Group::group), architecture, variants, installed));
 }
 
 }  // namespace llmsim

@@ -107,7 +107,8 @@ ConstantRow read_row(const Field& field, const ConstantGroup& group, int depth) 
   }
   if (const auto month = field.find("until"))
     row.until = parse_month(month->text(), month->node().origin + ": until");
-  if (const auto memory = field.find("memory_below")) row.memory_below = memory->quantity<Bytes>({0, 1e18});
+  if (const auto memory = field.find("memory_below"))
+    row.memory_below = memory->quantity<Bytes>({0, 1e18});
   if (const auto source = field.find("source")) row.source = source->text();
   for (const Definition& definition : group.definitions) {
     const auto value = field.find(definition.name);

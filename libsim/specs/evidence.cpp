@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 #include <vector>
 
@@ -82,12 +83,18 @@ Month Releases::nearest(std::optional<Month> asked) const {
   return std::clamp(asked.value_or(last), first, last);
 }
 
-Month Releases::month_of(std::string_view version) const {
+std::optional<Month> Releases::month_of(std::string_view version) const {
   for (const int parts : {3, 2}) {
     if (const auto found = versions.find(version_prefix(version, parts)); found != versions.end())
       return found->second;
   }
-  return typical;
+  const std::string release = version_prefix(version, 2);
+  const bool newest =
+      !versions.empty() && !release.empty() &&
+      std::ranges::all_of(versions, [&](const auto& known) {
+        return strverscmp(version_prefix(known.first, 2).c_str(), release.c_str()) < 0;
+      });
+  return newest ? std::nullopt : std::optional(typical);
 }
 
 std::string version_prefix(std::string_view version, int parts) {

@@ -34,7 +34,8 @@ struct Releases {
 
   /// The nearest measured month; the last when none is asked for.
   [[nodiscard]] Month nearest(std::optional<Month> asked) const;
-  [[nodiscard]] Month month_of(std::string_view version) const;
+  /// Empty for a version that is newer than all that are listed.
+  [[nodiscard]] std::optional<Month> month_of(std::string_view version) const;
 };
 
 /// The first `parts` numbers of a version, as in `1.2` of `1.2.0rc6`; empty if it has fewer.

@@ -16,8 +16,9 @@ const Aliases head_dims = {"head_dim", "attention_head_dim", "kv_channels", "hea
 constexpr int indexed_ratio = 4;  // Only layers of this ratio have an indexer (DeepSeek-V4).
 
 int read_kv_heads(ConfigKeys& keys, int heads) {
-  const auto stated = keys.find({"num_key_value_heads", "num_kv_heads", "n_head_kv", "kv_n_heads",
-                                 "n_kv_heads", "multi_query_group_num", "num_query_groups", "num_attention_groups"});
+  const auto stated =
+      keys.find({"num_key_value_heads", "num_kv_heads", "n_head_kv", "kv_n_heads", "n_kv_heads",
+                 "multi_query_group_num", "num_query_groups", "num_attention_groups"});
   // Falcon's newer layout keeps multi_query set, and means the stated count.
   const bool multi_query = keys.flag({"multi_query"});
   const bool newer_falcon = keys.flag({"new_decoder_architecture"});
@@ -54,7 +55,8 @@ std::string entry_for(const Field& field, const AttentionPlace& place) {
 /// By the rules of transformers' `glm_moe_dsa`.
 bool shares_indexer(ConfigKeys& keys, const AttentionPlace& place) {
   const auto types = keys.find({"indexer_types", "index_topk_pattern"});
-  const int period = std::max(1, keys.integer({"index_topk_freq"}, 0, max_config_layers).value_or(1));
+  const int period =
+      std::max(1, keys.integer({"index_topk_freq"}, 0, max_config_layers).value_or(1));
   const int offset = keys.integer({"index_skip_topk_offset"}, 0, max_config_layers).value_or(2);
   if (!types) return std::max(static_cast<int>(place.layer) - offset + 1, 0) % period != 0;
   const std::string type = entry_for(*types, place);
@@ -69,14 +71,16 @@ Indexer read_indexer(ConfigKeys& keys, const AttentionPlace& place) {
                   .head_dim = keys.size({"index_head_dim", "sparse_index_dim"}, "indexer head size",
                                         max_config_head_width),
                   .shared = shares_indexer(keys, place)};
-  const auto blocks = keys.integer({"index_topk_blocks", "sparse_topk_blocks"}, 1, max_config_heads);
+  const auto blocks =
+      keys.integer({"index_topk_blocks", "sparse_topk_blocks"}, 1, max_config_heads);
   indexer.top_k = blocks ? *blocks * keys.size({"index_block_size", "sparse_block_size"},
                                                "indexer block size", max_config_head_width)
                          : keys.size({"index_topk"}, "indexer selection", max_config_tokens);
   return indexer;
 }
 
-/// Grouped attention is sparse where its kind says so, or else where `sparse_attention_config` does.
+/// Grouped attention is sparse where its kind says so, or else where `sparse_attention_config`
+/// does.
 std::optional<Indexer> read_block_indexer(ConfigKeys& keys, const AttentionPlace& place) {
   const auto stated = keys.find({"sparse_attention_config"});
   return keys.within(stated, [&]() -> std::optional<Indexer> {
@@ -116,7 +120,8 @@ CompressedAttention read_compressed_attention(ConfigKeys& keys, const AttentionP
       keys.integer({"qk_rope_head_dim"}, 0, attention.head_dim)
           .value_or(rotary ? static_cast<int>(rotary->number({0, 1}) * attention.head_dim) : 0);
   attention.q_rank = keys.size({"q_lora_rank"}, "query rank", max_config_width);
-  attention.output_groups = read_groups(keys.require({"o_groups"}, "output groups"), attention.heads);
+  attention.output_groups =
+      read_groups(keys.require({"o_groups"}, "output groups"), attention.heads);
   attention.output_rank = keys.size({"o_lora_rank"}, "output rank", max_config_head_width);
   attention.window = keys.size({"sliding_window", "window_size"}, "window", max_config_tokens);
   keys.skip({"index_n_heads", "index_head_dim", "index_topk", "qk_nope_head_dim"});

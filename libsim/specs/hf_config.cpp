@@ -129,7 +129,9 @@ Model read_outline(ConfigKeys& keys, const std::vector<Field>& maps) {
   keys.accept({"word_embed_proj_dim", "embedding_size"}, std::to_string(model.hidden));
 
   const auto own_rows = keys.integer({"vocab_size_per_layer_input"}, 0, max_vocab);
-  if (const int width = keys.integer({"hidden_size_per_layer_input"}, 0, max_config_head_width).value_or(0); width > 0)
+  if (const int width =
+          keys.integer({"hidden_size_per_layer_input"}, 0, max_config_head_width).value_or(0);
+      width > 0)
     model.layer_embeddings = {.vocab = own_rows.value_or(model.vocab), .width = width};
   model.residual_streams = keys.integer({"hc_mult"}, 1, 64).value_or(1);
   model.residual_block = keys.integer({"attn_res_block_size"}, 0, max_config_layers).value_or(0);
@@ -161,10 +163,11 @@ std::string name_of(const fs::path& file) {
   return slash == std::string::npos ? repository : repository.replace(slash, 2, "/");
 }
 
-/// Sets the model's blocks, with the formats that the config and any hf_quant_config.json give them.
-/// Returns what it does not understand in those.
-std::vector<UnreadKey> read_formats(Model& model, std::vector<Block> layers, const std::vector<Field>& maps,
-                                    const fs::path& file, const Family& family) {
+/// Sets the model's blocks, with the formats that the config and any hf_quant_config.json give
+/// them. Returns what it does not understand in those.
+std::vector<UnreadKey> read_formats(Model& model, std::vector<Block> layers,
+                                    const std::vector<Field>& maps, const fs::path& file,
+                                    const Family& family) {
   const fs::path path = file.parent_path() / "hf_quant_config.json";
   const Node document = entry_at(path) == DiskEntry::absent ? Node{} : read_document(path);
   std::optional<Field> beside;
@@ -173,10 +176,12 @@ std::vector<UnreadKey> read_formats(Model& model, std::vector<Block> layers, con
     beside = root.find("quantization").value_or(root);
     model.source += " and hf_quant_config.json";
   }
-  Quantisation quantisation = read_quantisation(
-      innermost(maps, {"quantization_config", "compression_config"}), innermost(maps, {"expert_dtype"}), beside);
+  Quantisation quantisation =
+      read_quantisation(innermost(maps, {"quantization_config", "compression_config"}),
+                        innermost(maps, {"expert_dtype"}), beside);
   apply_quantisation(model, std::move(layers), quantisation, family, maps.size() > 1);
-  for (const std::string& warning : quantisation.warnings) model.warnings.push_back("quantisation: " + warning);
+  for (const std::string& warning : quantisation.warnings)
+    model.warnings.push_back("quantisation: " + warning);
   return quantisation.unread;
 }
 
@@ -204,7 +209,8 @@ Node translated_config(const Node& config, const fs::path& file) {
   if (family.warning) keys.warn(*family.warning);
   model.warnings = keys.warnings();
   std::vector<UnreadKey> unread = keys.unread(maps);
-  std::ranges::copy(read_formats(model, std::move(layers), maps, file, family), std::back_inserter(unread));
+  std::ranges::copy(read_formats(model, std::move(layers), maps, file, family),
+                    std::back_inserter(unread));
   for (std::string& warning : model.warnings) {
     warning = fmt::format("{}: {}", one_line(model.name), warning);
   }

@@ -26,14 +26,15 @@ bool lists(const Field& globs, const std::string& word) {
 }
 
 ModuleNames read_modules(const Field& field) {
-  field.expect_keys({"layers", "attention", "recurrent", "feed_forward", "experts", "shared_experts"});
+  field.expect_keys(
+      {"layers", "attention", "recurrent", "feed_forward", "experts", "shared_experts"});
   ModuleNames names;
   for (const auto& [key, name] : {std::pair{"layers", &names.layers},
                                   {"attention", &names.attention},
                                   {"recurrent", &names.recurrent},
                                   {"feed_forward", &names.feed_forward},
                                   {"experts", &names.experts},
-{"shared_experts", &names.shared_experts}}) {
+                                  {"shared_experts", &names.shared_experts}}) {
     if (const auto value = field.find(key)) *name = value->text();
   }
   return names;
@@ -43,7 +44,7 @@ Family read_family(const Field& row) {
   row.expect_keys({"types", "defaults", "ignores", "refusal", "warning", "gated", "norm_vectors",
                    "outer_norm_vectors", "qk_norm", "extra_positions", "sinks", "shared_gate",
                    "fused_width", "one_part_layers", "mamba_beside_attention", "block_scaled_fp8",
-"doubled_layers", "window_doubles_kv_heads", "modules"});
+                   "doubled_layers", "window_doubles_kv_heads", "modules"});
   Family family;
   for (const auto& [key, flag] : {std::pair{"gated", &family.gated},
                                   {"sinks", &family.sinks},
@@ -52,8 +53,8 @@ Family read_family(const Field& row) {
                                   {"one_part_layers", &family.one_part_layers},
                                   {"mamba_beside_attention", &family.mamba_beside_attention},
                                   {"doubled_layers", &family.doubled_layers},
-{"window_doubles_kv_heads", &family.window_doubles_kv_heads},
-{"block_scaled_fp8", &family.block_scaled_fp8}}) {
+                                  {"window_doubles_kv_heads", &family.window_doubles_kv_heads},
+                                  {"block_scaled_fp8", &family.block_scaled_fp8}}) {
     if (const auto field = row.find(key)) *flag = field->flag();
   }
   if (const auto field = row.find("defaults")) family.defaults = field->node();
@@ -94,7 +95,9 @@ const Node& tower_defaults(std::string_view model_type) {
   return none;
 }
 
-bool is_uncounted_module(const std::string& word) { return lists(table()["uncounted_modules"], word); }
+bool is_uncounted_module(const std::string& word) {
+  return lists(table()["uncounted_modules"], word);
+}
 
 bool is_harmless(const Node& entry) {
   const bool is_empty = entry.text.empty() && entry.children.empty();

@@ -16,7 +16,7 @@ struct ModuleNames {
   std::string attention = "self_attn";
   std::string recurrent = "linear_attn";
   std::string feed_forward = "mlp";
-  std::string experts;  ///< The module around the routed experts. Empty is `feed_forward`.
+  std::string experts;         ///< The module around the routed experts. Empty is `feed_forward`.
   std::string shared_experts;  ///< Empty is inside that module, under one of the usual names.
 };
 

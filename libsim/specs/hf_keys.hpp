@@ -39,7 +39,8 @@ class ConfigKeys {
   auto within(const std::optional<Field>& map, const auto& read) {
     if (!map) return read();
     if (map->node().kind != Node::Kind::map) map->refuse("must be a map of keys");
-    if (std::ranges::count(visited_, &map->node(), [](const Field& seen) { return &seen.node(); }) == 0)
+    if (std::ranges::count(visited_, &map->node(),
+                           [](const Field& seen) { return &seen.node(); }) == 0)
       visited_.push_back(*map);
     maps_.insert(maps_.begin(), *map);
     auto result = read();

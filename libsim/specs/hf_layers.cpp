@@ -20,7 +20,17 @@ namespace {
 constexpr int max_mtp_layers = 64;
 
 /// What a config calls a layer. The last two have no mixer.
-enum class Kind : std::uint8_t { full, sparse, sliding, chunked, compressed, compressed_sparse, recurrent, mlp, experts };
+enum class Kind : std::uint8_t {
+  full,
+  sparse,
+  sliding,
+  chunked,
+  compressed,
+  compressed_sparse,
+  recurrent,
+  mlp,
+  experts
+};
 using Kinds = std::vector<Kind>;
 
 Kind kind_named(std::string_view name, const Field& field) {
@@ -43,7 +53,7 @@ Kind kind_named(std::string_view name, const Field& field) {
   field.refuse(fmt::format(
       "{} layers are not modelled; allowed: full_attention, sliding_attention, chunked_attention, "
       "indexed_attention, heavily_compressed_attention, compressed_sparse_attention, "
-"linear_attention, mamba, mlp and moe",
+      "linear_attention, mamba, mlp and moe",
       in_quotes(name)));
 }
 
@@ -188,7 +198,8 @@ Kinds read_kinds(ConfigKeys& keys) {
 /// The tokens that a layer pools into one vector; 0 if it pools none.
 int compression_ratio(ConfigKeys& keys, Kind kind, std::size_t layer, std::size_t depth) {
   const auto rates = keys.find({"compress_rates"});
-  const auto legacy = keys.find({kind == Kind::compressed ? "compress_rate_hca" : "compress_rate_csa"});
+  const auto legacy =
+      keys.find({kind == Kind::compressed ? "compress_rate_hca" : "compress_rate_csa"});
   if (const auto ratios = keys.find({"compress_ratios"})) {
     const std::vector<Field> items = ratios->items();  // Prediction layers may follow.
     if (items.size() < depth)
@@ -196,8 +207,10 @@ int compression_ratio(ConfigKeys& keys, Kind kind, std::size_t layer, std::size_
     return items[layer].integer(0, max_config_head_width);
   }
   if (kind != Kind::compressed && kind != Kind::compressed_sparse) return 0;
-  const char* const name = kind == Kind::compressed ? "heavily_compressed_attention" : "compressed_sparse_attention";
-  const Field rate = legacy ? *legacy : (rates ? *rates : keys.require({"compress_rates"}, "ratios"))[name];
+  const char* const name =
+      kind == Kind::compressed ? "heavily_compressed_attention" : "compressed_sparse_attention";
+  const Field rate =
+      legacy ? *legacy : (rates ? *rates : keys.require({"compress_rates"}, "ratios"))[name];
   return rate.integer(1, max_config_head_width);
 }
 
@@ -215,7 +228,8 @@ std::vector<bool> expert_layers(ConfigKeys& keys, std::size_t depth) {
   const auto frequency = keys.find({"moe_layer_freq"});
   const auto dense_list = keys.find({"mlp_only_layers"});
   const auto sparse_list = keys.find({"moe_layers", "moe_layers_enum"});
-  if (const auto types = keys.find({"mlp_layer_types"})) return switches(*types, keys, depth, "dense", {"sparse", "moe", "hash_moe"});
+  if (const auto types = keys.find({"mlp_layer_types"}))
+    return switches(*types, keys, depth, "dense", {"sparse", "moe", "hash_moe"});
   if (sparse_list) return listed(*sparse_list, depth);
   if (frequency && frequency->node().kind == Node::Kind::list) {
     return switches(*frequency, keys, depth);
@@ -253,7 +267,8 @@ Mixer read_mixer(ConfigKeys& keys, const Kinds& kinds, std::size_t layer, int hi
                    "window for its sliding layers");
     }
     if (attention != nullptr) attention->window = read_window(keys);
-    if (auto* const latent = std::get_if<LatentAttention>(&mixer)) latent->window = read_window(keys);
+    if (auto* const latent = std::get_if<LatentAttention>(&mixer))
+      latent->window = read_window(keys);
   }
   return mixer;
 }
@@ -265,7 +280,8 @@ std::optional<Field> own_keys(ConfigKeys& keys, std::size_t layer) {
   if (all->node().kind != Node::Kind::map) all->refuse("must map layer numbers to their own keys");
   for (const Node& entry : all->node().children) {
     const Node number{.kind = Node::Kind::scalar, .text = entry.key, .origin = entry.origin};
-    if (std::cmp_equal(Field(number, "per_layer_config").integer(), layer)) return all->find(entry.key);
+    if (std::cmp_equal(Field(number, "per_layer_config").integer(), layer))
+      return all->find(entry.key);
   }
   return std::nullopt;
 }
@@ -307,7 +323,9 @@ Block read_layer(ConfigKeys& keys, const Kinds& kinds, std::size_t index, bool s
 
 int read_mtp_layers(ConfigKeys& keys) {
   return keys
-      .integer({"num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules", "num_mtp_layers"}, 0, max_mtp_layers)
+      .integer({"num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules",
+                "num_mtp_layers"},
+               0, max_mtp_layers)
       .value_or(0);
 }
 
@@ -319,7 +337,8 @@ std::vector<Block> read_layers(ConfigKeys& keys, int hidden) {
     if (keys.family().mamba_beside_attention) {
       layers.push_back({.mixer = read_recurrent(keys, hidden), .norm_vectors = 0});
     }
-    layers.push_back(keys.within(own_keys(keys, i), [&] { return read_layer(keys, kinds, i, sparse[i], hidden); }));
+    layers.push_back(keys.within(own_keys(keys, i),
+                                 [&] { return read_layer(keys, kinds, i, sparse[i], hidden); }));
     if (!keys.family().doubled_layers) continue;
     // The first dense layer reads what the experts read, as a shared expert does.
     const Mlp dense = read_mlp(keys, hidden);

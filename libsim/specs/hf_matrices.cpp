@@ -48,7 +48,8 @@ struct Lister {
         hidden * (mixer.kv_rank + mixer.rope_dim));
     add(module, {"kv_b_proj", "wkv_b"}, heads * mixer.kv_rank * (mixer.nope_dim + mixer.v_dim));
     add(module, {"o_proj", "wo"}, heads * mixer.v_dim * hidden);
-    add(module, {"q_a_proj", "wq_a", "fused_qkv_a_proj_with_mqa", "fused_qkv_a_proj"}, hidden * q_rank);
+    add(module, {"q_a_proj", "wq_a", "fused_qkv_a_proj_with_mqa", "fused_qkv_a_proj"},
+        hidden * q_rank);
     add(module, {"q_b_proj", "wq_b"}, queries * q_rank);
     add(module, {"q_proj", "wq"}, mixer.q_rank ? 0 : hidden * queries);
     if (mixer.output_gate) add(module, {"g_proj"}, heads * mixer.v_dim * hidden);
@@ -65,7 +66,8 @@ struct Lister {
   }
 
   void operator()(const Recurrent& mixer) {
-    const bool as_attention = mixer.rule == Recurrence::kimi_delta || mixer.rule == Recurrence::lightning;
+    const bool as_attention =
+        mixer.rule == Recurrence::kimi_delta || mixer.rule == Recurrence::lightning;
     const std::string& module = as_attention ? modules->attention : modules->recurrent;
     const double values = hidden * mixer.heads * mixer.head_dim;
     const double keys = hidden * mixer.key_heads * mixer.state_dim;
@@ -81,10 +83,16 @@ struct Lister {
   }
 
   /// The two or three matrices of a feed-forward module, with `values` in each.
-  void add_mlp(WeightPart part, const std::string& module, bool gated, double values, int experts = 0) {
+  void add_mlp(WeightPart part, const std::string& module, bool gated, double values,
+               int experts = 0) {
     if (gated) all.push_back({part, module, {"gate_proj", "gate_up_proj", "w1"}, values, experts});
-    all.push_back({part, module, {"up_proj", "gate_up_proj", "w3", "fc1", "c_fc", "dense_h_to_4h"}, values, experts});
-    all.push_back({part, module, {"down_proj", "w2", "fc2", "c_proj", "dense_4h_to_h"}, values, experts});
+    all.push_back({part,
+                   module,
+                   {"up_proj", "gate_up_proj", "w3", "fc1", "c_fc", "dense_h_to_4h"},
+                   values,
+                   experts});
+    all.push_back(
+        {part, module, {"down_proj", "w2", "fc2", "c_proj", "dense_4h_to_h"}, values, experts});
   }
 
   void operator()(const Mlp& mlp) {
@@ -93,9 +101,11 @@ struct Lister {
 
   void operator()(const Experts& experts) {
     const double width = experts.latent ? *experts.latent : hidden;
-    add_mlp(WeightPart::feed_forward, modules->experts, experts.gated, width * experts.width, experts.count);
+    add_mlp(WeightPart::feed_forward, modules->experts, experts.gated, width * experts.width,
+            experts.count);
     if (experts.shared_width > 0)
-      add_mlp(WeightPart::shared_experts, modules->shared_experts, experts.gated, hidden * experts.shared_width);
+      add_mlp(WeightPart::shared_experts, modules->shared_experts, experts.gated,
+              hidden * experts.shared_width);
   }
 };
 
@@ -131,15 +141,17 @@ MatrixNames::MatrixNames(const Family& family, bool nested, const std::set<std::
   if (!dense_name && !words.contains(modules_.experts) && modules_.shared_experts != "mlp")
     modules_.experts = mentioned(words, modules_.experts, {"mlp"});
   modules_.feed_forward = mentioned(words, modules_.feed_forward, {"mlp", "ffn", "feed_forward"});
-  modules_.attention = mentioned(words, modules_.attention, {"self_attn", "attn", "attention", "self_attention"});
+  modules_.attention =
+      mentioned(words, modules_.attention, {"self_attn", "attn", "attention", "self_attention"});
   if (modules_.shared_experts.empty()) {
     modules_.shared_experts = modules_.experts + "." +
-        mentioned(words, "shared_experts", {"shared_expert", "shared_mlp"});
+                              mentioned(words, "shared_experts", {"shared_expert", "shared_mlp"});
   }
   modules_.shared_experts = mentioned(words, modules_.shared_experts, {"share_expert"}, true);
 }
 
-std::vector<Matrix> MatrixNames::matrices(const Block& block, std::size_t index, double hidden) const {
+std::vector<Matrix> MatrixNames::matrices(const Block& block, std::size_t index,
+                                          double hidden) const {
   ModuleNames modules = modules_;
   if (numbered_halves_) {
     modules.attention += fmt::format(".{}", index % 2);
@@ -158,12 +170,14 @@ std::vector<Matrix> MatrixNames::matrices(const Block& block, std::size_t index,
   return lister.all;
 }
 
-std::vector<std::string> MatrixNames::names(const Matrix& matrix, std::size_t index, int expert) const {
+std::vector<std::string> MatrixNames::names(const Matrix& matrix, std::size_t index,
+                                            int expert) const {
   // Experts are numbered, or stacked in one tensor, which a module named `moe` may hold itself.
   std::vector<std::string> modules{matrix.module};
   if (matrix.experts > 0) {
     modules = {fmt::format("{}.experts.{}", matrix.module, expert), matrix.module + ".experts"};
-    if (matrix.module == "moe") modules.insert(modules.end(), {"moe", "experts", fmt::format("experts.{}", expert)});
+    if (matrix.module == "moe")
+      modules.insert(modules.end(), {"moe", "experts", fmt::format("experts.{}", expert)});
   }
   std::vector<std::string> names;
   for (const std::string& stack : stacks_) {

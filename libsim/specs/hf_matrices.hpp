@@ -31,10 +31,12 @@ class MatrixNames {
   MatrixNames(const Family& family, bool nested, const std::set<std::string>& words);
 
   /// `index` counts blocks, of which some families have two in a layer.
-  [[nodiscard]] std::vector<Matrix> matrices(const Block& block, std::size_t index, double hidden) const;
+  [[nodiscard]] std::vector<Matrix> matrices(const Block& block, std::size_t index,
+                                             double hidden) const;
 
   /// Every name by which a list may call the matrix, for this expert if it is an expert's.
-  [[nodiscard]] std::vector<std::string> names(const Matrix& matrix, std::size_t index, int expert = 0) const;
+  [[nodiscard]] std::vector<std::string> names(const Matrix& matrix, std::size_t index,
+                                               int expert = 0) const;
 
   [[nodiscard]] std::size_t layer_of(std::size_t index) const { return index / blocks_a_layer_; }
 

@@ -31,7 +31,11 @@ Recurrent read_gated_delta(ConfigKeys& keys) {
 
 /// Linear attention whose keys and values have the same heads.
 Recurrent square_state(Recurrence rule, int heads, int head_dim) {
-  return {.rule = rule, .heads = heads, .head_dim = head_dim, .key_heads = heads, .state_dim = head_dim};
+  return {.rule = rule,
+          .heads = heads,
+          .head_dim = head_dim,
+          .key_heads = heads,
+          .state_dim = head_dim};
 }
 
 Recurrent read_kimi_delta(ConfigKeys& keys) {
@@ -42,7 +46,8 @@ Recurrent read_kimi_delta(ConfigKeys& keys) {
         Recurrence::kimi_delta,
         keys.size({nested ? "num_heads" : "linear_num_heads"}, "head count", max_config_heads),
         keys.size({nested ? "head_dim" : "linear_head_dim"}, "head size", max_config_head_width));
-    delta.conv_kernel = read_conv_kernel(keys, {"short_conv_kernel_size", "linear_conv_kernel_dim"});
+    delta.conv_kernel =
+        read_conv_kernel(keys, {"short_conv_kernel_size", "linear_conv_kernel_dim"});
     delta.low_rank_gate = !keys.flag({"use_full_rank_gate"});
     return delta;
   });
@@ -100,8 +105,8 @@ Recurrent read_recurrent(ConfigKeys& keys, int hidden) {
   if (keys.find({"linear_attn_config", "linear_num_heads"})) return read_kimi_delta(keys);
   if (keys.find({"attn_type_list"})) {
     const int heads = read_heads(keys);
-    Recurrent lightning =
-        square_state(Recurrence::lightning, heads, read_head_dim(keys, {"head_dim"}, hidden, heads));
+    Recurrent lightning = square_state(Recurrence::lightning, heads,
+                                       read_head_dim(keys, {"head_dim"}, hidden, heads));
     lightning.conv_kernel = 1;
     keys.skip({"block_size"});
     return lightning;
@@ -136,8 +141,8 @@ std::optional<Experts> read_experts(ConfigKeys& keys) {
   const Aliases top_k = {"num_experts_per_tok", "experts_per_token", "num_experts_per_token",
                          "moe_top_k",           "moe_topk",          "moe_k",
                          "top_k_experts"};
-  const Aliases widths = {"moe_intermediate_size", "expert_intermediate_size", "expert_ffn_hidden_size", "intermediate_size",
-                          "ffn_hidden_size"};
+  const Aliases widths = {"moe_intermediate_size", "expert_intermediate_size",
+                          "expert_ffn_hidden_size", "intermediate_size", "ffn_hidden_size"};
   // A config that speaks of routing has experts, even if it forgets to count them.
   if (!keys.find(counts) && keys.integer(top_k, 0, max_experts).value_or(0) > 1) {
     keys.require(counts, "expert count");
@@ -156,7 +161,8 @@ std::optional<Experts> read_experts(ConfigKeys& keys) {
                   .bias = feed_forward_bias(keys)};
   experts.shared_width = read_shared_width(keys, experts.width);
   experts.shared_gate = keys.family().shared_gate && experts.shared_width > 0;
-  experts.latent = keys.integer({"moe_latent_size", "routed_expert_hidden_size"}, 1, max_config_width);
+  experts.latent =
+      keys.integer({"moe_latent_size", "routed_expert_hidden_size"}, 1, max_config_width);
   experts.zero_count = keys.integer({"zero_expert_num"}, 0, max_experts).value_or(0);
   keys.accept({"zero_expert_type"}, "identity");
   experts.scaled_router = keys.flag({"enable_moe_block"});

@@ -125,7 +125,9 @@ void ModulePatterns::add_all(const Field& list, std::string_view key) {
 }
 
 bool ModulePatterns::is_named(std::string_view module) {
-  const auto part_end = [&](std::size_t from) { return std::min(module.find('.', from), module.size()); };
+  const auto part_end = [&](std::size_t from) {
+    return std::min(module.find('.', from), module.size());
+  };
   bool named = false;
   for (std::size_t from = 0; !names_.empty() && from < module.size(); from = part_end(from) + 1) {
     for (std::size_t to = from; to < module.size();) {

@@ -26,7 +26,8 @@ class FormatFinder {
 
   /// Wildcards are tried on `stand_ins`, once while those stay the same: they are the slow part.
   std::optional<Format> format_of(const std::vector<std::string>& names, bool routed,
-                                  const std::vector<std::string>& stand_ins, bool targets_only = false) {
+                                  const std::vector<std::string>& stand_ins,
+                                  bool targets_only = false) {
     if (stand_ins != stand_ins_) fits_.clear();
     stand_ins_ = stand_ins;
     std::optional<Format> found;
@@ -79,7 +80,8 @@ class FormatTally {
   /// Empty if there are no values.
   [[nodiscard]] std::optional<StoredAs> stored() const {
     if (values_.empty()) return std::nullopt;
-    StoredAs result{.format = parse_format(std::ranges::max_element(values_, {}, &Values::value_type::second)->first)};
+    StoredAs result{.format = parse_format(
+                        std::ranges::max_element(values_, {}, &Values::value_type::second)->first)};
     double count = 0;
     Bytes size;
     for (const auto& [format, values] : values_) {
@@ -96,22 +98,25 @@ class FormatTally {
 };
 
 using PartTallies = std::array<FormatTally, 3>;  // By WeightPart.
-constexpr std::array part_formats{&Block::mixer_format, &Block::feed_forward_format, &Block::shared_format};
+constexpr std::array part_formats{&Block::mixer_format, &Block::feed_forward_format,
+                                  &Block::shared_format};
 
 /// Each expert is looked up by name if `numbered`. Otherwise, and for wildcards, the first and the
 /// last stand for half of them each.
-PartTallies tally_layer(const std::vector<Matrix>& matrices, std::size_t index, const MatrixNames& names,
-                    bool numbered, FormatFinder& finder) {
+PartTallies tally_layer(const std::vector<Matrix>& matrices, std::size_t index,
+                        const MatrixNames& names, bool numbered, FormatFinder& finder) {
   PartTallies parts;
   for (const Matrix& matrix : matrices) {
     FormatTally& tally = parts.at(static_cast<std::size_t>(matrix.part));
     const int count = std::max(1, matrix.experts);
     for (const auto& [first, end] : {std::pair(0, count / 2), std::pair(count / 2, count)}) {
-      const std::vector<std::string> stand_ins = names.names(matrix, index, end == count ? end - 1 : 0);
+      const std::vector<std::string> stand_ins =
+          names.names(matrix, index, end == count ? end - 1 : 0);
       const int step = numbered ? 1 : end - first;
       for (int expert = first; expert < end; expert += step) {
-        const auto format = finder.format_of(numbered ? names.names(matrix, index, expert) : stand_ins,
-                                             matrix.experts > 0, stand_ins);
+        const auto format =
+            finder.format_of(numbered ? names.names(matrix, index, expert) : stand_ins,
+                             matrix.experts > 0, stand_ins);
         tally.add(format.value_or(Format{}), step * matrix.values);
       }
     }
@@ -121,22 +126,27 @@ PartTallies tally_layer(const std::vector<Matrix>& matrices, std::size_t index, 
 
 Format& usual_format(Precision& precision, const Block& block, std::size_t part) {
   const bool routed = std::holds_alternative<Experts>(block.feed_forward);
-  return *std::array{&precision.attention, routed ? &precision.experts : &precision.mlp, &precision.shared_experts}.at(part);
+  return *std::array{&precision.attention, routed ? &precision.experts : &precision.mlp,
+                     &precision.shared_experts}
+              .at(part);
 }
 
 /// The commonest format of each part. One that the model lacks follows attention.
-void set_usual_formats(Precision& precision, const std::vector<Block>& layers, const std::vector<PartTallies>& tallies) {
+void set_usual_formats(Precision& precision, const std::vector<Block>& layers,
+                       const std::vector<PartTallies>& tallies) {
   std::map<Format*, FormatTally> totals;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     for (std::size_t part = 0; part < part_formats.size(); ++part)
       totals[&usual_format(precision, layers[i], part)].add(tallies[i].at(part));
   }
-  for (Format* format : {&precision.attention, &precision.mlp, &precision.shared_experts, &precision.experts})
+  for (Format* format :
+       {&precision.attention, &precision.mlp, &precision.shared_experts, &precision.experts})
     *format = totals[format].stored().value_or(StoredAs{.format = precision.attention}).format;
 }
 
 /// Layers are of one kind if each part has the same commonest format. Their bits are averaged.
-std::vector<Block> blocks_with_formats(Precision& precision, std::vector<Block> layers, const std::vector<PartTallies>& tallies) {
+std::vector<Block> blocks_with_formats(Precision& precision, std::vector<Block> layers,
+                                       const std::vector<PartTallies>& tallies) {
   for (std::size_t i = 0; i < layers.size(); ++i) {
     for (std::size_t part = 0; part < part_formats.size(); ++part) {
       if (const auto stored = tallies[i].at(part).stored())
@@ -179,7 +189,9 @@ void report_unmatched(Quantisation& quantisation, std::size_t depth, int mtp_lay
     for (const UnreadKey& entry : patterns.unmatched()) {
       const std::vector<std::string> words = words_of(entry.value);
       const bool lenient = spares || entry.key == "layer_quant_config";
-      if (is_uncounted(words, depth, mtp_layers) || (lenient && std::ranges::all_of(words, is_module_word))) continue;
+      if (is_uncounted(words, depth, mtp_layers) ||
+          (lenient && std::ranges::all_of(words, is_module_word)))
+        continue;
       if (const std::size_t count = ++counts[entry.key]; count <= most_unmatched)
         quantisation.unread.push_back({entry.key, count < most_unmatched ? entry.value : ""});
     }
@@ -214,7 +226,8 @@ void apply_quantisation(Model& model, std::vector<Block> layers, Quantisation& q
   std::vector<PartTallies> tallies;
   tallies.reserve(layers.size());
   for (std::size_t i = 0; i < layers.size(); ++i)
-    tallies.push_back(tally_layer(names.matrices(layers[i], i, model.hidden), i, names, numbered, finder));
+    tallies.push_back(
+        tally_layer(names.matrices(layers[i], i, model.hidden), i, names, numbered, finder));
 
   const std::vector<std::string> heads{"lm_head", "language_model.lm_head", "head"};
   const std::optional<Format> head = finder.format_of(heads, false, heads, true);
@@ -228,11 +241,14 @@ void apply_quantisation(Model& model, std::vector<Block> layers, Quantisation& q
   set_usual_formats(precision, layers, tallies);
   model.blocks = blocks_with_formats(precision, std::move(layers), tallies);
   precision.kv_cache = quantisation.kv_cache;
-  const bool weights_only = !quantisation.schemes.empty() && quantisation.schemes.front().weights_only;
-  for (const Format format : {precision.attention, precision.mlp, precision.shared_experts, precision.experts}) {
+  const bool weights_only =
+      !quantisation.schemes.empty() && quantisation.schemes.front().weights_only;
+  for (const Format format :
+       {precision.attention, precision.mlp, precision.shared_experts, precision.experts}) {
     if (format.encoding == Encoding::fp8_block) model.block_scaled_fp8 = true;
     // Kernels for MXFP4 narrow their inputs as they run, whatever the checkpoint says.
-    const bool settled = format.encoding == Encoding::bf16 || format.encoding == Encoding::mxfp4 || has_groups(format.encoding);
+    const bool settled = format.encoding == Encoding::bf16 || format.encoding == Encoding::mxfp4 ||
+                         has_groups(format.encoding);
     if (weights_only && !settled) precision.math = Arithmetic::bf16;
   }
   model.narrow_attention = has_experts(model) && value_size(precision.attention) < 1 * byte;

@@ -167,7 +167,8 @@ void read_modelopt(ConfigKeys& keys, Scheme& scheme) {
     return;
   }
   keys.skip({"config_groups"});  // They restate the algorithm.
-  if (const std::string routed = keys.word({"moe_quant_algo"}); !routed.empty() && modules.empty()) {
+  if (const std::string routed = keys.word({"moe_quant_algo"});
+      !routed.empty() && modules.empty()) {
     scheme.groups.push_back({.format = modelopt_format(keys, routed, group), .experts_only = true});
   } else if (!algorithm.empty() && modules.empty()) {
     scheme.groups.push_back({modelopt_format(keys, algorithm, group), {}});
@@ -209,7 +210,8 @@ Format quark_format(ConfigKeys& keys, const Field& settings) {
 
 void read_quark(ConfigKeys& keys, Scheme& scheme, Format& kv_cache) {
   for (const Field& rule : entries(keys.find({"layer_quant_config"}))) {
-    scheme.groups.push_back({quark_format(keys, rule), only(rule.node().key, "layer_quant_config", rule)});
+    scheme.groups.push_back(
+        {quark_format(keys, rule), only(rule.node().key, "layer_quant_config", rule)});
     // Quark stores the cache in the format of the key projection's outputs.
     const auto outputs = rule.find("output_tensors");
     if (outputs && rule.node().key.ends_with("k_proj") &&
@@ -240,7 +242,8 @@ void read_kv_cache(ConfigKeys& keys, Format& kv_cache) {
 bool is_fp8(const std::string& method) { return method == "fp8" || method == "fbgemm_fp8"; }
 
 /// Returns false for a method that is not known.
-bool read_method(const std::string& method, const Field& field, ConfigKeys& keys, Scheme& scheme, Format& kv_cache) {
+bool read_method(const std::string& method, const Field& field, ConfigKeys& keys, Scheme& scheme,
+                 Format& kv_cache) {
   if (is_fp8(method)) {
     read_fp8(keys, scheme);
   } else if (method.starts_with("gptq") || method.starts_with("awq") || method == "auto-round") {
@@ -287,7 +290,9 @@ void add_schemes(const Field& field, Quantisation& all) {
     return;
   }
   if (!converted) read_ignored(keys, of_modelopt, scheme);
-  read_ignored(keys, {"ignored_layers", "modules_to_not_convert", "exclude", "llm_int8_skip_modules"}, scheme);
+  read_ignored(keys,
+               {"ignored_layers", "modules_to_not_convert", "exclude", "llm_int8_skip_modules"},
+               scheme);
   read_kv_cache(keys, all.kv_cache);
   keys.skip({"expert_dtype"});
   std::ranges::copy(keys.warnings(), std::back_inserter(all.warnings));
@@ -300,13 +305,17 @@ void add_expert_format(const Field& dtype, Quantisation& all) {
   std::vector<QuantisedGroup>& groups = all.schemes.back().groups;
   const std::string name = lower_case(dtype.text());
   const bool in_fp8 = std::ranges::any_of(groups, [](const QuantisedGroup& group) {
-    return !group.targets && (group.format.encoding == Encoding::fp8 || group.format.encoding == Encoding::fp8_block);
+    return !group.targets &&
+           (group.format.encoding == Encoding::fp8 || group.format.encoding == Encoding::fp8_block);
   });
   // A checkpoint that was converted whole keeps this key from the one that it was made from.
-  if (!in_fp8 && std::ranges::any_of(groups, [](const QuantisedGroup& group) { return !group.targets; })) return;
+  if (!in_fp8 &&
+      std::ranges::any_of(groups, [](const QuantisedGroup& group) { return !group.targets; }))
+    return;
   if (name == "fp8" && in_fp8) return;
   try {
-    groups.push_back({.format = parse_format(name == "fp4" ? "mxfp4" : name), .experts_only = true});
+    groups.push_back(
+        {.format = parse_format(name == "fp4" ? "mxfp4" : name), .experts_only = true});
   } catch (const InputError&) {
     all.unread.push_back({"expert_dtype", name});
   }
@@ -321,7 +330,9 @@ Quantisation read_quantisation(const std::optional<Field>& stated,
   if (beside) add_schemes(*beside, all);
   // Beside ModelOpt's file, the config either restates it or describes the FP8 checkpoint beneath.
   if (stated && (!beside || is_fp8(word_at(*stated, "quant_method")))) add_schemes(*stated, all);
-  if (const auto dtype = expert_dtype ? expert_dtype : stated ? stated->find("expert_dtype") : std::nullopt)
+  if (const auto dtype = expert_dtype ? expert_dtype
+                         : stated     ? stated->find("expert_dtype")
+                                      : std::nullopt)
     add_expert_format(*dtype, all);
   return all;
 }

@@ -7,8 +7,8 @@
 namespace llmsim {
 namespace {
 
-const Aliases tower_keys = {"vision_config", "vision_tower_config", "vit_config", "visual",
-                            "audio_config",  "sound_config"};
+const Aliases tower_keys = {"vision_config", "vision_tower_config", "vit_config",
+                            "visual",        "audio_config",        "sound_config"};
 
 std::optional<double> tower_size(const Field& tower, const std::string& outer_type, int hidden) {
   const auto type = tower.find("model_type");

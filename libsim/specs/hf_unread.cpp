@@ -25,8 +25,9 @@ std::string listed(const UnreadByKey& unread) {
       if (named.size() < most_entries_named) named.push_back("'" + one_line(value) + "'");
     }
     if (values.size() > named.size()) named.emplace_back("more");
-    phrases.push_back(named.empty() ? in_quotes(key)
-                                    : fmt::format("{} with {}", in_quotes(key), fmt::join(named, " and ")));
+    phrases.push_back(named.empty()
+                          ? in_quotes(key)
+                          : fmt::format("{} with {}", in_quotes(key), fmt::join(named, " and ")));
   }
   return fmt::to_string(fmt::join(phrases, ", "));
 }
@@ -55,7 +56,8 @@ void refuse_unread_keys(const Field& document, Model& model) {
   std::vector<std::string> ignored;
   if (const auto list = document.find("ignore_keys")) {
     const bool single = list->node().kind == Node::Kind::scalar;
-    for (const Field& key : single ? std::vector{*list} : list->items()) ignored.push_back(key.text());
+    for (const Field& key : single ? std::vector{*list} : list->items())
+      ignored.push_back(key.text());
   }
   const auto unread = document.find("unread_keys");
   if (!unread) return;

@@ -12,6 +12,8 @@
 
 namespace llmsim {
 
+inline constexpr const char* ignore_keys_path = "model.ignore_keys";
+
 /// A key that may change the cost.
 struct UnreadKey {
   std::string key;

@@ -34,7 +34,8 @@ void read_value(const Field& field, std::optional<Indexer>& value) {
 
 void read_value(const Field& field, std::optional<StoredAs>& value) {
   field.expect_keys({"format", "bits"});
-  value = StoredAs{.format = read_format(field["format"]), .bits = number_at(field, "bits", any_finite)};
+  value = StoredAs{.format = read_format(field["format"]),
+                   .bits = number_at(field, "bits", any_finite)};
 }
 
 void read_value(const Field& field, std::optional<LayerEmbeddings>& value) {
@@ -52,7 +53,8 @@ void read_optional(const Field& map, std::string_view key, Value& value) {
 
 Attention read_attention(const Field& field) {
   field.expect_keys({"heads", "kv_heads", "head_dim", "window", "chunked", "output_gate", "sinks",
-                     "bias", "qk_norm", "v_dim", "head_gate", "keys_as_values", "shared_cache", "indexer"});
+                     "bias", "qk_norm", "v_dim", "head_gate", "keys_as_values", "shared_cache",
+                     "indexer"});
   Attention attention;
   attention.heads = field["heads"].integer();
   attention.kv_heads = field["kv_heads"].integer();
@@ -76,7 +78,8 @@ Attention read_attention(const Field& field) {
 }
 
 LatentAttention read_latent_attention(const Field& field) {
-  field.expect_keys({"heads", "q_rank", "kv_rank", "nope_dim", "rope_dim", "v_dim", "indexer", "output_gate", "window"});
+  field.expect_keys({"heads", "q_rank", "kv_rank", "nope_dim", "rope_dim", "v_dim", "indexer",
+                     "output_gate", "window"});
   LatentAttention attention;
   attention.heads = field["heads"].integer();
   read_optional(field, "q_rank", attention.q_rank);
@@ -91,15 +94,23 @@ LatentAttention read_latent_attention(const Field& field) {
 }
 
 CompressedAttention read_compressed_attention(const Field& field) {
-  field.expect_keys({"heads", "head_dim", "rope_dim", "q_rank", "output_groups", "output_rank", "window", "ratio", "indexer"});
-  CompressedAttention attention{.heads = field["heads"].integer(), .head_dim = field["head_dim"].integer(), .rope_dim = field["rope_dim"].integer(), .q_rank = field["q_rank"].integer(), .output_groups = field["output_groups"].integer(), .output_rank = field["output_rank"].integer(), .window = field["window"].integer()};
+  field.expect_keys({"heads", "head_dim", "rope_dim", "q_rank", "output_groups", "output_rank",
+                     "window", "ratio", "indexer"});
+  CompressedAttention attention{.heads = field["heads"].integer(),
+                                .head_dim = field["head_dim"].integer(),
+                                .rope_dim = field["rope_dim"].integer(),
+                                .q_rank = field["q_rank"].integer(),
+                                .output_groups = field["output_groups"].integer(),
+                                .output_rank = field["output_rank"].integer(),
+                                .window = field["window"].integer()};
   read_optional(field, "ratio", attention.ratio);
   read_optional(field, "indexer", attention.indexer);
   return attention;
 }
 
 Recurrent read_recurrent(const Field& field) {
-  field.expect_keys({"rule", "heads", "head_dim", "key_heads", "state_dim", "conv_kernel", "low_rank_gate"});
+  field.expect_keys(
+      {"rule", "heads", "head_dim", "key_heads", "state_dim", "conv_kernel", "low_rank_gate"});
   Recurrent recurrent{.rule = static_cast<Recurrence>(field["rule"].choice(recurrence_names)),
                       .heads = field["heads"].integer(),
                       .head_dim = field["head_dim"].integer(),
@@ -119,7 +130,8 @@ Mlp read_mlp(const Field& field) {
 }
 
 Experts read_experts(const Field& field) {
-  field.expect_keys({"count", "top_k", "width", "gated", "bias", "shared_width", "shared_gate", "latent", "zero_count", "scaled_router"});
+  field.expect_keys({"count", "top_k", "width", "gated", "bias", "shared_width", "shared_gate",
+                     "latent", "zero_count", "scaled_router"});
   Experts experts{.count = field["count"].integer(),
                   .top_k = field["top_k"].integer(),
                   .width = field["width"].integer()};
@@ -148,8 +160,9 @@ void expect_at_most_one(const Field& block, std::initializer_list<std::string_vi
 }
 
 Block read_block(const Field& field) {
-  field.expect_keys({"count", "attention", "latent_attention", "compressed_attention", "recurrent", "mlp", "experts",
-                     "parallel", "leading", "norm_vectors", "mixer_format", "feed_forward_format", "shared_format"});
+  field.expect_keys({"count", "attention", "latent_attention", "compressed_attention", "recurrent",
+                     "mlp", "experts", "parallel", "leading", "norm_vectors", "mixer_format",
+                     "feed_forward_format", "shared_format"});
   expect_at_most_one(field, {"attention", "latent_attention", "compressed_attention", "recurrent"});
   expect_at_most_one(field, {"mlp", "experts"});
   Block block;
@@ -192,9 +205,28 @@ Precision read_checkpoint(const Field& field) {
 }
 
 Model read_fields(const Field& field) {
-  field.expect_keys({"name", "source", "assumption", "hidden", "vocab", "tied_embeddings",
-                     "learned_positions", "norm_vectors", "max_context", "mtp_layers", "blocks",
-                     "checkpoint", "block_scaled_fp8", "narrow_attention", "warnings", "layer_embeddings", "residual_streams", "residual_block", "head_format", "tower_params", "ignore_keys", "unread_keys"});
+  field.expect_keys({"name",
+                     "source",
+                     "assumption",
+                     "hidden",
+                     "vocab",
+                     "tied_embeddings",
+                     "learned_positions",
+                     "norm_vectors",
+                     "max_context",
+                     "mtp_layers",
+                     "blocks",
+                     "checkpoint",
+                     "block_scaled_fp8",
+                     "narrow_attention",
+                     "warnings",
+                     "layer_embeddings",
+                     "residual_streams",
+                     "residual_block",
+                     "head_format",
+                     "tower_params",
+                     "ignore_keys",
+                     "unread_keys"});
   Model model;
   model.name = field["name"].text();
   read_optional(field, "source", model.source);

@@ -21,7 +21,8 @@ inline constexpr auto algorithm_names = std::to_array<std::string_view>({"tree",
 inline constexpr auto attention_bias_names =
     std::to_array<std::string_view>({"none", "qkv", "all"});
 inline constexpr auto qk_norm_names = std::to_array<std::string_view>({"none", "head", "layer"});
-inline constexpr auto recurrence_names = std::to_array<std::string_view>({"gated-delta", "mamba2", "kimi-delta", "lightning"});
+inline constexpr auto recurrence_names =
+    std::to_array<std::string_view>({"gated-delta", "mamba2", "kimi-delta", "lightning"});
 inline constexpr auto per_names = std::to_array<std::string_view>({"gpu", "dollar", "megawatt"});
 inline constexpr auto mode_names = std::to_array<std::string_view>({"aggregated", "disaggregated"});
 

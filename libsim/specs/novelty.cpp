@@ -15,12 +15,19 @@ namespace {
 void add_block_features(std::set<std::string>& features, const Block& block) {
   if (const auto* attention = std::get_if<Attention>(&block.mixer)) {
     features.insert(attention->window ? "windowed attention" : "grouped attention");
+    if (attention->indexer) features.insert("block-sparse attention");
+    if (attention->shared_cache) features.insert("layers that share a cache");
+  } else if (std::holds_alternative<CompressedAttention>(block.mixer)) {
+    features.insert("compressed attention");
   } else if (const auto* latent = std::get_if<LatentAttention>(&block.mixer)) {
     features.insert(latent->indexer ? "sparse attention" : "latent attention");
   } else if (const auto* recurrent = std::get_if<Recurrent>(&block.mixer)) {
     features.insert(recurrent->rule == Recurrence::mamba2 ? "Mamba layers" : "linear attention");
   }
-  if (std::holds_alternative<Experts>(block.feed_forward)) features.insert("experts");
+  if (const auto* experts = std::get_if<Experts>(&block.feed_forward)) {
+    features.insert("experts");
+    if (experts->latent) features.insert("latent experts");
+  }
   if (block.parallel) features.insert("parallel blocks");
 }
 
@@ -35,6 +42,7 @@ double widened(double known, double model, double system, double features) {
 std::set<std::string> features_of(const Model& model) {
   std::set<std::string> features;
   for (const Block& block : model.blocks) add_block_features(features, block);
+  if (model.residual_streams > 1 || model.residual_block > 0) features.insert("mixed residuals");
   return features;
 }
 

@@ -11,6 +11,7 @@
 #include "llmsim/error.hpp"
 #include "llmsim/hardware.hpp"
 #include "llmsim/model.hpp"
+#include "specs/hf_unread.hpp"
 #include "specs/keywords.hpp"
 #include "specs/names.hpp"
 #include "specs/text.hpp"
@@ -33,12 +34,14 @@ std::optional<Format> number_format(const Field& options, std::string_view key) 
   });
 }
 
-Speculation read_speculation(const Field& options) {
+Speculation read_speculation(const Field& options, Settings settings) {
+  std::erase_if(settings, [](const Setting& each) { return each.path != ignore_keys_path; });
   return {.draft_tokens = count_at(options, "draft_tokens", 0).value_or(0),
           .acceptance_rate = share_at(options, "acceptance_rate"),
           .accepted_tokens = number_at(options, "accepted_tokens", {1, largest_count}),
-          .draft_model = if_given(options, "draft_model",
-                                  [](const Field& field) { return load_model(field.text()); })};
+          .draft_model = if_given(options, "draft_model", [&](const Field& field) {
+            return load_model(field.text(), settings);
+          })};
 }
 
 std::optional<ApiPrices> read_api_prices(const Field& options) {
@@ -153,7 +156,7 @@ Job read_job(const Field& options, const Settings& settings) {
           .engine = {.name = text_at(options, "engine"),
                      .as_of = text_at(options, "as_of"),
                      .settings = settings},
-          .speculation = read_speculation(options),
+          .speculation = read_speculation(options, settings),
           .api_prices = read_api_prices(options)};
 }
 

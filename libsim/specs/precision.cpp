@@ -123,7 +123,8 @@ Precision resolve_precision(const Model& model, const PrecisionChoice& choice) {
   for (const Block& block : model.blocks) {
     const bool routed = std::holds_alternative<Experts>(block.feed_forward);
     if (block.mixer_format || block.shared_format) precision.mixed_dense = true;
-    if (block.feed_forward_format) (routed ? precision.mixed_experts : precision.mixed_dense) = true;
+    if (block.feed_forward_format)
+      (routed ? precision.mixed_experts : precision.mixed_dense) = true;
   }
   if (choice.weights &&
       !names_checkpoint(*choice.weights, has_experts ? precision.experts : precision.mlp)) {

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <utility>
 
+#include "specs/hf_unread.hpp"
 #include "specs/keywords.hpp"
 #include "specs/lookup.hpp"
 #include "specs/options.hpp"
@@ -98,27 +99,6 @@ void set_keywords(ScenarioFile& file, const Node& keywords) {
   overlay(file.keywords, keywords);
 }
 
-ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& settings) {
-  ScenarioFile file{
-      .title = text_at({layers.back().document, ""}, "title").value_or(layers.back().name)};
-  for (const Layer& layer : layers) {
-    Node keywords = layer.document;
-    for (const char* key : {"title", "assumptions", "set"}) keywords.erase(key);
-    rewrite_references(keywords, anchored, layer.folder);
-    set_keywords(file, keywords);
-    file.keywords.origin = keywords.origin;
-    each_path(layer.document, "assumptions", [&](const std::string& path, const Field& field) {
-      assume(file, path, field, layer.folder);
-    });
-    each_path(layer.document, "set", [&](const std::string& path, const Field& field) {
-      change(file, rewritten({path, field.text()}, anchored, layer.folder));
-    });
-  }
-  for (const Setting& setting : settings) change(file, setting);
-  file.options().expect_keys(scenario_keys(file.trains()));
-  return file;
-}
-
 /// Plain where YAML reads that back unchanged.
 std::string scalar_text(const std::string& text) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789._-/ ";
@@ -133,6 +113,32 @@ std::string list_text(const auto& items, const auto& text_of) {
   texts.reserve(items.size());
   for (const auto& item : items) texts.push_back(scalar_text(std::invoke(text_of, item)));
   return fmt::format("[{}]", fmt::join(texts, ", "));
+}
+
+ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& settings) {
+  ScenarioFile file{
+      .title = text_at({layers.back().document, ""}, "title").value_or(layers.back().name)};
+  for (const Layer& layer : layers) {
+    Node keywords = layer.document;
+    for (const char* key : {"title", "assumptions", "set", "ignore_key"}) keywords.erase(key);
+    rewrite_references(keywords, anchored, layer.folder);
+    set_keywords(file, keywords);
+    file.keywords.origin = keywords.origin;
+    each_path(layer.document, "assumptions", [&](const std::string& path, const Field& field) {
+      assume(file, path, field, layer.folder);
+    });
+    if (const auto keys = Field(layer.document, "").find("ignore_key")) {
+      const bool single = keys->node().kind != Node::Kind::list;
+      change(file, {ignore_keys_path,
+                    list_text(single ? std::vector{*keys} : keys->items(), &Field::text)});
+    }
+    each_path(layer.document, "set", [&](const std::string& path, const Field& field) {
+      change(file, rewritten({path, field.text()}, anchored, layer.folder));
+    });
+  }
+  for (const Setting& setting : settings) change(file, setting);
+  file.options().expect_keys(scenario_keys(file.trains()));
+  return file;
 }
 
 }  // namespace

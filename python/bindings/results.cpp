@@ -199,6 +199,7 @@ py::dict to_python(const ModelSummary& summary) {
   dict["weight_bytes"] = whole(summary.weights);
   dict["kv_bytes_per_sequence"] = whole(summary.kv_per_sequence);
   dict["kv_bytes_per_sequence_per_gpu"] = whole(summary.kv_per_sequence_per_gpu);
+  dict["tower_bytes"] = whole(summary.tower_weights);
   dict["precision"] = precision_dict(summary.precision);
   return dict;
 }

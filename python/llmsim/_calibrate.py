@@ -11,7 +11,14 @@ from llmsim import _core
 from llmsim._cases import Cases, as_list, read_cases
 from llmsim._errors import InputError
 from llmsim._files import check_destination, make_folder, write_file
-from llmsim._keywords import Count, PathLike, Settings, encode_keywords, encode_settings
+from llmsim._keywords import (
+    Count,
+    PathLike,
+    Settings,
+    encode_keywords,
+    encode_settings,
+    with_ignored_keys,
+)
 from llmsim._predict import warn_of_rows, wrap_predictions
 from llmsim._validate import ErrorSummary, require_comparison, wrap_errors
 
@@ -81,6 +88,7 @@ def calibrate(
     engine: PathLike | None = None,
     as_of: str | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     threads: Count | None = None,
     output: PathLike | None = None,
     progress: Callable[[float], object] | None = None,
@@ -97,6 +105,7 @@ def calibrate(
     Raises:
         InputError: An argument or a file cannot be used, or no row has a measurement.
     """
+    set = with_ignored_keys(set, ignore_key)
     keywords = encode_keywords(locals(), "files", "from_scratch", "output", "progress")
     sources = as_list(files)
     if not sources:

@@ -9,7 +9,14 @@ from llmsim._charts import check_chart_file, draw_and_save, render_svg
 from llmsim._errors import InfeasibleError
 from llmsim._frames import to_frame
 from llmsim._hub import fetch_config
-from llmsim._keywords import Count, PathLike, Settings, encode_keywords, encode_settings
+from llmsim._keywords import (
+    Count,
+    PathLike,
+    Settings,
+    encode_keywords,
+    encode_settings,
+    with_ignored_keys,
+)
 from llmsim._point import Point
 from llmsim._scenario import hub_ids_in
 from llmsim._side import Assumption, Side, shortfall, wrap_point, wrap_side
@@ -96,6 +103,7 @@ def compare(
     per: str = "gpu",
     order: str | Iterable[str] | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     threads: Count | None = None,
     plot: PathLike | None = None,
     progress: Callable[[float], object] | None = None,
@@ -114,6 +122,7 @@ def compare(
         InputError: An argument or a file cannot be used.
         InfeasibleError: A side has no feasible point.
     """
+    set = with_ignored_keys(set, ignore_key)
     keywords = encode_keywords(locals(), "plot", "progress")
     if isinstance(order, str):
         keywords["order"] = [order]

@@ -1,5 +1,6 @@
 """The `estimate` command."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from llmsim._keywords import (
     PathLike,
     Settings,
     take_warnings,
+    with_ignored_keys,
 )
 from llmsim._model import Precision
 from llmsim._point import Point, keep_prefill_system
@@ -143,6 +145,7 @@ def estimate(
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     save_scenario: PathLike | None = None,
     dot: PathLike | None = None,
     launch: str | None = None,
@@ -171,6 +174,7 @@ def estimate(
         InputError: An argument or a file cannot be used.
         InfeasibleError: The deployment does not fit, or cannot keep up with `requests_per_s`.
     """
+    set = with_ignored_keys(set, ignore_key)
     question = read_question("estimate", locals(), "dot")
     graph_file = None if dot is None else check_destination(dot, "--dot")
     answer = _core.estimate(question.given, question.given_settings, graph=graph_file is not None)

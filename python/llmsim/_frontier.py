@@ -14,6 +14,7 @@ from llmsim._keywords import (
     Settings,
     take_infeasible,
     take_warnings,
+    with_ignored_keys,
 )
 from llmsim._measures import measurable, measure_for
 from llmsim._point import Point, best_point, interactivity, keep_prefill_system, point_row
@@ -144,6 +145,7 @@ def frontier(
     prefill_overlap: bool | str | None = None,
     per: str = "gpu",
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     save_scenario: PathLike | None = None,
     threads: Count | None = None,
     plot: PathLike | None = None,
@@ -169,6 +171,7 @@ def frontier(
         per: `"gpu"`, `"dollar"` or `"megawatt"`, by which systems are ranked and drawn. Those that
             lack the figure are left out, with a warning.
         set: Changes to any field, as in `{"gpu.hbm_bandwidth": "9.6 TB/s"}`.
+        ignore_key: Keys of a config that are not understood, and that the figures may leave out.
         plot: A file for the chart, ending in `.svg`, `.png` or `.html`.
         progress: Told the share of the search that is done. If it raises, the search stops.
         scenario: One of `scenario_names()` or a path, for the keywords that are left out.
@@ -178,6 +181,7 @@ def frontier(
         InputError: An argument or a file cannot be used.
         InfeasibleError: No system has a feasible point.
     """
+    set = with_ignored_keys(set, ignore_key)
     question, _, from_trace = read_traced_question("frontier", locals(), "per", "plot", "progress")
     measure_for(per)
     if plot is not None:

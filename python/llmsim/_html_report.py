@@ -1,14 +1,14 @@
 """The `report` command."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from llmsim import _core
 from llmsim._errors import InputError
 from llmsim._files import check_destination, write_file
-from llmsim._keywords import PathLike, Settings, as_text, encode_settings
+from llmsim._keywords import PathLike, Settings, as_text, encode_settings, with_ignored_keys
 from llmsim._report import Verbatim
 from llmsim._study import Study, study
 
@@ -29,6 +29,7 @@ def report(
     *,
     output: PathLike,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Report:
     """Write a scenario, a comparison or a study as one HTML page that works offline.
@@ -44,6 +45,7 @@ def report(
         InputError: An argument or a file cannot be used.
         InfeasibleError: A scenario has no feasible point. A study's page says so instead.
     """
+    set = with_ignored_keys(set, ignore_key)
     if Path(output).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--output: '{output}' must end in .html")
     destination = check_destination(output, "--output")

@@ -44,7 +44,7 @@ def encode_keywords(arguments: Mapping[str, object], *kept_back: str) -> Keyword
     keywords = {
         key: _encode(value)
         for key, value in arguments.items()
-        if value is not None and key != "set" and key not in kept_back
+        if value is not None and key not in ("set", "ignore_key", *kept_back)
     }
     for key in MODEL_KEYWORDS:
         reference = arguments.get(key)  # A Path object is never an id.
@@ -68,6 +68,16 @@ def encode_settings(settings: Settings | None) -> list[tuple[str, str]]:
     if isinstance(settings, str) or not isinstance(settings, Iterable):
         return [_split(str(settings))]
     return [_split(str(setting)) for setting in settings]
+
+
+def with_ignored_keys(
+    settings: Settings | None, keys: str | Iterable[str] | None
+) -> Settings | None:
+    """The settings, and the one that passes over these keys of a config."""
+    if not keys:
+        return settings
+    listed = as_text([keys] if isinstance(keys, str) else list(keys))
+    return (*map("=".join, encode_settings(settings)), f"model.ignore_keys={listed}")
 
 
 def _split(setting: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The `model` command."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from llmsim import _core
@@ -10,6 +11,7 @@ from llmsim._keywords import (
     PathLike,
     Settings,
     take_warnings,
+    with_ignored_keys,
 )
 from llmsim._scenario import read_question
 
@@ -50,6 +52,8 @@ class ModelSummary:
     """Where the shape comes from."""
     assumption: str | None
     """What is assumed of a shape that was never published."""
+    tower_bytes: int
+    """Of vision and audio encoders, which are loaded beside `weight_bytes`."""
 
 
 def model(
@@ -64,6 +68,7 @@ def model(
     context: Count | None = None,
     tp: Count | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     save_scenario: PathLike | None = None,
     save_model: PathLike | None = None,
 ) -> ModelSummary:
@@ -77,6 +82,7 @@ def model(
         context: Tokens in the sequence; 1 if left out, as is `tp`.
         tp: GPUs that split attention.
         set: Changes to the model's fields, as in `{"model.vocab": 256000}`.
+        ignore_key: Keys of a config that are not understood, and that the figures may leave out.
         save_model: A YAML file for the model, with `set` applied and the checkpoint's formats.
         scenario: One of `scenario_names()` or a path, for the keywords that are left out.
         save_scenario: A YAML file in which to save the question.
@@ -84,6 +90,7 @@ def model(
     Raises:
         InputError: An argument or a file cannot be used.
     """
+    set = with_ignored_keys(set, ignore_key)
     question = read_question("model", locals(), "save_model")
     model_file = None if save_model is None else check_destination(save_model, "--save-model")
     if model_file is not None and model_file.suffix.lower() == ".json":

@@ -20,6 +20,7 @@ from llmsim._keywords import (
     as_text,
     take_infeasible,
     take_warnings,
+    with_ignored_keys,
 )
 from llmsim._profile import read_profile
 from llmsim._replay import wrap_replay
@@ -124,6 +125,7 @@ def plan(
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     save_scenario: PathLike | None = None,
     threads: Count | None = None,
     progress: Callable[[float], object] | None = None,
@@ -149,6 +151,7 @@ def plan(
         InputError: An argument or a file cannot be used.
         InfeasibleError: No system has a fleet that meets the limits.
     """
+    set = with_ignored_keys(set, ignore_key)
     arguments = dict(locals())
     from_profile: tuple[str, ...] = ()
     if isinstance(profile, str | os.PathLike):

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any
 from llmsim import _core
 from llmsim._cases import Cases, read_cases
 from llmsim._errors import InputError
-from llmsim._keywords import Count, PathLike, Settings, encode_keywords, encode_settings
+from llmsim._keywords import (
+    Count,
+    PathLike,
+    Settings,
+    encode_keywords,
+    encode_settings,
+    with_ignored_keys,
+)
 from llmsim._wording import counted
 
 if TYPE_CHECKING:
@@ -108,6 +115,7 @@ def predict(
     engine: PathLike | None = None,
     as_of: str | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     threads: Count | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Predictions:
@@ -126,6 +134,7 @@ def predict(
     Raises:
         InputError: An argument, or the table as a whole, cannot be used.
     """
+    set = with_ignored_keys(set, ignore_key)
     keywords = encode_keywords(locals(), "cases", "progress")
     settings = encode_settings(set)
     tables = read_cases([cases], keywords)

@@ -1,14 +1,14 @@
 """The `replay` command."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
 from llmsim._errors import Infeasible, InfeasibleError, InputError
 from llmsim._frames import to_frame
-from llmsim._keywords import Count, Number, PathLike, Settings, take_warnings
+from llmsim._keywords import Count, Number, PathLike, Settings, take_warnings, with_ignored_keys
 from llmsim._scenario import read_question
 
 if TYPE_CHECKING:
@@ -156,6 +156,7 @@ def replay(
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     save_scenario: PathLike | None = None,
     plot: PathLike | None = None,
     progress: Callable[[float], object] | None = None,
@@ -182,6 +183,7 @@ def replay(
         InputError: An argument or a file cannot be used.
         InfeasibleError: The deployment does not fit.
     """
+    set = with_ignored_keys(set, ignore_key)
     arguments = dict(locals())
     from llmsim._charts import check_chart_file
     from llmsim._trace import TRACE_KEYWORDS, read_trace, trace_options

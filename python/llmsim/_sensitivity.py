@@ -16,6 +16,7 @@ from llmsim._keywords import (
     Settings,
     take_infeasible,
     take_warnings,
+    with_ignored_keys,
 )
 from llmsim._point import Point
 from llmsim._scenario import read_question
@@ -135,6 +136,7 @@ def sensitivity(
     prefill_redundant_experts: Count | None = None,
     prefill_overlap: bool | str | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     save_scenario: PathLike | None = None,
     threads: Count | None = None,
     plot: PathLike | None = None,
@@ -154,6 +156,7 @@ def sensitivity(
         InputError: An argument or a file cannot be used, or the first system has no price.
         InfeasibleError: The first system has no feasible point.
     """
+    set = with_ignored_keys(set, ignore_key)
     question = read_question("sensitivity", locals(), "plot", "progress")
     if plot is not None:
         check_chart_file(plot)

@@ -1,12 +1,12 @@
 """The `study` command."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
 from llmsim._charts import check_chart_file, draw_and_save
-from llmsim._keywords import PathLike, Settings, as_text, encode_settings
+from llmsim._keywords import PathLike, Settings, as_text, encode_settings, with_ignored_keys
 from llmsim._side import Assumption, Side, placed, tok_s_per_gpu, wrap_side
 
 if TYPE_CHECKING:
@@ -152,6 +152,7 @@ def study(
     name: PathLike,
     *,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     plot: PathLike | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Study:
@@ -167,6 +168,7 @@ def study(
     Raises:
         InputError: An argument or a file cannot be used.
     """
+    set = with_ignored_keys(set, ignore_key)
     settings = encode_settings(set)
     if plot is not None:
         check_chart_file(plot)

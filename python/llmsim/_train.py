@@ -14,6 +14,7 @@ from llmsim._keywords import (
     PathLike,
     Settings,
     take_warnings,
+    with_ignored_keys,
 )
 from llmsim._scaling import scaling_points
 from llmsim._scenario import read_question
@@ -125,6 +126,7 @@ def train(
     restart_time: str | None = None,
     owner: PathLike | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     save_scenario: PathLike | None = None,
     threads: Count | None = None,
     scaling: bool = False,
@@ -156,6 +158,7 @@ def train(
             GPUs or the batch. The message then names the nearest layout that works.
         InfeasibleError: No layout with these pins fits in memory.
     """
+    set = with_ignored_keys(set, ignore_key)
     question = read_question("train", locals(), "scaling", "plot", "progress")
     if plot is not None:
         check_chart_file(plot)

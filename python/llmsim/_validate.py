@@ -12,7 +12,15 @@ from llmsim._cases import Cases, as_list, read_cases
 from llmsim._charts import check_chart_file, draw_and_save, render_svg
 from llmsim._errors import InputError
 from llmsim._files import make_folder
-from llmsim._keywords import Count, PathLike, Settings, as_text, encode_keywords, encode_settings
+from llmsim._keywords import (
+    Count,
+    PathLike,
+    Settings,
+    as_text,
+    encode_keywords,
+    encode_settings,
+    with_ignored_keys,
+)
 from llmsim._predict import Forecast, Prediction, failure, warn_of_rows, wrap_predictions
 from llmsim._tables import CaseTable
 
@@ -109,6 +117,7 @@ def validate(
     engine: PathLike | None = None,
     as_of: str | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     threads: Count | None = None,
     plot: PathLike | None = None,
     output: PathLike | None = None,
@@ -129,6 +138,7 @@ def validate(
         InputError: An argument or a file cannot be used, no row has a measurement, or `gpu` finds
             no GPU.
     """
+    set = with_ignored_keys(set, ignore_key)
     keywords = encode_keywords(locals(), "files", "gpu", "plot", "output", "progress")
     settings, sources, device = encode_settings(set), as_list(files), None
     if not (sources or gpu):

@@ -109,8 +109,9 @@ TEST_CASE("a Mamba hybrid has one part in each layer") {
 
 TEST_CASE("what is not understood is named") {
   CHECK(tiny("llama", R"(, "rope_theta": Infinity, "novel": null)").warnings.empty());
-  CHECK_THAT(refusal([] { return tiny("llama", R"(, "kv_share": 2, "add_cross_attention": true)"); }),
-             ContainsSubstring("'add_cross_attention', 'kv_share'"));
+  CHECK_THAT(
+      refusal([] { return tiny("llama", R"(, "kv_share": 2, "add_cross_attention": true)"); }),
+      ContainsSubstring("'add_cross_attention', 'kv_share'"));
   CHECK_THAT(refusal([] { return tiny("opt", R"(, "word_embed_proj_dim": 32)"); }),
              ContainsSubstring("word_embed_proj_dim"));
   const Model novel = tiny("novel", R"(, "hidden_act": "gelu")");

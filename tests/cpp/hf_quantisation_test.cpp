@@ -92,15 +92,17 @@ TEST_CASE("an ignore list names whole parts of a module's name") {
 
 TEST_CASE("a part whose matrices differ has the bytes of each") {
   // Six layers of one 64 x 64 matrix, which takes a byte more for each value.
-  const Bytes more = summarize(fp8_without(R"("o_proj")")).weights - summarize(fp8_without("")).weights;
+  const Bytes more =
+      summarize(fp8_without(R"("o_proj")")).weights - summarize(fp8_without("")).weights;
   CHECK(more.in(byte) == 6 * 64 * 64);
 }
 
 TEST_CASE("a method or a key that is not understood is refused") {
   CHECK_THAT(refusal([] { return quantised(R"("quant_method": "aqlm")"); }),
              ContainsSubstring("'quant_method' with 'aqlm'"));
-  CHECK_THAT(refusal([] { return quantised(R"("quant_method": "awq", "bits": 4, "lm_head": true)"); }),
-             ContainsSubstring("'lm_head'"));
+  CHECK_THAT(
+      refusal([] { return quantised(R"("quant_method": "awq", "bits": 4, "lm_head": true)"); }),
+      ContainsSubstring("'lm_head'"));
 }
 
 TEST_CASE("a pattern that would backtrack for ever is matched or refused") {

@@ -28,17 +28,21 @@ LATENT = ROUTED | {
     "v_head_dim": 32,
 }
 INDEXED = {"index_n_heads": 2, "index_head_dim": 128, "index_topk": 64}
-COMPRESSED = ROUTED | INDEXED | {
-    "model_type": "deepseek_v4",
-    "num_key_value_heads": 1,
-    "head_dim": 512,
-    "qk_rope_head_dim": 64,
-    "q_lora_rank": 96,
-    "o_groups": 2,
-    "o_lora_rank": 32,
-    "sliding_window": 16,
-    "compress_ratios": [0, 4, 128, 4, 0],
-}
+COMPRESSED = (
+    ROUTED
+    | INDEXED
+    | {
+        "model_type": "deepseek_v4",
+        "num_key_value_heads": 1,
+        "head_dim": 512,
+        "qk_rope_head_dim": 64,
+        "q_lora_rank": 96,
+        "o_groups": 2,
+        "o_lora_rank": 32,
+        "sliding_window": 16,
+        "compress_ratios": [0, 4, 128, 4, 0],
+    }
+)
 del COMPRESSED["intermediate_size"]
 
 

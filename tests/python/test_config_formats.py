@@ -40,16 +40,30 @@ def each_expert(numbers, algorithm):
 
 # The config's own, that of hf_quant_config.json, and the values that are narrow, with their bits.
 CASES = {
-    "ModelOpt beside FP8": (FP8_BLOCK, mixed(EXPERTS, exclude_modules=["*.attn.*", "head"]), OVER_FP8),
-    "ModelOpt inside FP8": (FP8_BLOCK | mixed(EXPERTS, ignore=["*.attn.*", "mtp.*"]), None, OVER_FP8),
+    "ModelOpt beside FP8": (
+        FP8_BLOCK,
+        mixed(EXPERTS, exclude_modules=["*.attn.*", "head"]),
+        OVER_FP8,
+    ),
+    "ModelOpt inside FP8": (
+        FP8_BLOCK | mixed(EXPERTS, ignore=["*.attn.*", "mtp.*"]),
+        None,
+        OVER_FP8,
+    ),
     "experts one by one": (
         mixed(each_expert(range(5), NVFP4) | each_expert([6], {"quant_algo": "FP8"})),
         None,
         [(5 * EXPERT, 4.5), (EXPERT, 8)],
     ),
-    "a layer left out": (None, NVFP4 | {"exclude_modules": ["model.layers.0*", "model.layers.4*"]}, [(3 * (ATTENTION + 9 * EXPERT), 4.5)]),
+    "a layer left out": (
+        None,
+        NVFP4 | {"exclude_modules": ["model.layers.0*", "model.layers.4*"]},
+        [(3 * (ATTENTION + 9 * EXPERT), 4.5)],
+    ),
     "groups and the head": (
-        groups(fp8=["re:.*attn.*(q|k|v)_proj$", "lm_head"], nvfp4=["re:.*experts\\.\\d+\\.down_proj"]),
+        groups(
+            fp8=["re:.*attn.*(q|k|v)_proj$", "lm_head"], nvfp4=["re:.*experts\\.\\d+\\.down_proj"]
+        ),
         None,
         [(4 * (ATTENTION - 256 * 256) + 256 * 1000, 8), (4 * 8 * EXPERT / 3, 4.5)],
     ),
@@ -66,7 +80,9 @@ CASES = {
 def test_each_matrix_has_the_bytes_of_its_own_format(tmp_path, name):
     own, beside, narrow = CASES[name]
     saved = tmp_path / "saved.yaml"
-    found = summary_of(tmp_path / "m", ROUTED | {"quantization_config": own}, beside, save_model=saved)
+    found = summary_of(
+        tmp_path / "m", ROUTED | {"quantization_config": own}, beside, save_model=saved
+    )
     expected = 2 * found.total_params - sum(values * (16 - bits) / 8 for values, bits in narrow)
     assert found.weight_bytes == pytest.approx(expected, abs=1)
     assert llmsim.model(saved).weight_bytes == found.weight_bytes
@@ -109,13 +125,25 @@ def test_twenty_thousand_matrices_are_read(tmp_path):
         ({"mlp_layer_types": ["dense", "sparse", "sparse", "folded"]}, ["mlp_layer_types"]),
         ({"expert_dtype": "ternary"}, ["expert_dtype"]),
         ({"quantization_config": {"quant_method": "aqlm"}, "novel": 1}, ["quant_method", "novel"]),
-        ({"quantization_config": mixed({"layers.0.router_bank.x": NVFP4, "layers.0.bank": NVFP4})}, ["layers.0.bank"]),
+        (
+            {
+                "quantization_config": mixed(
+                    {"layers.0.router_bank.x": NVFP4, "layers.0.bank": NVFP4}
+                )
+            },
+            ["layers.0.bank"],
+        ),
         ({"quantization_config": mixed({"layers.9.mlp.experts": NVFP4})}, ["quantized_layers"]),
         ({"quantization_config": groups(fp8=["re:.*token_mixer.*"])}, ["targets"]),
-        ({"quantization_config": FP8_BLOCK | {"ignored_layers": ["*.token_mixer"]}}, ["ignored_layers"]),
+        (
+            {"quantization_config": FP8_BLOCK | {"ignored_layers": ["*.token_mixer"]}},
+            ["ignored_layers"],
+        ),
     ],
 )
-def test_what_is_not_understood_is_refused_at_once_until_it_is_passed_over(tmp_path, capsys, keys, named):
+def test_what_is_not_understood_is_refused_at_once_until_it_is_passed_over(
+    tmp_path, capsys, keys, named
+):
     line = ["model", str(written(tmp_path, ROUTED | keys))]
     assert main(line) == 2
     refused = capsys.readouterr()
@@ -130,7 +158,13 @@ def test_what_is_not_understood_is_refused_at_once_until_it_is_passed_over(tmp_p
 @pytest.mark.filterwarnings("error")
 def test_what_cannot_change_the_cost_passes_in_silence(tmp_path):
     spared = ["lm_head", "re:.*mlp.gate$", "visual.*", "*.input_layernorm", "re:.*linear_attn.*"]
-    keys = {"my_token_id": 7, "attn_dropout": 0.1, "new_rope_theta": 5, "enable_magic": False, "x": None}
+    keys = {
+        "my_token_id": 7,
+        "attn_dropout": 0.1,
+        "new_rope_theta": 5,
+        "enable_magic": False,
+        "x": None,
+    }
     config = ROUTED | keys | {"quantization_config": FP8_BLOCK | {"ignored_layers": spared}}
     assert summary_of(tmp_path, config).precision.attention == "fp8-block"
 
@@ -154,8 +188,12 @@ def test_what_cannot_change_the_cost_passes_in_silence(tmp_path):
 def test_every_command_can_pass_over_a_key(tmp_path, monkeypatch, line):
     monkeypatch.chdir(tmp_path)
     written(tmp_path / "m", DENSE | {"kv_fold": 2})
-    (tmp_path / "s.yaml").write_text("version: 1\nmodel: ./m\nsystem: h200-sxm\nisl: 8\nosl: 8\ngpus: 1\n")
-    (tmp_path / "cases.csv").write_text("model,system,isl,osl,concurrency,measured_tpot_ms\n./m,h200-sxm,8,8,1,2\n")
+    (tmp_path / "s.yaml").write_text(
+        "version: 1\nmodel: ./m\nsystem: h200-sxm\nisl: 8\nosl: 8\ngpus: 1\n"
+    )
+    (tmp_path / "cases.csv").write_text(
+        "model,system,isl,osl,concurrency,measured_tpot_ms\n./m,h200-sxm,8,8,1,2\n"
+    )
     words = line.format(serving="--model m --system h200-sxm --isl 8 --osl 8").split()
     assert main(words) == 2
     assert main([*words, "--ignore-key", "kv_fold"]) == 0
@@ -164,9 +202,13 @@ def test_every_command_can_pass_over_a_key(tmp_path, monkeypatch, line):
 @pytest.mark.filterwarnings("ignore:.*passed over")
 def test_a_file_can_pass_over_a_key(tmp_path):
     folder = written(tmp_path / "m", DENSE | {"kv_fold": 2})
-    (tmp_path / "mine.yaml").write_text("version: 1\nextends: m/config.json\nignore_keys: [kv_fold]\n")
+    (tmp_path / "mine.yaml").write_text(
+        "version: 1\nextends: m/config.json\nignore_keys: [kv_fold]\n"
+    )
     (tmp_path / "typed.yaml").write_text("version: 1\nmodel: ./m\nignore_key: kv_fold\n")
-    size = llmsim.model(folder, ignore_key="kv_fold", save_scenario=tmp_path / "saved.yaml").total_params
+    size = llmsim.model(
+        folder, ignore_key="kv_fold", save_scenario=tmp_path / "saved.yaml"
+    ).total_params
     assert llmsim.model(tmp_path / "mine.yaml").total_params == size
     for name in ("saved.yaml", "typed.yaml"):
         assert llmsim.model(scenario=tmp_path / name).total_params == size

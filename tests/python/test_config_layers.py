@@ -10,19 +10,45 @@ import llmsim
 pytestmark = pytest.mark.filterwarnings("error")
 LOCAL, GLOBAL = "sliding_attention", "full_attention"
 WINDOWED = {"layer_types": [LOCAL, GLOBAL, LOCAL, GLOBAL], "sliding_window": 16}
-GEMMA = DENSE | WINDOWED | {"model_type": "gemma4_text", "global_head_dim": 128, "hidden_size_per_layer_input": 0}
+GEMMA = (
+    DENSE
+    | WINDOWED
+    | {"model_type": "gemma4_text", "global_head_dim": 128, "hidden_size_per_layer_input": 0}
+)
 DELTA = {"kda_layers": [1, 2, 3], "full_attn_layers": [4], "num_heads": 2, "head_dim": 32}
-SPARSE = {"sparse_num_index_heads": 2, "sparse_index_dim": 32, "sparse_topk_blocks": 2, "sparse_block_size": 16, "sparse_attention_freq": [0, 1, 1, 1]}
+SPARSE = {
+    "sparse_num_index_heads": 2,
+    "sparse_index_dim": 32,
+    "sparse_topk_blocks": 2,
+    "sparse_block_size": 16,
+    "sparse_attention_freq": [0, 1, 1, 1],
+}
 
 # Values in the cache of 1,024 tokens.
 CACHES = {
     "compressed": (COMPRESSED, 4 * 16 * 512 + 2 * 256 * (512 + 128) + 8 * 512),
     "compressed, as transformers saves it": (
-        COMPRESSED | {"compress_ratios": None, "layer_types": [LOCAL, *["compressed_sparse_attention"] * 2, "heavily_compressed_attention"]},
+        COMPRESSED
+        | {
+            "compress_ratios": None,
+            "layer_types": [
+                LOCAL,
+                *["compressed_sparse_attention"] * 2,
+                "heavily_compressed_attention",
+            ],
+        },
         4 * 16 * 512 + 2 * 256 * (512 + 128) + 8 * 512,
     ),
     "a pattern with shapes of its own": (
-        DENSE | {"hybrid_layer_pattern": [0, 1, 1, 1], "sliding_window": 16, "attention_chunk_size": 16, "v_head_dim": 32, "swa_num_key_value_heads": 4, "swa_v_head_dim": 16},
+        DENSE
+        | {
+            "hybrid_layer_pattern": [0, 1, 1, 1],
+            "sliding_window": 16,
+            "attention_chunk_size": 16,
+            "v_head_dim": 32,
+            "swa_num_key_value_heads": 4,
+            "swa_v_head_dim": 16,
+        },
         1024 * 2 * (64 + 32) + 3 * 16 * 4 * (64 + 16),
     ),
     "a shared cache": (GEMMA | {"num_kv_shared_layers": 2}, 2 * 2 * (16 * 64 + 1024 * 128)),
@@ -31,14 +57,26 @@ CACHES = {
         1024 * 2 * (3 * 2 * 64 + 32),
     ),
     "a list with prediction layers": (
-        DENSE | {"num_nextn_predict_layers": 2, "sliding_window": 16, "layer_types": [GLOBAL, *[LOCAL] * 5], "attention_other_setting": {"num_attention_heads": 8, "num_attention_groups": 4}},
+        DENSE
+        | {
+            "num_nextn_predict_layers": 2,
+            "sliding_window": 16,
+            "layer_types": [GLOBAL, *[LOCAL] * 5],
+            "attention_other_setting": {"num_attention_heads": 8, "num_attention_groups": 4},
+        },
         2 * 64 * (1024 * 2 + 3 * 16 * 4),
     ),
     "a windowed latent": (LATENT | WINDOWED, 2 * (1024 + 16) * 144),
-    "two attentions a layer": (LATENT | {"model_type": "longcat_flash", "num_layers": 3}, 6 * 1024 * 144),
+    "two attentions a layer": (
+        LATENT | {"model_type": "longcat_flash", "num_layers": 3},
+        6 * 1024 * 144,
+    ),
     "block-sparse": (DENSE | {"sparse_attention_config": SPARSE}, 1024 * (4 * 2 * 2 * 64 + 3 * 32)),
     **{
-        f"a shared indexer, by {next(iter(keys))}": (LATENT | INDEXED | keys, 1024 * (4 * 144 + 2 * 128))
+        f"a shared indexer, by {next(iter(keys))}": (
+            LATENT | INDEXED | keys,
+            1024 * (4 * 144 + 2 * 128),
+        )
         for keys in (
             {"indexer_types": ["full", "shared", "full", "shared"]},
             {"index_topk_pattern": "FSSF"},
@@ -84,7 +122,11 @@ def test_a_sparse_fp8_cache_has_scales_and_a_16_bit_rotary_part(tmp_path, config
         (DENSE, {"use_head_wise_attn_gate": True}, 4 * 256 * 4),
         (GEMMA, {"hidden_size_per_layer_input": 8}, 4 * (1000 * 8 + 3 * 256 * 8 + 256) + 8),
         (GEMMA, {"attention_k_eq_v": True}, -2 * 256 * 2 * 128),
-        (GEMMA, {"num_kv_shared_layers": 1, "use_double_wide_mlp": True}, 3 * 256 * 512 - 2 * 256 * 2 * 128 - 128),
+        (
+            GEMMA,
+            {"num_kv_shared_layers": 1, "use_double_wide_mlp": True},
+            3 * 256 * 512 - 2 * 256 * 2 * 128 - 128,
+        ),
         (DENSE, {"hc_mult": 2}, 8 * (8 * 512 + 8 + 3) + 2 * 512 + 2 + 1),
         (
             LATENT | {"linear_attn_config": DELTA},
@@ -160,5 +202,7 @@ def test_a_vision_tower_takes_memory_and_is_no_parameter(tmp_path):
     seeing = written(tmp_path / "seeing", {"text_config": DENSE, "vision_config": tower})
     assert llmsim.model(seeing).total_params == llmsim.model(plain).total_params
     assert llmsim.model(seeing).tower_bytes == size
-    without, loaded = (llmsim.estimate(each, "h200-sxm", isl=8, osl=8).memory for each in (plain, seeing))
+    without, loaded = (
+        llmsim.estimate(each, "h200-sxm", isl=8, osl=8).memory for each in (plain, seeing)
+    )
     assert loaded.weight_bytes - without.weight_bytes == size

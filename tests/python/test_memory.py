@@ -43,15 +43,21 @@ def test_sglangs_fraction_leaves_activations_outside():
     assert found.kv_pool_bytes == pytest.approx(0.9 * (H100 - GIB) - found.weight_bytes)
 
 
-@pytest.mark.parametrize(("chunk", "headroom"), [(512, 10 * GIB), (8192, 2.5 * GIB + 8192 * 1.5 * MIB)])
+@pytest.mark.parametrize(
+    ("chunk", "headroom"), [(512, 10 * GIB), (8192, 2.5 * GIB + 8192 * 1.5 * MIB)]
+)
 def test_sglang_derives_its_own_fraction(chunk, headroom):
     found = memory(engine="sglang", prefill_chunk=chunk)
-    assert found.kv_pool_bytes + found.weight_bytes == pytest.approx((1 - headroom / H100) * (H100 - GIB))
+    assert found.kv_pool_bytes + found.weight_bytes == pytest.approx(
+        (1 - headroom / H100) * (H100 - GIB)
+    )
 
 
 def test_mxfp4_experts_are_padded_as_vllm_logs_them():
     loaded = memory("gpt-oss-120b", engine="vllm").weight_bytes
-    assert loaded / GIB == pytest.approx(64.38, rel=0.005)  # github.com/llm-d-incubation/llm-d-planner
+    assert loaded / GIB == pytest.approx(
+        64.38, rel=0.005
+    )  # github.com/llm-d-incubation/llm-d-planner
 
 
 def pool_error(row):

@@ -22,7 +22,7 @@ COMMANDS: dict[str, Callable[..., Any]] = {
 }
 # The sweep's own, and those that write a file or add to a report.
 _NOT_SWEPT = {
-    *("scenario", "set", "threads", "progress"),
+    *("scenario", "set", "ignore_key", "threads", "progress"),
     *("save_scenario", "plot", "dot", "launch", "scaling"),
 }
 

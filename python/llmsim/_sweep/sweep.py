@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from llmsim._keywords import Count, PathLike, Settings
+from llmsim._keywords import Count, PathLike, Settings, with_ignored_keys
 from llmsim._sweep.cell import Answer
 from llmsim._sweep.grid import Vary, check_some_cell_is_valid, read_grid
 from llmsim._sweep.result import Sweep, assemble, check_output, write_output
@@ -22,6 +22,7 @@ def sweep(
     scenario: PathLike | None = None,
     vary: Vary | None = None,
     set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
     all_points: bool = False,
     output: PathLike | None = None,
     executor: "Executor | None" = None,
@@ -57,6 +58,7 @@ def sweep(
     from llmsim._sweep.journal import journal_beside
     from llmsim._sweep.spread import open_executor, spread
 
+    set = with_ignored_keys(set, ignore_key)
     given = {"model": model, "system": system, **keywords}
     grid = read_grid(command, given, scenario, vary, set, all_points)
     path = None if output is None else check_output(output)

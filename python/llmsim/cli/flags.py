@@ -46,6 +46,9 @@ SHARED_FLAGS = {
     "max_ttft": Flag(QUESTION, "TIME", "limit on mean TTFT, as in 5s, or none (default: 30s)"),
     "min_tok_s_per_user": Flag(QUESTION, "RATE", "limit on interactivity"),
     "set": Flag(QUESTION, "PATH=VALUE", "change a field, as in gpu.hbm_bandwidth=9.6TB/s"),
+    "ignore_key": Flag(
+        QUESTION, "KEY", "pass over a config's key that is not understood", several=True
+    ),
     "weights": Flag(PRECISION, "FORMAT", f"of the matrices that are usually quantised: {_FORMATS}"),
     "dense_weights": Flag(PRECISION, "FORMAT", "of attention, dense MLPs and shared experts"),
     "expert_weights": Flag(PRECISION, "FORMAT", "of routed experts"),
@@ -105,5 +108,6 @@ CASE_FLAGS = {
     "engine": Flag(CASES, "ENGINE", "a catalogue name or a path, in place of each row's"),
     "as_of": Flag(CASES, "YYYY-MM", "the engine's date, in place of each row's"),
     "set": SHARED_FLAGS["set"]._replace(group=CASES),
+    "ignore_key": SHARED_FLAGS["ignore_key"]._replace(group=CASES),
     "threads": Flag(OUTPUT, "N", "for the work (default: every core)"),
 }

@@ -17,6 +17,7 @@ def _report(summary: ModelSummary) -> Iterator[Block]:
         ("Parameters", *_parameters(summary.total_params)),
         ("Active for a token", *_parameters(summary.active_params)),
         ("Weights", *_bytes(summary.weight_bytes)),
+        *([("Towers beside them", *_bytes(summary.tower_bytes))] if summary.tower_bytes else []),
         (sequence, *_bytes(summary.kv_bytes_per_sequence)),
         (f"  on each GPU at TP{summary.tp}", *_bytes(summary.kv_bytes_per_sequence_per_gpu)),
     ]

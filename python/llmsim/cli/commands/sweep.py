@@ -21,6 +21,7 @@ _OWN_FLAGS = {
     "scenario": SHARED_FLAGS["scenario"]._replace(group=_SWEEP),
     "vary": Flag(_SWEEP, "PATH=A,B", "values of any field that --set changes", several=True),
     "set": Flag(_SWEEP, "PATH=VALUE", "change a field in every cell"),
+    "ignore_key": SHARED_FLAGS["ignore_key"]._replace(group=_SWEEP),
     "all_points": Flag(_SWEEP, "", "a row for each point of a cell (default: only its best)"),
     "output": Flag(OUTPUT, "FILE", ".csv or .parquet; an interrupted sweep resumes"),
     "threads": Flag(_WORKERS, "N", "cells at once (default: one a core)"),
