@@ -264,14 +264,20 @@ families:
 towers:
   - types: [clip_vision_model]
     defaults: {hidden_size: 768, num_hidden_layers: 12}
-  - types: ["siglip*"]
+  - types: ["llava*"]
+    defaults: {hidden_size: 1024, num_hidden_layers: 24}
+  - types: ["llama4*"]
+    defaults: {hidden_size: 768, num_hidden_layers: 34}
+  - types: ["qwen3*"]
+    defaults: {hidden_size: 1152, depth: 27, spatial_merge_size: 2, temporal_patch_size: 2}
+  - types: ["siglip*", gemma3]
     defaults: {hidden_size: 768, num_hidden_layers: 12}
   - types: [qwen2_vl]
     defaults: {embed_dim: 1280, depth: 32, spatial_merge_size: 2, temporal_patch_size: 2}
   - types: [qwen2_5_vl]
     defaults: {hidden_size: 1280, depth: 32, intermediate_size: 3420, gated: true,
                spatial_merge_size: 2, temporal_patch_size: 2}
-  - types: [pixtral]
+  - types: [pixtral, mistral3]
     defaults: {hidden_size: 1024, num_hidden_layers: 24, gated: true}
   - types: [gemma4_vision]
     defaults: {hidden_size: 768, num_hidden_layers: 16, gated: true}

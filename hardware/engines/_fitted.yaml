@@ -109,33 +109,33 @@ exchange:
   - {architecture: blackwell, for: throughput_combine, floor: 52.28 us, link_share: 0.2905, source: fitted to 80 rows}
   - {architecture: blackwell, for: throughput_dispatch, floor: 35.13 us, link_share: 0.2477, source: fitted to 68 rows}
 serving:
-  - {floor_factor: 0.7926, unfused_quantisation: 0.3866, sustained_flops: 0.837, weight_streaming: 0.9906, attention_speed: 1.008, latent_speed: 0.7345, latent_overhead: 6.255 us, expert_streaming: 0.8622, expert_floor: 0.6455, nvfp4_backend: 0.3275, widened_streaming: 0.9749, expert_skew: 1.507, rank_imbalance: 0.4639, collective_speed: 0.8823, straggler_wait: 1.598 us, exchange_slowdown: 2.205, remote_hops: 33.19, small_kernel: 3.181 us, aging: 0.4327, expert_aging: 0.1007, step_overhead: 432.6 us, sequence_overhead: 4.307 us, draft_overhead: 229.4 us, launch_time: 24.49 us, expert_launches: 9.833, request_overhead: 11.04 ms, token_overhead: 2.374 us, handover_overhead: 91.03 ms, first_token_steps: 2.163, prompt_hold: 52.1, transfer_share: 0.4927, drain_share: 0.04601, fill_share: 0.0469, source: fitted to 2586 rows}
-  - {for: mean, burst_share: 0.1893, source: fitted to 526 rows}
-  - {for: median, burst_share: 0.01539, source: fitted to 1485 rows}
-  - {for: unstated, burst_share: 0.2193, source: fitted to 575 rows}
-  - {architecture: ampere, floor_factor: 0.7807, sustained_flops: 1.005, weight_streaming: 1.007, attention_speed: 1.061, expert_streaming: 1.045, collective_speed: 0.8822, source: fitted to 25 rows}
-  - {architecture: hopper, floor_factor: 0.6936, sustained_flops: 0.9073, weight_streaming: 0.9868, attention_speed: 0.9297, latent_overhead: 12.76 us, expert_streaming: 0.8059, collective_speed: 0.8282, source: fitted to 950 rows}
-  - {architecture: blackwell, floor_factor: 0.6174, sustained_flops: 0.9676, weight_streaming: 1.071, attention_speed: 0.9292, latent_overhead: 0 us, expert_streaming: 0.8827, collective_speed: 0.9711, source: fitted to 1037 rows}
-  - {architecture: cdna3, floor_factor: 0.7301, sustained_flops: 0.5452, weight_streaming: 1.043, attention_speed: 0.899, latent_overhead: 21.75 us, expert_streaming: 0.3701, collective_speed: 1.025, source: fitted to 203 rows}
-  - {architecture: cdna4, floor_factor: 0.8907, sustained_flops: 0.4856, weight_streaming: 0.9327, attention_speed: 0.8834, latent_overhead: 4.062 us, expert_streaming: 0.8153, collective_speed: 1.204, source: fitted to 363 rows}
-  - {architecture: gaudi, floor_factor: 0.7844, sustained_flops: 0.9659, weight_streaming: 0.9691, attention_speed: 1.033, collective_speed: 0.9822, source: fitted to 8 rows}
-  - {engine: other, small_kernel: 3.018 us, step_overhead: 420.5 us, sequence_overhead: 4.158 us, request_overhead: 10.4 ms, first_token_steps: 1.729, source: fitted to 59 rows}
-  - {engine: other, architecture: cdna4, launch_time: 21.05 us, source: fitted to 51 rows}
-  - {engine: other, architecture: gaudi, launch_time: 24.15 us, source: fitted to 8 rows}
-  - {engine: sglang, small_kernel: 4.888 us, step_overhead: 528.9 us, sequence_overhead: 5.047 us, request_overhead: 12.84 ms, first_token_steps: 2.441, source: fitted to 606 rows}
-  - {engine: sglang, architecture: hopper, launch_time: 28.67 us, source: fitted to 91 rows}
-  - {engine: sglang, architecture: blackwell, launch_time: 63.5 us, source: fitted to 271 rows}
-  - {engine: sglang, architecture: cdna3, launch_time: 23.7 us, source: fitted to 67 rows}
-  - {engine: sglang, architecture: cdna4, launch_time: 23.5 us, source: fitted to 177 rows}
-  - {engine: trtllm, small_kernel: 2.199 us, step_overhead: 357.2 us, sequence_overhead: 3.521 us, request_overhead: 12.42 ms, first_token_steps: 2.635, source: fitted to 1240 rows}
-  - {engine: trtllm, architecture: ampere, launch_time: 24.45 us, source: fitted to 25 rows}
-  - {engine: trtllm, architecture: hopper, launch_time: 18.61 us, source: fitted to 637 rows}
-  - {engine: trtllm, architecture: blackwell, launch_time: 28.23 us, source: fitted to 578 rows}
-  - {engine: vllm, small_kernel: 3.717 us, step_overhead: 495.8 us, sequence_overhead: 4.7 us, request_overhead: 8.867 ms, first_token_steps: 1.675, source: fitted to 681 rows}
-  - {engine: vllm, architecture: hopper, launch_time: 18.45 us, source: fitted to 222 rows}
-  - {engine: vllm, architecture: blackwell, launch_time: 26.06 us, source: fitted to 188 rows}
-  - {engine: vllm, architecture: cdna3, launch_time: 25.85 us, source: fitted to 136 rows}
-  - {engine: vllm, architecture: cdna4, launch_time: 21.66 us, source: fitted to 135 rows}
+  - {floor_factor: 0.8252, unfused_quantisation: 0.3832, sustained_flops: 0.8349, weight_streaming: 0.9969, attention_speed: 1.006, latent_speed: 0.7255, latent_overhead: 6.569 us, expert_streaming: 0.8771, expert_floor: 0.6298, nvfp4_backend: 0.312, widened_streaming: 0.9687, expert_skew: 1.482, rank_imbalance: 0.4583, collective_speed: 0.8983, straggler_wait: 1.654 us, exchange_slowdown: 2.212, remote_hops: 33.19, small_kernel: 3.138 us, aging: 0.421, expert_aging: 0.1003, step_overhead: 421 us, sequence_overhead: 4.19 us, draft_overhead: 239.7 us, launch_time: 25.05 us, expert_launches: 9.71, request_overhead: 10.93 ms, token_overhead: 2.401 us, handover_overhead: 92.1 ms, first_token_steps: 2.173, prompt_hold: 52.25, transfer_share: 0.4923, drain_share: 0.04614, fill_share: 0.04702, source: fitted to 2586 rows}
+  - {for: mean, burst_share: 0.1901, source: fitted to 526 rows}
+  - {for: median, burst_share: 0.01559, source: fitted to 1485 rows}
+  - {for: unstated, burst_share: 0.2199, source: fitted to 575 rows}
+  - {architecture: ampere, floor_factor: 0.8133, sustained_flops: 1.01, weight_streaming: 1.009, attention_speed: 1.048, expert_streaming: 1.06, collective_speed: 0.8913, source: fitted to 25 rows}
+  - {architecture: hopper, floor_factor: 0.7238, sustained_flops: 0.9083, weight_streaming: 0.9906, attention_speed: 0.9225, latent_overhead: 13.55 us, expert_streaming: 0.8188, collective_speed: 0.8381, source: fitted to 950 rows}
+  - {architecture: blackwell, floor_factor: 0.6551, sustained_flops: 0.9667, weight_streaming: 1.073, attention_speed: 0.9418, latent_overhead: 0 us, expert_streaming: 0.892, collective_speed: 0.9843, source: fitted to 1037 rows}
+  - {architecture: cdna3, floor_factor: 0.7617, sustained_flops: 0.5467, weight_streaming: 1.103, attention_speed: 0.8888, latent_overhead: 22.74 us, expert_streaming: 0.3756, collective_speed: 1.045, source: fitted to 203 rows}
+  - {architecture: cdna4, floor_factor: 0.9362, sustained_flops: 0.4888, weight_streaming: 0.9386, attention_speed: 0.8516, latent_overhead: 3.419 us, expert_streaming: 0.8268, collective_speed: 1.22, source: fitted to 363 rows}
+  - {architecture: gaudi, floor_factor: 0.8158, sustained_flops: 0.9576, weight_streaming: 0.9815, attention_speed: 1.015, collective_speed: 0.9983, source: fitted to 8 rows}
+  - {engine: other, small_kernel: 2.939 us, step_overhead: 407.2 us, sequence_overhead: 4.035 us, request_overhead: 10.29 ms, first_token_steps: 1.733, source: fitted to 59 rows}
+  - {engine: other, architecture: cdna4, launch_time: 21.44 us, source: fitted to 51 rows}
+  - {engine: other, architecture: gaudi, launch_time: 24.66 us, source: fitted to 8 rows}
+  - {engine: sglang, small_kernel: 4.724 us, step_overhead: 528.1 us, sequence_overhead: 4.922 us, request_overhead: 12.73 ms, first_token_steps: 2.429, source: fitted to 606 rows}
+  - {engine: sglang, architecture: hopper, launch_time: 29.57 us, source: fitted to 91 rows}
+  - {engine: sglang, architecture: blackwell, launch_time: 64.82 us, source: fitted to 271 rows}
+  - {engine: sglang, architecture: cdna3, launch_time: 24.52 us, source: fitted to 67 rows}
+  - {engine: sglang, architecture: cdna4, launch_time: 23.68 us, source: fitted to 177 rows}
+  - {engine: trtllm, small_kernel: 2.119 us, step_overhead: 336.9 us, sequence_overhead: 3.557 us, request_overhead: 12.27 ms, first_token_steps: 2.638, source: fitted to 1240 rows}
+  - {engine: trtllm, architecture: ampere, launch_time: 25.01 us, source: fitted to 25 rows}
+  - {engine: trtllm, architecture: hopper, launch_time: 19.45 us, source: fitted to 637 rows}
+  - {engine: trtllm, architecture: blackwell, launch_time: 28.5 us, source: fitted to 578 rows}
+  - {engine: vllm, small_kernel: 3.64 us, step_overhead: 475.5 us, sequence_overhead: 4.571 us, request_overhead: 8.523 ms, first_token_steps: 1.695, source: fitted to 681 rows}
+  - {engine: vllm, architecture: hopper, launch_time: 19.14 us, source: fitted to 222 rows}
+  - {engine: vllm, architecture: blackwell, launch_time: 26.84 us, source: fitted to 188 rows}
+  - {engine: vllm, architecture: cdna3, launch_time: 26.78 us, source: fitted to 136 rows}
+  - {engine: vllm, architecture: cdna4, launch_time: 22.35 us, source: fitted to 135 rows}
 training:
   - {matmul_speed: 0.9428, matmul_tuning: 1.048, accumulation_exposure: 0.5418, attention_speed: 0.7438, attention_tuning: 0.8264, fp8_attention_speed: 1.507, packed_share: 1, score_passes: 13.77, elementwise_passes: 1.491, adapter_passes: 0.66, small_kernel: 4.257 us, launch_time: 24.44 us, expert_speed: 1.2, expert_streams: 0.8148, expert_row_passes: 11.09, expert_bias_passes: 9.634, expert_host_time: 3.501 ms, capped_host_share: 0.4268, exchange_slowdown: 0.406, remote_slowdown: 0.494, interleaved_share: 0.4923, tp_exposure: 0.3713, all_reduce_exposure: 0.9916, cp_exposure: 0.3837, pp_exposure: 0.5834, dp_exposure: 0.5096, optimizer_passes: 0.746, step_overhead: 12.03 ms, jitter: 0.006492, kernel_aging: 0.008243, aging: 0.05649, expert_aging: 0.3625, unfused_experts: 0.9541, activation_share: 0.8789, source: fitted to 516 rows}
   - {for: bf16, format_speed: 0.93, source: fitted to 264 rows}
@@ -191,7 +191,7 @@ evidence:
       vllm: {first: 2025-10, last: 2026-03, typical: 2025-10, versions: {"0.10": 2025-10, "0.10.1": 2025-10, "0.10.2": 2025-10, "0.15": 2026-02, "0.15.1": 2026-02, "0.18": 2026-03, "0.18.0": 2026-03}}
   training:
     model_sizes: [123636480, 353616896, 756917760, 1311213568, 2645690880, 3554860032, 6649024512, 6738415616, 7457771520, 8030261248, 8539869184, 12841210880, 13015864320, 15628376064, 16106526720, 18434463744, 20246452224, 21265618944, 29956742144, 30532122624, 39074930688, 64838443008, 68976648192, 69794603008, 70553706496, 76022999040, 116829156672, 118449039360, 145586270208, 174577692672, 177169772544, 235093634560, 313535774720, 315684820992, 341025638400, 402699272192, 405853388800, 461444696064, 529535201280, 671026404352, 1007950259200]
-    features: [a pipeline under megatron, a pipeline under mlperf, a pipeline under other, a pipeline with sharded gradients under other, bf16 training, experts, experts under megatron, fp8 training, grouped attention, latent attention, mxfp8 training, nvfp4 training, windowed attention]
+    features: [a pipeline under megatron, a pipeline under mlperf, a pipeline under other, a pipeline with sharded gradients under other, bf16 training, experts, experts under megatron, fp8 training, fp8 training on AMD GPUs, grouped attention, latent attention, mxfp8 training, nvfp4 training, windowed attention]
     releases:
       composer: {first: 2023-05, last: 2024-01, typical: 2023-10, versions: {}}
       megatron: {first: 2021-04, last: 2026-08, typical: 2025-06, versions: {}}
@@ -201,17 +201,17 @@ evidence:
   spreads:
     MoE training step_s: {known: [0.86, 1.27], new_model: [0.738, 1.34], new_gpu: [0.781, 1.3], new_architecture: [0.762, 1.33]}
     MoE training tok_s_per_gpu: {known: [0.79, 1.17], new_model: [0.747, 1.35], new_gpu: [0.771, 1.28], new_architecture: [0.751, 1.31]}
-    aggregated output_tok_s_per_gpu: {known: [0.828, 1.15], new_model: [0.813, 1.19], new_gpu: [0.813, 1.17], new_architecture: [0.723, 1.42]}
-    aggregated tpot_ms: {known: [0.862, 1.2], new_model: [0.815, 1.23], new_gpu: [0.824, 1.23], new_architecture: [0.721, 1.44]}
-    aggregated ttft_ms: {known: [0.71, 2.51], new_model: [0.663, 2.75], new_gpu: [0.686, 3.03], new_architecture: [0.598, 3.38]}
+    aggregated output_tok_s_per_gpu: {known: [0.829, 1.15], new_model: [0.814, 1.19], new_gpu: [0.814, 1.17], new_architecture: [0.724, 1.42]}
+    aggregated tpot_ms: {known: [0.86, 1.2], new_model: [0.817, 1.23], new_gpu: [0.825, 1.23], new_architecture: [0.718, 1.45]}
+    aggregated ttft_ms: {known: [0.709, 2.51], new_model: [0.664, 2.75], new_gpu: [0.685, 3.05], new_architecture: [0.598, 3.41]}
     collective across domains us: {known: [0.658, 1.99], new_model: [0.631, 2.13], new_gpu: [0.609, 2.13], new_architecture: [0.58, 2.3]}
     collective in one domain us: {known: [0.843, 1.19], new_model: [0.829, 1.21], new_gpu: [0.829, 1.21], new_architecture: [0.814, 1.76]}
     decode attention us: {known: [0.857, 1.21], new_model: [0.844, 1.23], new_gpu: [0.828, 1.23], new_architecture: [0.813, 1.56]}
     dense training step_s: {known: [0.914, 1.09], new_model: [0.906, 1.1], new_gpu: [0.861, 1.23], new_architecture: [0.816, 1.26]}
     dense training tok_s_per_gpu: {known: [0.918, 1.09], new_model: [0.91, 1.1], new_gpu: [0.81, 1.16], new_architecture: [0.793, 1.23]}
-    disaggregated output_tok_s_per_gpu: {known: [0.623, 1.21], new_model: [0.553, 1.23], new_gpu: [0.558, 1.23], new_architecture: [0.526, 1.46]}
-    disaggregated tpot_ms: {known: [0.802, 1.34], new_model: [0.784, 1.45], new_gpu: [0.784, 1.38], new_architecture: [0.638, 1.42]}
-    disaggregated ttft_ms: {known: [0.588, 8.9], new_model: [0.558, 11.1], new_gpu: [0.547, 11.1], new_architecture: [0.515, 14.1]}
+    disaggregated output_tok_s_per_gpu: {known: [0.622, 1.21], new_model: [0.555, 1.23], new_gpu: [0.56, 1.23], new_architecture: [0.529, 1.47]}
+    disaggregated tpot_ms: {known: [0.805, 1.34], new_model: [0.787, 1.45], new_gpu: [0.787, 1.38], new_architecture: [0.639, 1.42]}
+    disaggregated ttft_ms: {known: [0.585, 8.87], new_model: [0.554, 11], new_gpu: [0.543, 11], new_architecture: [0.511, 14]}
     exchange across domains us: {known: [0.791, 1.32], new_model: [0.772, 1.35], new_gpu: [0.772, 2.24], new_architecture: [0.753, 2.42]}
     exchange in one domain us: {known: [0.872, 1.19], new_model: [0.86, 1.21], new_gpu: [0.85, 1.33], new_architecture: [0.836, 1.37]}
     gemm us: {known: [0.902, 1.13], new_model: [0.892, 1.15], new_gpu: [0.862, 1.15], new_architecture: [0.849, 2.07]}

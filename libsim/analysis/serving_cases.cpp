@@ -98,7 +98,6 @@ Figures evaluate(const Run& run, const Bench& bench) {
     constexpr int small_chunk = 2048;
     ServingConstants& engine = device.serving;
     engine.memory_fraction = 1;
-    engine.logit_bytes = 0;
     engine.headroom = engine.headroom_per_token = engine.least_headroom = {};
     solution =
         solve_run(run, {run.drive.users, run.drive.prefill_chunk.value_or(small_chunk)}, device);

@@ -55,10 +55,7 @@ MemoryAccount stage_account(const Worker& worker, const Stage& stage, double con
   if (drafts) account.weights += worker.drafter_weights;
 
   if (!device.weights_only) {
-    // A step's activations are freed before its tokens are sampled.
-    account.activations =
-        std::max((prefill_chunk + workspace_decode_tokens) * layers.activations,
-                 samples ? engine.max_batch * layers.vocab * engine.logit_bytes * byte : Bytes{});
+    account.activations = (prefill_chunk + workspace_decode_tokens) * layers.activations;
     if (worker.layout().worker_gpus() > 1) account.collectives = engine.collective_reserve;
     account.graphs = engine.graph_reserve;
     account.runtime = engine.runtime_reserve + account.collectives + account.graphs;
@@ -66,6 +63,16 @@ MemoryAccount stage_account(const Worker& worker, const Stage& stage, double con
     if (drafts)
       account.kv_per_sequence +=
           cache_size(*worker.drafter, worker.drafter->stages.front(), context);
+  }
+
+  // A step's activations are freed before its tokens are sampled. Where the sampler would take most
+  // of what the weights leave, the batch limit is taken to be lowered until it takes half.
+  double batch_limit = engine.max_batch;
+  if (samples && engine.logit_bytes > 0 && !device.weights_only) {
+    const Bytes logits = layers.vocab * engine.logit_bytes * byte;
+    const Bytes room = cache_pool(account, prefill_chunk, engine) + account.activations;
+    batch_limit = std::clamp(room / logits / 2, 1.0, engine.max_batch);
+    account.activations = std::max(account.activations, batch_limit * logits);
   }
 
   const Bytes taken = account.weights + account.activations + account.runtime;
@@ -77,7 +84,7 @@ MemoryAccount stage_account(const Worker& worker, const Stage& stage, double con
                      : account.kv_per_sequence > Bytes{} ? pool / account.kv_per_sequence
                                                          : engine.max_batch;
   account.max_sequences =
-      static_cast<int>(std::min(fit, engine.max_batch)) * worker.layout().attention_dp;
+      static_cast<int>(std::min(fit, batch_limit)) * worker.layout().attention_dp;
   return account;
 }
 

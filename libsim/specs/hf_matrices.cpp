@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "specs/hf_keys.hpp"
+#include "specs/hf_patterns.hpp"
 
 namespace llmsim {
 namespace {
@@ -175,7 +176,9 @@ std::vector<std::string> MatrixNames::names(const Matrix& matrix, std::size_t in
   // Experts are numbered, or stacked in one tensor, which a module named `moe` may hold itself.
   std::vector<std::string> modules{matrix.module};
   if (matrix.experts > 0) {
-    modules = {fmt::format("{}.experts.{}", matrix.module, expert), matrix.module + ".experts"};
+    modules = {fmt::format("{}.experts.{}", matrix.module, expert)};
+    if (words_->contains(std::string(stacked_experts)))
+      modules.push_back(matrix.module + ".experts");
     if (matrix.module == "moe")
       modules.insert(modules.end(), {"moe", "experts", fmt::format("experts.{}", expert)});
   }

@@ -153,6 +153,13 @@ bool ModulePatterns::fits_wildcard(const std::string& module, Deadline deadline)
 
 void ModulePatterns::add_words(std::set<std::string>& words) const {
   const auto add_entry = [&](const Entry& entry) {
+    const std::string& text = entry.written.value;
+    for (const std::string_view start : {"experts.", "experts\\."}) {
+      const std::size_t at = text.find(start);
+      const char next = at == std::string::npos ? ' ' : text[at + start.size()];
+      if (next == '(' || std::isalpha(static_cast<unsigned char>(next)) != 0)
+        words.emplace(stacked_experts);
+    }
     bool after_experts = false;
     for (const std::string& word : words_of(entry.written.value)) {
       if (after_experts && std::isdigit(static_cast<unsigned char>(word.front())) != 0)

@@ -19,6 +19,8 @@ namespace llmsim {
 
 /// Stands among the words of some patterns if one names a single expert.
 inline constexpr std::string_view numbered_expert = "experts.N";
+/// The same if one names a matrix of all experts at once.
+inline constexpr std::string_view stacked_experts = "experts.all";
 
 /// The modules that a quantisation config names. A name or a glob matches any run of the dotted
 /// parts of a module's name, so `gate` is not `gate_proj`. After `re:` comes a regular expression,

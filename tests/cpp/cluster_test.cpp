@@ -74,12 +74,12 @@ TEST_CASE("a run with more than 10 ECC errors an hour is rejected") {
   CHECK_THAT(card.warnings.at(0), ContainsSubstring("10.5 ECC errors"));
 }
 
-TEST_CASE("a figure above the wire's rate is flagged") {
+TEST_CASE("a figure above the wire's rate is rejected") {
   // A switch that reduces lets each GPU send its data once, at 450 GB/s. NCCL reports that as
   // 2 x 7/8 x 450 = 787.5 GB/s.
   CHECK(card_of({{.figures = {{link_metric, 780}}}}).warnings.empty());
-  CHECK_THAT(card_of({{.figures = {{link_metric, 1575}}}}).warnings.at(0),
-             ContainsSubstring("200% of the datasheet's or the wire's rate"));
+  CHECK_THROWS_WITH(card_of({{.figures = {{link_metric, 1575}}}}),
+                    ContainsSubstring("200% of the datasheet's or the wire's rate"));
 }
 
 TEST_CASE("stability is the coefficient of variation of repeated runs") {

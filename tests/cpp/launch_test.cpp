@@ -86,13 +86,17 @@ TEST_CASE("launch: each engine's memory fraction has its own meaning") {
                       .settings = {{"engine.serving.memory_fraction", "1"},
                                    {"engine.serving.free_memory_fraction", "0.5"}}};
   const MemoryAccount memory = answer(point.job, point.deployment).memory;
-  const double weights = memory.weights / memory.capacity;
-  const double taken = weights + (memory.activations + memory.runtime) / memory.capacity;
+  const Bytes pool = (memory.capacity - memory.weights - memory.activations - memory.runtime) / 2;
+  const Bytes usable = memory.capacity - 1 * gibibyte;  // Less the driver's.
   CHECK_THAT(value_of(point.under("trtllm"), "_memory_fraction"), WithinAbs(0.5, 1e-3));
   CHECK_THAT(value_of(point.under("sglang"), "--mem-fraction-static"),
-             WithinAbs(weights + (1 - taken) / 2, 1e-3));
+             WithinAbs((memory.weights + pool) / (usable - 1.9 * gibibyte), 1e-3));
+  Job moved = point.job;  // vLLM's sampler takes more than SGLang's.
+  moved.engine.name = "vllm";
+  const MemoryAccount own = answer(moved, point.deployment).memory;
+  const Bytes unused = (own.capacity - own.weights - own.activations - own.runtime) / 2;
   CHECK_THAT(value_of(point.under("vllm"), "--gpu-memory-utilization"),
-             WithinAbs(taken + (1 - taken) / 2, 1e-3));
+             WithinAbs(1 - unused / usable, 1e-3));
   CHECK_THAT(notes(point.under("vllm")), ContainsSubstring("--engine vllm"));
   CHECK_THAT(notes(point.under("sglang")), !ContainsSubstring("--engine"));
 }
@@ -262,10 +266,10 @@ TEST_CASE("launch: points that no command runs") {
   const Case too_big("deepseek-r1", {});
   CHECK(std::holds_alternative<Infeasible>(launch(too_big.job, too_big.deployment, "vllm")));
 
-  // 141 GB of weights fit an H200's 151 GB only if nothing else takes memory.
+  // 141 GB of weights fit an H200's 151 GB, but not the share of it that SGLang sets aside.
   Case tight("llama-3.1-70b", {});
   tight.job.engine.name = "weights-only";
-  refused(tight.under("vllm"), "Under vllm");
+  refused(tight.under("sglang"), "Under sglang");
 }
 
 TEST_CASE("launch: a command takes a worker's GPUs, and none of the user's text") {

@@ -73,7 +73,7 @@ TEST_CASE("a memory fraction is of the whole device or of what is free, as the e
     Device device{.capacity = 180 * gibibyte,
                   .serving = {.memory_fraction = of_whole, .free_memory_fraction = of_free}};
     const MemoryAccount loaded = memory_account(worker, 1024, 0, device);
-    device.serving.runtime_reserve = 150 * gibibyte - loaded.weights - loaded.activations;
+    device.serving.graph_reserve = 150 * gibibyte - loaded.weights - loaded.activations;
     return memory_account(worker, 1024, 0, device).kv_pool.in(gibibyte);
   };
   CHECK_THAT(pool(0.9, 1), WithinRel(12.0, 1e-9));

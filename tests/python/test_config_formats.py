@@ -67,6 +67,11 @@ CASES = {
         None,
         [(4 * (ATTENTION - 256 * 256) + 256 * 1000, 8), (4 * 8 * EXPERT / 3, 4.5)],
     ),
+    "stacked experts": (
+        groups(nvfp4=["re:.*mlp\\.experts\\.gate_up_proj$"]),
+        None,
+        [(4 * 8 * EXPERT * 2 / 3, 4.5)],
+    ),
     "the experts' own format": (
         FP8_BLOCK | {"expert_dtype": "fp4"},
         None,

@@ -31,6 +31,14 @@ def test_vllm_takes_its_fraction_less_weights_and_the_samplers_peak():
     assert found.kv_pool_bytes == pytest.approx(0.8 * (H100 - GIB) - found.weight_bytes - sampler)
 
 
+def test_a_full_gpu_gets_a_lower_batch_limit_and_a_command_that_says_so():
+    question = {"engine": "vllm", "as_of": "2025-10", "isl": 16, "osl": 16, "concurrency": 1024}
+    found = llmsim.estimate("gpt-oss-120b", "h100-sxm", **question, launch="vllm")
+    assert found.memory.activation_bytes == pytest.approx(found.memory.kv_pool_bytes)
+    most = found.memory.activation_bytes // (201088 * 38.8)
+    assert f"--max-num-seqs {most:.0f} " in found.launch.command
+
+
 def test_vllms_defaults_follow_the_release_and_the_gpu():
     assert memory(engine="vllm").unused_bytes == 0
     assert memory(engine="vllm", as_of="2026-07").unused_bytes == pytest.approx(0.08 * (H100 - GIB))

@@ -65,8 +65,9 @@ def test_model():
     assert long.precision == llmsim.Precision("bf16", "fp8", "fp8", "mxfp4", "fp8", "fp8")
     # In 3 layers a token skips 6 experts, each of three matrices and their biases.
     assert long.total_params - long.active_params == 3 * 6 * (3 * 1024 * 512 + 2 * 512 + 1024)
-    # Past the window, only the latent layers grow: by their latent, rotary and indexer keys.
-    assert long.kv_bytes_per_sequence - short.kv_bytes_per_sequence == 1024 * 3 * (128 + 32 + 32)
+    # Past the window, only the latent layers grow: by their latent, rotary and indexer keys. The
+    # first and the last have a scale of 4 bytes, and the second stays 16-bit.
+    assert long.kv_bytes_per_sequence - short.kv_bytes_per_sequence == 1024 * 3 * (132 + 64 + 36)
 
 
 def test_engine():

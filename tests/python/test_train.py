@@ -85,7 +85,11 @@ def test_a_missing_figure_is_nan():
 
 
 def test_no_keyword_is_ignored():
-    for key in inspect.signature(llmsim.train).parameters.keys() - {"progress", "scaling"}:
+    for key in inspect.signature(llmsim.train).parameters.keys() - {
+        "progress",
+        "scaling",
+        "ignore_key",
+    }:
         with pytest.raises(llmsim.InputError, match="nonsense"):
             train(**{key: "nonsense/x"})
 
