@@ -310,7 +310,7 @@ harmless:
    "*initializer_*", gradient_checkpointing, pretraining_tp, ep_size, "*_loss_*", "*_loss", seq_aux,
    "*jitter*", move_model_to_device, for_llm_compressor, verbose, embedding_fraction,
    rescale_prenorm_residual, use_parallel_embedding, org_vocab_size, onnx_safe, "_*",
-   description, license, "author*", "comment*", "*_url", "*_cache_dir", is_causal,
+   description, license, "author*", "comment*", remarks, note, notes, "*_url", "*_cache_dir", is_causal,
    "mtp_*", index_share_for_mtp_iteration,
    # Positions, activations, norms and scalar factors.
    "rope_*", "*_rope_*", "rotary*", "partial_rotary_factor*", yarn_only_types, "activation_situ_*",

@@ -172,6 +172,7 @@ std::optional<std::string> read_projected_engine(const Field& file,
   const std::optional<Field> sweeps = projection->find("sweep");
   if (!sweeps) return name;
   std::vector<std::string_view> constants;
+  constants.reserve(result.assumptions.size());
   for (const Assumption& constant : result.assumptions) constants.emplace_back(constant.title);
   sweeps->expect_keys(constants);
   for (Assumption& constant : result.assumptions) {

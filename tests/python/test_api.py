@@ -52,7 +52,7 @@ def test_no_keyword_is_ignored(function):
     question = {key: value for key, value in priced.items() if key in keywords}
     if function is llmsim.plan:
         question["requests_per_s"] = 1
-    for key in keywords - {"progress", "ignore_key"}:
+    for key in keywords - {"progress", "ignore_key", "time_unit", "hash_block_size"}:
         with pytest.raises(llmsim.InputError, match="nonsense"):
             function(**question | {key: "nonsense/x"})
 

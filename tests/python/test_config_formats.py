@@ -179,7 +179,7 @@ def test_what_cannot_change_the_cost_passes_in_silence(tmp_path):
     "line",
     [
         "estimate {serving}",
-        "estimate {serving} --model qwen3-4b --draft-model m --draft-tokens 2 --acceptance-rate 0.5",
+        "estimate {serving} --model qwen3-4b --draft-model m --draft-tokens 2 --accepted-tokens 2",
         "frontier {serving} --gpus 1",
         "plan {serving} --requests-per-s 1",
         "replay {serving} --requests-per-s 1 --requests 5",
