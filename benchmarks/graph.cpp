@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "graph/cost_graph.hpp"
-#include "serving/service.hpp"
+#include "serving/resolved_job.hpp"
 
 namespace llmsim {
 namespace {
@@ -137,11 +137,11 @@ void compare(const std::string& model, Encoding weights, const std::string& syst
   const Job job{.model = load_model(model),
                 .workload = {.isl = static_cast<int>(context), .osl = 500},
                 .precision = {.weights = Format{weights}}};
-  const Service service = settle(job);
+  const ResolvedJob resolved = resolve(job);
   const Device device =
-      make_platform(load_system(system_name), job.engine, service.precision).device;
+      make_platform(load_system(system_name), job.engine, resolved.precision).device;
   const CostGraph graph =
-      build_graph(service.model, service.precision, layout, device.scale_up.domain);
+      build_graph(resolved.model, resolved.precision, layout, device.scale_up.domain);
 
   for (const double prompt_tokens : {0.0, context}) {
     const std::vector<Input> inputs = make_inputs(layout, prompt_tokens);

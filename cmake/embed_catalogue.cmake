@@ -8,7 +8,7 @@ foreach(path IN LISTS files)
   file(READ "${ROOT}/${path}" text)
   string(APPEND entries "      {\"${path}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"specs/embedded.hpp\"
+file(WRITE "${OUTPUT}" "#include \"yaml/embedded.hpp\"
 
 std::span<const llmsim::EmbeddedFile> llmsim::embedded_files() {
   static constexpr EmbeddedFile files[] = {

@@ -17,12 +17,10 @@ add_link_options(${sanitizers})
 # Removes from a list of the core's sources those that the build does not run.
 function(llmsim_keep_sanitized sources)
   if(LLMSIM_SANITIZE STREQUAL "thread")
-    set(comparison ${${sources}})
-    list(FILTER comparison INCLUDE REGEX "/libsim/analysis/(compare|mixture|scored_run|shapley)[^/]*$")
-    list(FILTER ${sources} EXCLUDE REGEX "/libsim/(analysis|cluster|replay)/[^/]*$")
-    list(APPEND ${sources} ${comparison})
+    list(FILTER ${sources} EXCLUDE REGEX
+         "/libsim/(commands|results|cluster|planning|calibration|replay|launch|studies/(study|claims))")
   elseif(LLMSIM_SANITIZE STREQUAL "fuzzer")
-    list(FILTER ${sources} EXCLUDE REGEX "/libsim/specs/disk\\.cpp$")  # See fuzz/memory_disk.hpp.
+    list(FILTER ${sources} EXCLUDE REGEX "/libsim/base/disk\\.cpp$")  # See fuzz/memory_disk.hpp.
   endif()
   set(${sources} ${${sources}} PARENT_SCOPE)
 endfunction()
@@ -32,11 +30,12 @@ endfunction()
 function(llmsim_tune_sanitized target)
   get_property(units TARGET ${target} PROPERTY SOURCES)
   foreach(unit IN LISTS units)
-    if(unit MATCHES "/libsim_(specs|kernels|graph|serving|training|search)_[0-9]+\\.cpp$"
+    if(unit MATCHES "/libsim_(base|yaml|specs|engines|kernels|graph|serving|training|search)_[0-9]+\\.cpp$"
        AND NOT LLMSIM_SANITIZE STREQUAL "thread")
       set_property(SOURCE "${unit}" APPEND PROPERTY COMPILE_OPTIONS -O1)
     endif()
-    if(unit MATCHES "/libsim_(specs|analysis)_[0-9]+\\.cpp$" AND LLMSIM_SANITIZE STREQUAL "fuzzer")
+    if(unit MATCHES "/libsim_(base|yaml|huggingface|specs|engines|options|calibration|studies)_[0-9]+\\.cpp$"
+       AND LLMSIM_SANITIZE STREQUAL "fuzzer")
       set_property(SOURCE "${unit}" APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
     endif()
   endforeach()

@@ -50,6 +50,7 @@ function(llmsim_build_in_units target)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${llmsim_SOURCE_DIR}")
     cmake_path(GET source PARENT_PATH folder)
+    string(REGEX MATCH "^[^/]+(/[^/]+)?" folder "${folder}")  # Deeper folders share their units.
     string(MAKE_C_IDENTIFIER "${folder}" name)
     list(APPEND names ${name})
     list(APPEND files_of_${name} "${source}")

@@ -1,8 +1,8 @@
-// Linked in place of libsim/specs/disk.cpp.
+// Linked in place of libsim/base/disk.cpp.
 
 #include "memory_disk.hpp"
 
-#include "specs/disk.hpp"
+#include "base/disk.hpp"
 
 namespace llmsim {
 namespace {

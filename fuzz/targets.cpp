@@ -8,12 +8,12 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "base/decode.hpp"
+#include "base/month.hpp"
+#include "engines/engine.hpp"
 #include "llmsim/llmsim.hpp"
 #include "memory_disk.hpp"
-#include "specs/decode.hpp"
-#include "specs/engine.hpp"
-#include "specs/fields.hpp"
-#include "specs/month.hpp"
+#include "yaml/fields.hpp"
 
 namespace llmsim::fuzz {
 namespace {
@@ -75,7 +75,7 @@ void scenario(std::string_view input) {
 
 /// One value, as each type that a field may have.
 void quantity(std::string_view input) {
-  const Node node{.kind = Node::Kind::scalar, .text = std::string(input)};
+  const YamlNode node{.kind = YamlNode::Kind::scalar, .text = std::string(input)};
   const Field field(node, "field");
   accepts([&] { return field.integer(); });
   accepts([&] { return field.share({0, 1}); });

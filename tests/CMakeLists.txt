@@ -1,8 +1,9 @@
-file(GLOB test_sources CONFIGURE_DEPENDS cpp/*_test.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS cpp/*_test.cpp)
 if(LLMSIM_SANITIZE STREQUAL "thread")
-  set(test_sources cpp/threads_test.cpp)
+  set(test_sources cpp/search/threads_test.cpp)
 endif()
 add_executable(llmsim_tests ${test_sources})
+target_include_directories(llmsim_tests PRIVATE cpp)
 target_link_libraries(llmsim_tests PRIVATE llmsim_core Catch2::Catch2)
 # The tests spend their time in the core, and Catch2's macros are slow to optimise.
 llmsim_compile_options(llmsim_tests -O0)

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "analysis/case.hpp"
-#include "analysis/forecast.hpp"
+#include "base/text.hpp"
+#include "calibration/case.hpp"
+#include "calibration/forecast.hpp"
 #include "cluster/profiles.hpp"
 #include "kernels/fabric.hpp"
 #include "specs/checker.hpp"
-#include "specs/keywords.hpp"
-#include "specs/text.hpp"
+#include "yaml/keywords.hpp"
 
 namespace llmsim {
 namespace {
@@ -109,17 +109,18 @@ Probe probe_kernel(const Field& row, const std::string& table, const System& sys
 }
 
 /// The cells that say what was run.
-std::string test_of(const Node& row) {
+std::string test_of(const YamlNode& row) {
   std::string test;
-  for (const Node& cell : row.children) {
+  for (const YamlNode& cell : row.children) {
     const bool label = cell.key == "case_id" || cell.key == "date" || cell.key == "source";
     if (!label && !cell.key.starts_with("measured_")) test += cell.key + "=" + cell.text + " ";
   }
   return test;
 }
 
-std::optional<ClusterReading> reading_of(const Node& node, const Case& read, const Prediction& row,
-                                         const System& system, Scorecard& card) {
+std::optional<ClusterReading> reading_of(const YamlNode& node, const Case& read,
+                                         const Prediction& row, const System& system,
+                                         Scorecard& card) {
   const auto ratio = [&](std::string_view metric) -> std::optional<double> {
     const auto found = std::ranges::find(row.forecasts, metric, &Forecast::metric);
     if (found == row.forecasts.end() || !found->measured) return std::nullopt;
@@ -180,7 +181,7 @@ std::vector<ClusterReading> readings_of(const System& system, int gpus,
             gpus > system.scale_up.domain, card);
 
   for (const CaseTable& table : results.tables) {
-    const Casebook book = read_cases({&table, 1}, results.options, {}, &system);
+    const CaseInputs book = read_cases({&table, 1}, results.options, {}, &system);
     const std::vector<Prediction> rows = predict_all(book, book.engines);
     const std::size_t before = readings.size();
     const int rejected = card.rejected_readings;

@@ -2,15 +2,15 @@
 
 #include <filesystem>
 
-#include "specs/fields.hpp"
-#include "specs/lookup.hpp"
-#include "specs/references.hpp"
-#include "specs/text.hpp"
+#include "base/text.hpp"
+#include "yaml/fields.hpp"
+#include "yaml/lookup.hpp"
+#include "yaml/references.hpp"
 
 namespace llmsim {
 
 void read_runs_file(const std::string& path, RunsFile& into) {
-  const Node document = read_document(path);
+  const YamlNode document = read_document(path);
   check_version(document);
   const Field file(document, "");
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
@@ -18,20 +18,20 @@ void read_runs_file(const std::string& path, RunsFile& into) {
   for (const std::string key : {"system", "gpus", "provider", "cluster", "date"}) {
     const std::optional<Field> label = file.find(key);
     if (!label) continue;
-    Node own = label->node();
+    YamlNode own = label->node();
     own.text = label->text();
     if (key == "system")
       own.text = anchored(Shelf::systems, own.text, folder.empty() ? "." : folder);
-    const Node* earlier = into.labels.find(key);
+    const YamlNode* earlier = into.labels.find(key);
     if (earlier != nullptr && key != "date" && earlier->text != own.text)
       label->refuse("differs from " + in_quotes(earlier->text) + " in " + earlier->origin);
     into.labels.child(key) = own;
   }
   for (const Field& entry : file["runs"].items()) {
     ClusterRun& run = into.runs.emplace_back(ClusterRun{.name = entry.node().origin});
-    if (entry.node().kind != Node::Kind::map)
+    if (entry.node().kind != YamlNode::Kind::map)
       entry.refuse("must map metrics to figures, as in {fp8_tflops: 1400}");
-    for (const Node& figure : entry.node().children) {
+    for (const YamlNode& figure : entry.node().children) {
       const Field value = entry[figure.key];
       (figure.key == "ecc_errors_per_hour" ? run.ecc_errors_per_hour : run.figures[figure.key]) =
           figure.key == "variation" ? value.share({1e-9, 1}) : value.number(any_finite);

@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "llmsim/cluster.hpp"
-#include "specs/document.hpp"
+#include "yaml/document.hpp"
 
 namespace llmsim {
 
 /// What files of runs say.
 struct RunsFile {
-  Node labels{.kind = Node::Kind::map};  ///< `system`, `gpus`, `provider`, `cluster` and `date`.
+  YamlNode labels{
+      .kind = YamlNode::Kind::map};  ///< `system`, `gpus`, `provider`, `cluster` and `date`.
   std::vector<ClusterRun> runs;
 };
 

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "base/names.hpp"
+#include "engines/constants.hpp"
+#include "engines/engine.hpp"
 #include "llmsim/hardware.hpp"
 #include "llmsim/precision.hpp"
-#include "specs/constants.hpp"
-#include "specs/engine.hpp"
-#include "specs/names.hpp"
 
 namespace llmsim {
 

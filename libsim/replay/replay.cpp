@@ -5,24 +5,24 @@
 #include <algorithm>
 
 #include "replay/statistics.hpp"
-#include "serving/cluster.hpp"
 #include "serving/explain.hpp"
+#include "serving/pools.hpp"
 #include "specs/checker.hpp"
 #include "specs/trace.hpp"
 
 namespace llmsim {
 namespace {
 
-Pool pool_of(Role role, const Worker& worker, const Platform& platform, const Service& service,
+Pool pool_of(Role role, const Worker& worker, const Platform& platform, const ResolvedJob& resolved,
              int chunk, const Trace& trace) {
   return {.role = role,
           .worker = &worker,
           .device = &platform.device,
-          .demand = service.demand,
+          .demand = resolved.demand,
           .prefill_chunk = chunk,
           .block_tokens = trace.block_tokens,
-          .prefix_hit_rate = service.workload.prefix_hit_rate,
-          .kv_pool = memory_account(worker, service.demand.isl, role == Role::decode ? 0 : chunk,
+          .prefix_hit_rate = resolved.workload.prefix_hit_rate,
+          .kv_pool = memory_account(worker, resolved.demand.isl, role == Role::decode ? 0 : chunk,
                                     platform.device)
                          .kv_pool};
 }
@@ -75,24 +75,24 @@ Outcome<Replay> replay(const Job& job, const Deployment& deployment, const Trace
   if (const auto* infeasible = std::get_if<Infeasible>(&expected)) return *infeasible;
   const Estimate& steady = std::get<Estimate>(expected);
 
-  const Service service = settle(typical);
-  const Cluster cluster = make_cluster(service, loop);
-  const Platform platform = make_platform(deployment.system, job.engine, service.precision);
+  const ResolvedJob resolved = resolve(typical);
+  const Pools pools = make_pools(resolved, loop);
+  const Platform platform = make_platform(deployment.system, job.engine, resolved.precision);
   const Platform reader =
       make_platform(deployment.prefill ? deployment.prefill->system.value_or(deployment.system)
                                        : deployment.system,
-                    job.engine, service.precision);
+                    job.engine, resolved.precision);
   const int chunk = steady.point.prefill_chunk;
-  Site site{.decode = pool_of(cluster.prefill ? Role::decode : Role::both, cluster.worker, platform,
-                              service, chunk, trace),
-            .nearby = share_a_domain(cluster.one_system, steady.point.gpus, platform.device)};
-  if (cluster.prefill)
-    site.prefill = pool_of(Role::prefill, *cluster.prefill, reader, service, chunk, trace);
+  Site site{.decode = pool_of(pools.prefill ? Role::decode : Role::both, pools.worker, platform,
+                              resolved, chunk, trace),
+            .nearby = share_a_domain(pools.one_system, steady.point.gpus, platform.device)};
+  if (pools.prefill)
+    site.prefill = pool_of(Role::prefill, *pools.prefill, reader, resolved, chunk, trace);
 
   std::optional<Users> users;
   if (closed)
     users = {.count = closed->users, .ramp = closed->users / steady.point.requests_per_s * second};
-  Journal journal = simulate(site, trace, users, progress);
+  EventLog journal = simulate(site, trace, users, progress);
   if (std::ranges::all_of(journal.lives,
                           [](const Life& life) { return life.output_tokens == 0; })) {
     return Infeasible{.system = deployment.system.name,

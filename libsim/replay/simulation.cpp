@@ -84,7 +84,7 @@ class Simulation {
     if (site.prefill) rosters_.emplace_back(*site.prefill, order_.size());
   }
 
-  Journal run(const Progress& progress) {
+  EventLog run(const Progress& progress) {
     for (int user = 0; user < (users_ ? users_->count : 1) && next_ < order_.size(); ++user)
       send_next(users_ ? users_->ramp * user / users_->count : Time{});
     constexpr std::size_t events_between_polls = 8192;
@@ -216,13 +216,13 @@ class Simulation {
   std::size_t next_ = 0;
   std::size_t ended_ = 0;
   Harvest harvest_;
-  Journal journal_;
+  EventLog journal_;
 };
 
 }  // namespace
 
-Journal simulate(const Site& site, const Trace& trace, const std::optional<Users>& users,
-                 const Progress& progress) {
+EventLog simulate(const Site& site, const Trace& trace, const std::optional<Users>& users,
+                  const Progress& progress) {
   return Simulation(site, trace, users).run(progress);
 }
 

@@ -19,7 +19,7 @@ struct Life {
   int output_tokens = 0;  ///< Those that were emitted; 0 if it was rejected.
 };
 
-struct Journal {
+struct EventLog {
   std::vector<Life> lives;  ///< By arrival.
   std::int64_t cached_tokens = 0;
   std::int64_t preemptions = 0;
@@ -39,7 +39,7 @@ struct Users {
 };
 
 /// Runs until every request has ended. Without `users`, they arrive as the trace says.
-[[nodiscard]] Journal simulate(const Site& site, const Trace& trace,
-                               const std::optional<Users>& users, const Progress& progress);
+[[nodiscard]] EventLog simulate(const Site& site, const Trace& trace,
+                                const std::optional<Users>& users, const Progress& progress);
 
 }  // namespace llmsim

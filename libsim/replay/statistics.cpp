@@ -100,7 +100,7 @@ bool keep_steady(std::vector<Life>& lives, std::size_t users) {
 
 }  // namespace
 
-Replay statistics_of(Journal journal, int gpus, const RequestLimits& limits,
+Replay statistics_of(EventLog journal, int gpus, const RequestLimits& limits,
                      std::optional<int> users) {
   std::vector<Life>& lives = journal.lives;
   Replay result{.requests = std::ssize(lives),

@@ -23,7 +23,7 @@ class Sweep {
   Sweep(const Space& space, const Worker& worker, int chunk)
       : space_(&space), worker_(&worker), chunk_(chunk) {
     const Device& device = space.platform->device;
-    seats_ = memory_account(worker, reserved_context(space.service->demand, device), chunk, device)
+    seats_ = memory_account(worker, reserved_context(space.resolved->demand, device), chunk, device)
                  .max_sequences;
     batches_ = batch_grid(seats_);
     const Search& search = *space.search;
@@ -39,10 +39,10 @@ class Sweep {
 
   /// Looks at both ends, and then between them wherever `front` and the limits leave hope, down to
   /// runs of `finest` points.
-  void run(const std::vector<Candidate>& front, std::size_t finest, Findings& findings) {
+  void run(const std::vector<Candidate>& front, std::size_t finest, SearchState& state) {
     if (size_ == 0) return;
-    const End first = look(0, front, findings);
-    if (size_ > 1) refine(first, look(size_ - 1, front, findings), front, finest, findings);
+    const End first = look(0, front, state);
+    if (size_ > 1) refine(first, look(size_ - 1, front, state), front, finest, state);
   }
 
  private:
@@ -65,37 +65,38 @@ class Sweep {
     return {dp, dp * batches_[static_cast<int>(index)]};
   }
 
-  End look(std::size_t index, const std::vector<Candidate>& front, Findings& findings) const {
+  End look(std::size_t index, const std::vector<Candidate>& front, SearchState& state) const {
     const auto [dp, users] = choice_at(index);
-    const Demand& demand = space_->service->demand;
+    const Demand& demand = space_->resolved->demand;
     Candidate candidate{.layout = worker_->layout(), .concurrency = users, .prefill_chunk = chunk_};
     candidate.layout.dp = dp;
     const WorkerLoad load{.users = static_cast<double>(users),
                           .max_sequences = static_cast<double>(seats_),
                           .prefill_chunk = static_cast<double>(chunk_)};
-    const Loop loop = aggregated_loop(*worker_, dp, demand, load, space_->platform->device);
-    candidate = landed(candidate, loop, demand.osl);
-    ++findings.evaluated;
+    const SteadyState steady =
+        aggregated_loop(*worker_, dp, demand, load, space_->platform->device);
+    candidate = landed(candidate, steady, demand.osl);
+    ++state.evaluated;
     if (space_->within_limits(candidate) &&
         candidate.throughput >= space_->to_beat(front, candidate.speed)) {
-      findings.front.push_back(candidate);
+      state.front.push_back(candidate);
     }
-    return {index, candidate, loop.ttft - loop.held};
+    return {index, candidate, steady.ttft - steady.held};
   }
 
   void refine(const End& few, const End& many, const std::vector<Candidate>& front,
-              std::size_t finest, Findings& findings) const {
+              std::size_t finest, SearchState& state) const {
     if (many.index - few.index <= finest) return;
-    const double margin = margin_for(space_->service->demand);
+    const double margin = margin_for(space_->resolved->demand);
     const Candidate hope{
         .speed = margin * std::max(few.candidate.speed, many.candidate.speed),
         .throughput = margin * std::max(few.candidate.throughput, many.candidate.throughput),
         .ttft = std::min(few.unheld_ttft, many.unheld_ttft) / margin};
     if (!space_->within_limits(hope) || hope.throughput < space_->to_beat(front, hope.speed))
       return;
-    const End middle = look((few.index + many.index) / 2, front, findings);
-    refine(few, middle, front, finest, findings);
-    refine(middle, many, front, finest, findings);
+    const End middle = look((few.index + many.index) / 2, front, state);
+    refine(few, middle, front, finest, state);
+    refine(middle, many, front, finest, state);
   }
 
   const Space* space_;
@@ -110,7 +111,7 @@ class Sweep {
 /// more than if its GPUs only decoded, or only read prompts in the largest chunks.
 bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk,
                   const std::vector<Candidate>& front) {
-  const Demand& demand = space.service->demand;
+  const Demand& demand = space.resolved->demand;
   if (demand.osl <= 1) return true;
   const BatchGrid grid = batch_grid(curve.seats());
   const double margin = margin_for(demand);
@@ -137,14 +138,14 @@ bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk,
 
 }  // namespace
 
-void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Findings& findings) {
+void search_aggregated(const Space& space, std::span<DecodeCurve> curves, SearchState& state) {
   const std::vector<int> chunks = chunk_grid(*space.search, space.platform->device);
   const auto pass = [&](std::span<DecodeCurve> wave, std::size_t finest, std::size_t chunk_stride) {
-    std::vector<Findings> found(wave.size());
+    std::vector<SearchState> found(wave.size());
     const auto sweep = [&](std::size_t i) {
-      if (!might_matter(space, wave[i], chunks.back(), findings.front)) return;
+      if (!might_matter(space, wave[i], chunks.back(), state.front)) return;
       for (std::size_t c = (chunks.size() - 1) % chunk_stride; c < chunks.size(); c += chunk_stride)
-        Sweep(space, wave[i].worker(), chunks[c]).run(findings.front, finest, found[i]);
+        Sweep(space, wave[i].worker(), chunks[c]).run(state.front, finest, found[i]);
       found[i].front = pareto_set(std::move(found[i].front));
     };
     const auto share = [&](std::size_t more) {
@@ -154,7 +155,7 @@ void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Findin
                  static_cast<double>(curves.size());
     };
     space.crew->for_each(wave.size(), sweep, space.stretch(share(0), share(wave.size())));
-    findings.add(found);
+    state.add(found);
   };
 
   // A rough look at the likeliest workers gives the fine one something to prune by.

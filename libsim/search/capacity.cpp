@@ -8,7 +8,7 @@
 namespace llmsim {
 
 std::optional<Capacity> aggregated_capacity(const Space& space, const Worker& worker, int chunk) {
-  const Demand& demand = space.service->demand;
+  const Demand& demand = space.resolved->demand;
   const Device& device = space.platform->device;
   const int seats =
       memory_account(worker, reserved_context(demand, device), chunk, device).max_sequences;
@@ -19,7 +19,7 @@ std::optional<Capacity> aggregated_capacity(const Space& space, const Worker& wo
     return !space.within_limits(landed({}, loop_at(users), demand.osl));
   };
   if (seats == 0 || too_slow(1)) return std::nullopt;
-  const Loop fullest = loop_at(least_passing(1, seats, too_slow).value_or(seats));
+  const SteadyState fullest = loop_at(least_passing(1, seats, too_slow).value_or(seats));
   return Capacity{.worker = &worker,
                   .prefill_chunk = chunk,
                   .seats = seats,
@@ -27,7 +27,7 @@ std::optional<Capacity> aggregated_capacity(const Space& space, const Worker& wo
 }
 
 std::optional<Capacity> decode_capacity(const Space& space, const Worker& worker) {
-  const Demand& demand = space.service->demand;
+  const Demand& demand = space.resolved->demand;
   const Device& device = space.platform->device;
   const int seats =
       memory_account(worker, reserved_context(demand, device), 0, device).max_sequences;
@@ -44,7 +44,7 @@ std::optional<Capacity> decode_capacity(const Space& space, const Worker& worker
 Time least_seat_wait(const Space& space, const Capacity& decoder, int workers,
                      double requests_per_s) {
   const auto holding = [&](int batch) {
-    return decode_time(*decoder.worker, space.service->demand, batch, space.platform->device);
+    return decode_time(*decoder.worker, space.resolved->demand, batch, space.platform->device);
   };
   const auto keeps_up = [&](int batch) {
     return 1.0 * workers * batch >= requests_per_s * holding(batch).in(second);

@@ -26,7 +26,7 @@ Probed probed(const Space& space, const Worker& worker) {
   Probed result;
   if (curve.seats() == 0) return result;
   const BatchGrid grid = batch_grid(curve.seats());
-  for (std::size_t at = 0; at < result.probes.size() && space.service->demand.osl > 1; ++at) {
+  for (std::size_t at = 0; at < result.probes.size() && space.resolved->demand.osl > 1; ++at) {
     const int batch = grid[static_cast<int>(at * (grid.size() - 1) / 2)];
     result.probes[at] = {curve.speed_at(batch), curve.throughput_at(batch)};
   }
@@ -64,7 +64,7 @@ double nearness(const Space& space, const Probed& curve, const std::vector<Candi
 DecodeCurve::DecodeCurve(const Space& space, const Worker& worker)
     : space_(&space), worker_(&worker) {
   const Device& device = space.platform->device;
-  seats_ = memory_account(worker, reserved_context(space.service->demand, device), 0, device)
+  seats_ = memory_account(worker, reserved_context(space.resolved->demand, device), 0, device)
                .max_sequences;
   times_.reserve(8);  // Enough for most curves, which are soon ruled out.
 }
@@ -72,17 +72,18 @@ DecodeCurve::DecodeCurve(const Space& space, const Worker& worker)
 Time DecodeCurve::time_at(int batch) {
   const auto known = std::ranges::find(times_, batch, &std::pair<int, Time>::first);
   if (known != times_.end()) return known->second;
-  const Time time = decode_time(*worker_, space_->service->demand, batch, space_->platform->device);
+  const Time time =
+      decode_time(*worker_, space_->resolved->demand, batch, space_->platform->device);
   times_.emplace_back(batch, time);
   return time;
 }
 
 double DecodeCurve::speed_at(int batch) {
-  return second / (time_at(batch) / (space_->service->demand.osl - 1));
+  return second / (time_at(batch) / (space_->resolved->demand.osl - 1));
 }
 
 double DecodeCurve::throughput_at(int batch) {
-  return batch * space_->service->demand.osl / time_at(batch).in(second) /
+  return batch * space_->resolved->demand.osl / time_at(batch).in(second) /
          worker_->layout().worker_gpus();
 }
 

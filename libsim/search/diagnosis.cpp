@@ -25,15 +25,15 @@ double three_digits(double value, bool up) {
 
 Infeasible too_small(const Space& space) {
   const Search& search = *space.search;
-  const Service& service = *space.service;
+  const ResolvedJob& resolved = *space.resolved;
   const Device& device = space.platform->device;
   const Device& prefill_device = space.prefill_platform->device;
   const bool two_pools = search.mode == Mode::disaggregated;
-  const double context = reserved_context(service.demand, device);
+  const double context = reserved_context(resolved.demand, device);
   const double chunk = chunk_grid(search, prefill_device).front();
 
-  const auto fit = smallest_fit(service, search.layout, context, two_pools ? 0 : chunk, device);
-  const auto reader = two_pools ? smallest_fit(service, search.prefill_layout, service.demand.isl,
+  const auto fit = smallest_fit(resolved, search.layout, context, two_pools ? 0 : chunk, device);
+  const auto reader = two_pools ? smallest_fit(resolved, search.prefill_layout, resolved.demand.isl,
                                                chunk, prefill_device)
                                 : std::nullopt;
   if (fit && (reader || !two_pools)) {
@@ -42,15 +42,15 @@ Infeasible too_small(const Space& space) {
     return {.limit = "gpus",
             .reason = fmt::format("the smallest deployment whose memory holds {} and one request "
                                   "has {} GPUs ({}{}), over the limit of {}",
-                                  service.model.name, gpus, describe(*fit),
+                                  resolved.model.name, gpus, describe(*fit),
                                   reader ? ", and " + describe(*reader) + " for prefill" : "",
                                   search.gpus),
             .fix = fmt::format("use --gpus {}, or narrower --weights", gpus)};
   }
-  const auto unpinned = smallest_fit(service, {}, context, chunk, device);
+  const auto unpinned = smallest_fit(resolved, {}, context, chunk, device);
   return {.limit = "memory",
           .reason = fmt::format("no layout{} has the memory for {} and one request",
-                                unpinned ? " with these degrees" : "", service.model.name),
+                                unpinned ? " with these degrees" : "", resolved.model.name),
           .fix = unpinned ? fmt::format("leave the layout free: {} fits, on {} GPUs",
                                         as_flags(*unpinned), unpinned->worker_gpus())
                           : "use shorter requests, narrower --weights or --kv-cache, or a GPU with "

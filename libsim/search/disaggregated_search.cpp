@@ -6,7 +6,7 @@
 
 #include "search/modes.hpp"
 #include "search/prefill_pools.hpp"
-#include "serving/cluster.hpp"
+#include "serving/pools.hpp"
 #include "specs/checks.hpp"
 
 namespace llmsim {
@@ -32,7 +32,7 @@ struct Decoder {
 std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
                                       const PrefillPools& pools,
                                       const std::vector<Candidate>& front) {
-  const Demand& demand = space.service->demand;
+  const Demand& demand = space.resolved->demand;
   const Worker& worker = curve.worker();
   // Pinned users may settle on any batch.
   const std::optional<int> users = space.search->concurrency;
@@ -84,7 +84,7 @@ class Pairing {
   Pairing(const Space& space, const PrefillPools& pools, const Decoder& decoder, double to_beat)
       : space_(&space), pools_(&pools), decoder_(&decoder), to_beat_(to_beat) {}
 
-  Findings run() {
+  SearchState run() {
     const Search& search = *space_->search;
     const int width = decoder_->worker->layout().worker_gpus();
     const int most = std::min(search.layout.dp.value_or(search.gpus), (search.gpus - 1) / width);
@@ -104,13 +104,13 @@ class Pairing {
     const double empty_seats = search.concurrency ? workers : 1;
     const double least_rate =
         (pool.workers * pool.batch - empty_seats) / pool.decode_time.in(second);
-    const double most_tokens = rounding * pool.requests_per_s() * space_->service->demand.osl;
+    const double most_tokens = rounding * pool.requests_per_s() * space_->resolved->demand.osl;
 
     for (int gpus = decode_gpus + 1; gpus <= search.gpus && most_tokens / gpus >= to_beat_;
          ++gpus) {
       for (const PoolChoice& choice :
            pools_->by_gpus[static_cast<std::size_t>(gpus - decode_gpus)]) {
-        const double useful_rate = to_beat_ * gpus / (rounding * space_->service->demand.osl);
+        const double useful_rate = to_beat_ * gpus / (rounding * space_->resolved->demand.osl);
         if (choice.most_requests_per_s < std::max(least_rate, useful_rate)) break;
         try_pools(pool, choice, gpus);
       }
@@ -118,16 +118,16 @@ class Pairing {
   }
 
   void try_pools(const DecodePool& pool, const PoolChoice& choice, int gpus) {
-    const Demand& demand = space_->service->demand;
+    const Demand& demand = space_->resolved->demand;
     const Reader& reader = *choice.reader;
     const int workers = static_cast<int>(pool.workers);
     const bool one_system = space_->platform->system.name == space_->prefill_platform->system.name;
-    const Intake intake =
+    const PrefillPath prefill_path =
         make_intake(reader.rates, choice.workers, reader.transfer, workers, decoder_->transfer,
                     share_a_domain(one_system, gpus, space_->platform->device));
-    const std::optional<int> users = users_for(intake, pool);
+    const std::optional<int> users = users_for(prefill_path, pool);
     if (!users) return;
-    const Time least_cycle = pool.decode_time + intake_time(intake, 0);
+    const Time least_cycle = pool.decode_time + intake_time(prefill_path, 0);
     if (rounding * *users * demand.osl / least_cycle.in(second) / gpus < to_beat_) return;
 
     Candidate candidate{.layout = decoder_->worker->layout(),
@@ -136,7 +136,7 @@ class Pairing {
                         .prefill = reader.layout};
     candidate.layout.dp = workers;
     candidate.prefill->dp = choice.workers;
-    candidate = landed(candidate, settle_loop(intake, pool, demand, *users), demand.osl);
+    candidate = landed(candidate, settle_loop(prefill_path, pool, demand, *users), demand.osl);
     ++found_.evaluated;
     if (!space_->within_limits(candidate) || candidate.throughput < to_beat_) return;
     to_beat_ = candidate.throughput;
@@ -144,11 +144,13 @@ class Pairing {
   }
 
   /// The users at which the loop settles on this batch: the most that it seats, or the pinned ones.
-  [[nodiscard]] std::optional<int> users_for(const Intake& intake, const DecodePool& pool) const {
-    const double filling = users_to_fill(intake, pool);
+  [[nodiscard]] std::optional<int> users_for(const PrefillPath& prefill_path,
+                                             const DecodePool& pool) const {
+    const double filling = users_to_fill(prefill_path, pool);
     const std::optional<int> pinned = space_->search->concurrency;
     if (!pinned) {
-      const bool keeps_up = pool.requests_per_s() * intake.interval.in(second) <= most_prefill_load;
+      const bool keeps_up =
+          pool.requests_per_s() * prefill_path.interval.in(second) <= most_prefill_load;
       return keeps_up && filling <= max_users ? std::optional(static_cast<int>(filling))
                                               : std::nullopt;
     }
@@ -156,9 +158,9 @@ class Pairing {
     if (pool.batch == 1) return pinned;
     const double fewer = pool.batch - 1;
     const Time time =
-        decode_time(*decoder_->worker, space_->service->demand, fewer, space_->platform->device);
-    return users_to_fill(intake, {.workers = pool.workers, .batch = fewer, .decode_time = time}) <
-                   *pinned
+        decode_time(*decoder_->worker, space_->resolved->demand, fewer, space_->platform->device);
+    return users_to_fill(prefill_path,
+                         {.workers = pool.workers, .batch = fewer, .decode_time = time}) < *pinned
                ? pinned
                : std::nullopt;
   }
@@ -167,14 +169,14 @@ class Pairing {
   const PrefillPools* pools_;
   const Decoder* decoder_;
   double to_beat_;
-  Findings found_;
+  SearchState found_;
 };
 
 void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillPools& pools,
-                 Findings& findings) {
+                 SearchState& state) {
   std::vector<std::vector<Decoder>> families(wave.size());
   const auto survey = [&](std::size_t i) {
-    families[i] = hopeful_decoders(space, wave[i], pools, findings.front);
+    families[i] = hopeful_decoders(space, wave[i], pools, state.front);
   };
   space.crew->for_each(wave.size(), survey, space.stretch(0.4, 0.6));
   using BySpeed = std::pair<double, const Decoder*>;
@@ -185,14 +187,14 @@ void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillP
 
   // Each run of decoders is pruned by earlier waves and by its own faster ones.
   constexpr std::size_t run_length = 256;
-  std::vector<Findings> runs((hopefuls.size() + run_length - 1) / run_length);
+  std::vector<SearchState> runs((hopefuls.size() + run_length - 1) / run_length);
   const auto pair_up = [&](std::size_t run) {
     double best = 0;
     for (const auto& [speed, decoder] :
          std::span(hopefuls).subspan(run * run_length) | std::views::take(run_length)) {
-      best = std::max(best, space.to_beat(findings.front, speed));
+      best = std::max(best, space.to_beat(state.front, speed));
       if (decoder->hope < best) continue;
-      const Findings pairs = Pairing(space, pools, *decoder, best).run();
+      const SearchState pairs = Pairing(space, pools, *decoder, best).run();
       runs[run].evaluated += pairs.evaluated;
       if (pairs.front.empty()) continue;
       best = pairs.front.back().throughput;
@@ -200,17 +202,16 @@ void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillP
     }
   };
   space.crew->for_each(runs.size(), pair_up, space.stretch(0.4, 0.4));
-  findings.add(runs);
+  state.add(runs);
 }
 
 }  // namespace
 
 void search_disaggregated(const Space& space, std::span<DecodeCurve> curves,
-                          const std::vector<Worker>& readers, Findings& findings) {
+                          const std::vector<Worker>& readers, SearchState& state) {
   const PrefillPools pools = prefill_pools(space, readers);
   if (pools.best_rate_per_gpu == 0) return;
-  for (const std::span<DecodeCurve> wave : waves_of(curves))
-    search_wave(space, wave, pools, findings);
+  for (const std::span<DecodeCurve> wave : waves_of(curves)) search_wave(space, wave, pools, state);
 }
 
 }  // namespace llmsim

@@ -54,15 +54,15 @@ class Sizing {
       if (!could_improve(size.gpus)) break;
       space_->poll(0);
       const Capacity& capacity = capacities[size.index];
-      Cluster cluster{.demand = space_->service->demand, .worker = *capacity.worker};
-      Layout& layout = cluster.worker.graph.layout;
+      Pools pools{.demand = space_->resolved->demand, .worker = *capacity.worker};
+      Layout& layout = pools.worker.graph.layout;
       const auto settles = [&](int workers) {
         layout.dp = workers;
-        return !improves(layout, {}) || meeting(cluster, capacity.prefill_chunk).has_value();
+        return !improves(layout, {}) || meeting(pools, capacity.prefill_chunk).has_value();
       };
       if (const auto workers = least_passing(size.workers, most_workers(layout), settles)) {
         layout.dp = *workers;
-        if (improves(layout, {})) offer(cluster, capacity.prefill_chunk);
+        if (improves(layout, {})) offer(pools, capacity.prefill_chunk);
       }
     }
   }
@@ -83,10 +83,10 @@ class Sizing {
     for (bool shrunk = best_.has_value(); shrunk;) {
       shrunk = false;
       for (const bool in_prefill : {false, true}) {
-        if (!best_ || (in_prefill && !best_->cluster.prefill)) continue;
-        Cluster cluster = best_->cluster;
-        Worker& pool = in_prefill && cluster.prefill ? *cluster.prefill : cluster.worker;
-        shrunk |= --pool.graph.layout.dp > 0 && offer(cluster, best_->solution.prefill_chunk);
+        if (!best_ || (in_prefill && !best_->pools.prefill)) continue;
+        Pools pools = best_->pools;
+        Worker& pool = in_prefill && pools.prefill ? *pools.prefill : pools.worker;
+        shrunk |= --pool.graph.layout.dp > 0 && offer(pools, best_->solution.prefill_chunk);
       }
     }
     return std::move(best_);
@@ -106,21 +106,21 @@ class Sizing {
     return Size{(gpus - 1) / system_->costs.server_gpus + 1, gpus} < least_;
   }
 
-  [[nodiscard]] std::optional<Solution> meeting(const Cluster& cluster, int chunk) const {
+  [[nodiscard]] std::optional<Solution> meeting(const Pools& pools, int chunk) const {
     const Device& device = space_->platform->device;
-    std::optional<Solution> solution = solve_open(cluster, chunk, rate_, device, device);
-    if (solution && !space_->within_limits(landed({}, solution->loop, cluster.demand.osl)))
+    std::optional<Solution> solution = solve_open(pools, chunk, rate_, device, device);
+    if (solution && !space_->within_limits(landed({}, solution->steady, pools.demand.osl)))
       solution.reset();
     return solution;
   }
 
   /// Keeps a cluster if it meets the limits.
-  bool offer(const Cluster& cluster, int chunk) {
-    const std::optional<Solution> solution = meeting(cluster, chunk);
+  bool offer(const Pools& pools, int chunk) {
+    const std::optional<Solution> solution = meeting(pools, chunk);
     if (!solution) return false;
-    least_ = size_of(cluster.worker.layout(),
-                     cluster.prefill ? std::optional(cluster.prefill->layout()) : std::nullopt);
-    best_ = {.cluster = cluster, .solution = *solution, .servers = least_.first};
+    least_ = size_of(pools.worker.layout(),
+                     pools.prefill ? std::optional(pools.prefill->layout()) : std::nullopt);
+    best_ = {.pools = pools, .solution = *solution, .servers = least_.first};
     return true;
   }
 
@@ -154,8 +154,8 @@ class Sizing {
     return sizes;
   }
 
-  [[nodiscard]] bool in_time(const Intake& intake, Time wait) const {
-    return intake_time(intake, rate_) + wait <= max_ttft_;
+  [[nodiscard]] bool in_time(const PrefillPath& prefill_path, Time wait) const {
+    return intake_time(prefill_path, rate_) + wait <= max_ttft_;
   }
 
   /// More decoders than keep up shorten the wait for a seat, and add links for the KV cache.
@@ -164,7 +164,7 @@ class Sizing {
     const Device& device = space_->platform->device;
     Decoders pool{.worker = *capacity.worker,
                   .seats = capacity.seats,
-                  .end = transfer_end(*capacity.worker, space_->service->demand, device)};
+                  .end = transfer_end(*capacity.worker, space_->resolved->demand, device)};
     Layout& layout = pool.worker.graph.layout;
     // Neither a larger decode pool nor a larger prefill pool brings such a reader back.
     const auto hopeless = [&](const PoolSize& size) {
@@ -194,7 +194,7 @@ class Sizing {
   }
 
   void try_pair(const Decoders& pool, const Reader& reader, int fewest, int most) {
-    const Demand& demand = space_->service->demand;
+    const Demand& demand = space_->resolved->demand;
     const Device& device = space_->platform->device;
     const Layout& decoding = pool.worker.layout();
     const auto smaller = [&](int count) {
@@ -213,16 +213,16 @@ class Sizing {
     constexpr int most_extra = 4;
     for (int count = *first; count <= std::min(most, *first + most_extra) && smaller(count);
          ++count) {
-      const Intake intake = intake_of(count);
+      const PrefillPath prefill_path = intake_of(count);
       const auto open = open_loop(
           [&](int users) {
-            return disaggregated_loop(intake, pool.worker, demand, users, pool.seats, device);
+            return disaggregated_loop(prefill_path, pool.worker, demand, users, pool.seats, device);
           },
           {.count = 1.0 * pool.seats * decoding.dp, .only_decode = true}, demand, rate_);
-      if (!open || !space_->within_limits(landed({}, open->loop, demand.osl))) continue;
+      if (!open || !space_->within_limits(landed({}, open->steady, demand.osl))) continue;
       offer({.demand = demand,
              .worker = pool.worker,
-             .prefill = make_worker(*space_->service, copies_of(reader.layout, count),
+             .prefill = make_worker(*space_->resolved, copies_of(reader.layout, count),
                                     system_->scale_up.domain)},
             reader.prefill_chunk);
     }
@@ -240,7 +240,7 @@ class Sizing {
 
 FleetSearch::FleetSearch(const Space& space) : space_(&space) {
   const Search& search = *space.search;
-  const Demand& demand = space.service->demand;
+  const Demand& demand = space.resolved->demand;
   const Platform& platform = *space.platform;
   const bool two_pools = search.mode != Mode::aggregated && demand.osl > 1;
   workers_ =

@@ -6,7 +6,7 @@
 #include "search/capacity.hpp"
 #include "search/prefill_pools.hpp"
 #include "search/space.hpp"
-#include "serving/cluster.hpp"
+#include "serving/pools.hpp"
 
 namespace llmsim {
 
@@ -15,7 +15,7 @@ inline constexpr int most_pool_gpus = 1 << 19;
 
 /// Workers in whole servers, and how they fare at a rate.
 struct SizedFleet {
-  Cluster cluster;
+  Pools pools;
   Solution solution;
   int servers = 0;
 };

@@ -9,8 +9,8 @@
 #include "search/best.hpp"
 #include "search/diagnosis.hpp"
 #include "search/question.hpp"
-#include "serving/cluster.hpp"
 #include "serving/explain.hpp"
+#include "serving/pools.hpp"
 
 namespace llmsim {
 namespace {
@@ -24,29 +24,29 @@ Point point_of(const Candidate& candidate, const Space& space) {
   if (candidate.prefill)
     deployment.prefill = {.layout = *candidate.prefill, .system = space.prefill_platform->system};
   const Platform& prefill = candidate.prefill ? *space.prefill_platform : *space.platform;
-  const Cluster cluster = make_cluster(*space.service, deployment);
-  return make_point(*space.service, cluster,
-                    solve(cluster, {candidate.concurrency, candidate.prefill_chunk},
+  const Pools pools = make_pools(*space.resolved, deployment);
+  return make_point(*space.resolved, pools,
+                    solve(pools, {candidate.concurrency, candidate.prefill_chunk},
                           space.platform->device, prefill.device),
                     *space.platform, prefill);
 }
 
 void add_system(Frontier& result, const Space& space) {
   const auto began = std::chrono::steady_clock::now();
-  const Findings findings = search_system(space);
-  result.evaluated += findings.evaluated;
-  if (findings.front.empty()) result.infeasible.push_back(diagnose(space));
+  const SearchState state = search_system(space);
+  result.evaluated += state.evaluated;
+  if (state.front.empty()) result.infeasible.push_back(diagnose(space));
 
-  const std::size_t count = findings.front.size();
+  const std::size_t count = state.front.size();
   const std::size_t start = result.points.size();
   result.points.resize(start + count);
   space.crew->for_each(count, [&](std::size_t i) {
-    result.points[start + count - 1 - i] = point_of(findings.front[i], space);
+    result.points[start + count - 1 - i] = point_of(state.front[i], space);
   });
   result.search_time +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count() * second;
-  merge(result.assumptions, platform_assumptions(*space.service, *space.platform));
-  merge(result.assumptions, platform_assumptions(*space.service, *space.prefill_platform));
+  merge(result.assumptions, platform_assumptions(*space.resolved, *space.platform));
+  merge(result.assumptions, platform_assumptions(*space.resolved, *space.prefill_platform));
   for (const Point& point : std::span(result.points).subspan(start))
     merge(result.assumptions, point_assumptions(point, space.platform->device));
 }
@@ -54,20 +54,20 @@ void add_system(Frontier& result, const Space& space) {
 }  // namespace
 
 Frontier frontier(const Job& job, const Search& search, const Progress& progress) {
-  const Service service = settle(job);
-  Frontier result{.assumptions = job_assumptions(service)};
+  const ResolvedJob resolved = resolve(job);
+  Frontier result{.assumptions = job_assumptions(resolved)};
   merge(result.assumptions, limit_assumptions(search));
-  for_each_space(job, service, search, progress,
+  for_each_space(job, resolved, search, progress,
                  [&](const Space& space) { add_system(result, space); });
   return result;
 }
 
 std::optional<Point> best_point(const ServingScenario& scenario, const Progress& progress) {
   std::optional<Point> point;
-  for_each_space(scenario.job, settle(scenario.job), scenario.search, progress, [&](Space space) {
+  for_each_space(scenario.job, resolve(scenario.job), scenario.search, progress, [&](Space space) {
     space.best_only = true;
-    const Findings findings = search_system(space);
-    if (!findings.front.empty()) point = point_of(findings.front.back(), space);
+    const SearchState state = search_system(space);
+    if (!state.front.empty()) point = point_of(state.front.back(), space);
   });
   return point;
 }

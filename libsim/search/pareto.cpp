@@ -26,10 +26,10 @@ bool comes_first(const Candidate& a, const Candidate& b) {
 
 }  // namespace
 
-Candidate landed(Candidate candidate, const Loop& loop, double osl) {
-  candidate.speed = second / (osl > 1 ? loop.tpot : loop.ttft);
-  candidate.throughput = loop.requests_per_s * osl / gpus_of(candidate);
-  candidate.ttft = loop.ttft;
+Candidate landed(Candidate candidate, const SteadyState& steady, double osl) {
+  candidate.speed = second / (osl > 1 ? steady.tpot : steady.ttft);
+  candidate.throughput = steady.requests_per_s * osl / gpus_of(candidate);
+  candidate.ttft = steady.ttft;
   return candidate;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "llmsim/scenario.hpp"
-#include "serving/loop.hpp"
+#include "serving/steady_state.hpp"
 
 namespace llmsim {
 
@@ -20,7 +20,7 @@ struct Candidate {
 };
 
 /// Fills in where a loop lands.
-[[nodiscard]] Candidate landed(Candidate candidate, const Loop& loop, double osl);
+[[nodiscard]] Candidate landed(Candidate candidate, const SteadyState& steady, double osl);
 
 /// The candidates that none beats on both speed and throughput, fastest first. Among equals it
 /// keeps the one with the fewest GPUs, so the result does not depend on the order given.

@@ -10,7 +10,7 @@ namespace {
 
 void add_readers(std::vector<Reader>& readers, const Space& space, const Worker& worker,
                  const std::vector<int>& chunks, SegmentMemo& memo) {
-  const Demand& demand = space.service->demand;
+  const Demand& demand = space.resolved->demand;
   const Device& device = space.prefill_platform->device;
   const TransferEnd transfer = transfer_end(worker, demand, device);
   for (const int chunk : chunks) {
@@ -28,16 +28,16 @@ void add_readers(std::vector<Reader>& readers, const Space& space, const Worker&
 
 /// Errs high, so that it rules out no pool that could meet the limit.
 double most_requests_per_s(const Reader& reader, int workers, std::optional<Time> max_ttft) {
-  const Intake intake{.rates = reader.rates,
-                      .workers = static_cast<double>(workers),
-                      .interval = reader.rates.interval / workers};
-  double high = second / intake.interval;
+  const PrefillPath prefill_path{.rates = reader.rates,
+                                 .workers = static_cast<double>(workers),
+                                 .interval = reader.rates.interval / workers};
+  double high = second / prefill_path.interval;
   if (!max_ttft) return high;
   double low = 0;
   constexpr int halvings = 8;
   for (int i = 0; i < halvings; ++i) {
     const double rate = (low + high) / 2;
-    (intake_time(intake, rate) <= *max_ttft ? low : high) = rate;
+    (intake_time(prefill_path, rate) <= *max_ttft ? low : high) = rate;
   }
   return high;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "search/parallel.hpp"
+#include "base/parallel.hpp"
 #include "serving/layouts.hpp"
 #include "specs/checks.hpp"
 #include "specs/layout.hpp"
@@ -31,11 +31,11 @@ void check_pins(const Model& model, const LayoutPins& pins, const std::string& f
                                              model.name)));
 }
 
-void check_question(const Service& service, const Search& search) {
+void check_question(const ResolvedJob& resolved, const Search& search) {
   check(search);
-  check_pins(service.model, search.layout, "--");
-  check_pins(service.model, search.prefill_layout, "--prefill-");
-  if (service.demand.osl > 1) return;
+  check_pins(resolved.model, search.layout, "--");
+  check_pins(resolved.model, search.prefill_layout, "--prefill-");
+  if (resolved.demand.osl > 1) return;
   if (search.min_tok_s_per_user) {
     throw InputError(
         "--min-tok-s-per-user: one output token has no speed; limit --max-ttft instead, or raise "
@@ -49,17 +49,17 @@ void check_question(const Service& service, const Search& search) {
 
 }  // namespace
 
-void for_each_space(const Job& job, const Service& service, const Search& search,
+void for_each_space(const Job& job, const ResolvedJob& resolved, const Search& search,
                     const Progress& progress, const std::function<void(const Space&)>& visit) {
-  check_question(service, search);
+  check_question(resolved, search);
 
   std::vector<Platform> platforms;
   platforms.reserve(search.systems.size());
   for (const System& system : search.systems)
-    platforms.push_back(make_platform(system, job.engine, service.precision));
+    platforms.push_back(make_platform(system, job.engine, resolved.precision));
   std::optional<Platform> prefill;
   if (search.prefill_system)
-    prefill = make_platform(*search.prefill_system, job.engine, service.precision);
+    prefill = make_platform(*search.prefill_system, job.engine, resolved.precision);
 
   Crew crew(search.threads.value_or(available_threads()));
   Clock::time_point last_poll;
@@ -72,7 +72,7 @@ void for_each_space(const Job& job, const Service& service, const Search& search
                           (static_cast<double>(i) + done) / static_cast<double>(platforms.size()));
       progress(furthest);
     };
-    visit({.service = &service,
+    visit({.resolved = &resolved,
            .search = &search,
            .platform = &platforms[i],
            .prefill_platform = prefill ? &*prefill : &platforms[i],

@@ -23,8 +23,8 @@ std::function<void(double)> Space::stretch(double from, double to) const {
   return [this, from, to](double done) { poll(from + done * (to - from)); };
 }
 
-void Findings::add(const std::vector<Findings>& parts) {
-  for (const Findings& part : parts) {
+void SearchState::add(const std::vector<SearchState>& parts) {
+  for (const SearchState& part : parts) {
     evaluated += part.evaluated;
     front.insert(front.end(), part.front.begin(), part.front.end());
   }
@@ -39,7 +39,7 @@ bool Space::within_limits(const Candidate& candidate) const {
 std::vector<Worker> fitting_workers(const Space& space, const Platform& platform,
                                     const LayoutPins& pins, double context) {
   const std::vector<Layout> layouts =
-      runnable_layouts(space.service->model, pins, space.search->gpus / pins.dp.value_or(1));
+      runnable_layouts(space.resolved->model, pins, space.search->gpus / pins.dp.value_or(1));
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if (i == 0 || !share_layers(layouts[i - 1], layouts[i])) starts.push_back(i);
@@ -52,7 +52,7 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
     families[family].reserve(starts[family + 1] - starts[family]);
     for (std::size_t i = starts[family]; i < starts[family + 1]; ++i) {
       Worker worker =
-          make_worker(*space.service, layouts[i], platform.system.scale_up.domain, layers);
+          make_worker(*space.resolved, layouts[i], platform.system.scale_up.domain, layers);
       layers = worker.graph.layers;
       if (memory_account(worker, context, 0, platform.device).max_sequences > 0) {
         families[family].push_back(std::move(worker));
@@ -91,9 +91,9 @@ std::vector<int> chunk_grid(const Search& search, const Device& device) {
   return {256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
 }
 
-Findings search_system(const Space& space) {
+SearchState search_system(const Space& space) {
   const Search& search = *space.search;
-  const Demand& demand = space.service->demand;
+  const Demand& demand = space.resolved->demand;
   const Device& device = space.platform->device;
   const bool two_pools = search.mode != Mode::aggregated && demand.osl > 1;
   // A worker that has room for a whole request has room for its prompt.
@@ -103,17 +103,17 @@ Findings search_system(const Space& space) {
       fitting_workers(space, *space.platform, search.layout,
                       shared ? demand.isl : reserved_context(demand, device));
   std::vector<DecodeCurve> curves = ranked_curves(space, workers);
-  Findings findings;
+  SearchState state;
   // Separate pools are the quicker to search, and rule out most aggregated workers.
   if (two_pools && !curves.empty()) {
     const std::vector<Worker> others =
         shared ? std::vector<Worker>{}
                : fitting_workers(space, *space.prefill_platform, search.prefill_layout, demand.isl);
-    search_disaggregated(space, curves, shared ? workers : others, findings);
+    search_disaggregated(space, curves, shared ? workers : others, state);
   }
-  if (search.mode != Mode::disaggregated) search_aggregated(space, curves, findings);
-  for (const DecodeCurve& curve : curves) findings.evaluated += curve.evaluated();
-  return findings;
+  if (search.mode != Mode::disaggregated) search_aggregated(space, curves, state);
+  for (const DecodeCurve& curve : curves) state.evaluated += curve.evaluated();
+  return state;
 }
 
 }  // namespace llmsim

@@ -5,10 +5,10 @@
 #include <ranges>
 #include <vector>
 
+#include "base/parallel.hpp"
 #include "llmsim/scenario.hpp"
-#include "search/parallel.hpp"
 #include "search/pareto.hpp"
-#include "serving/service.hpp"
+#include "serving/resolved_job.hpp"
 #include "serving/worker.hpp"
 
 namespace llmsim {
@@ -19,7 +19,7 @@ inline constexpr double most_prefill_load = 0.98;
 
 /// The search of one system.
 struct Space {
-  const Service* service;
+  const ResolvedJob* resolved;
   const Search* search;
   const Platform* platform;
   const Platform* prefill_platform;
@@ -40,12 +40,12 @@ struct Space {
 };
 
 /// What a search has found so far.
-struct Findings {
+struct SearchState {
   std::vector<Candidate> front;
   std::int64_t evaluated = 0;
 
   /// Takes in what others found.
-  void add(const std::vector<Findings>& parts);
+  void add(const std::vector<SearchState>& parts);
 };
 
 /// The workers of every runnable layout that has room for one request of `context` tokens.
@@ -68,6 +68,6 @@ using BatchGrid = std::ranges::transform_view<std::ranges::iota_view<int, int>, 
 [[nodiscard]] std::vector<int> chunk_grid(const Search& search, const Device& device);
 
 /// Both modes, or the one asked for, on one system.
-[[nodiscard]] Findings search_system(const Space& space);
+[[nodiscard]] SearchState search_system(const Space& space);
 
 }  // namespace llmsim

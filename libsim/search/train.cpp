@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "llmsim/training.hpp"
+#include "options/training_options.hpp"
 #include "search/best.hpp"
 #include "search/training_space.hpp"
 #include "specs/training_layout.hpp"
-#include "specs/training_options.hpp"
 
 namespace llmsim {
 namespace {
@@ -38,12 +38,12 @@ std::string fix_for(const TrainingSearch& wish, const TrainingLayout& layout) {
 }
 
 /// The layout that works with the least change to the pins, on other GPU counts if it must be.
-std::string nearest_working(const Campaign& campaign, const TrainingSearch& wish,
+std::string nearest_working(const TrainingSetup& setup, const TrainingSearch& wish,
                             const Progress& progress) {
   TrainingSearch open{.system = wish.system, .threads = wish.threads};
   for (const int gpus : gpu_counts_near(wish.gpus)) {
     open.gpus = gpus;
-    const Survey found = survey(campaign, open, wish, progress);
+    const Survey found = survey(setup, open, wish, progress);
     if (!found.fitting.empty()) return fix_for(wish, found.fitting.front().point.layout);
   }
   return "use shorter sequences, a larger batch, or a GPU with more memory";
@@ -89,22 +89,22 @@ std::optional<TrainingPoint> best_point(const TrainingScenario& scenario,
                                         const Progress& progress) {
   const TrainingSearch& search = scenario.search;
   check(search);
-  const Campaign campaign = make_campaign(scenario.job, search.system);
-  const Survey found = survey(campaign, search, search, progress);
+  const TrainingSetup setup = make_training_setup(scenario.job, search.system);
+  const Survey found = survey(setup, search, search, progress);
   if (found.fitting.empty()) return std::nullopt;
-  return account_for(campaign, {found.fitting.front().point}).points.front();
+  return account_for(setup, {found.fitting.front().point}).points.front();
 }
 
 Outcome<Training> train(const TrainingJob& job, const TrainingSearch& search,
                         const Progress& progress) {
   const auto start = std::chrono::steady_clock::now();
   check(search);
-  const Campaign campaign = make_campaign(job, search.system);
-  const Survey found = survey(campaign, search, search, progress);
+  const TrainingSetup setup = make_training_setup(job, search.system);
+  const Survey found = survey(setup, search, search, progress);
   if (found.fitting.empty()) {
-    const std::string fix = nearest_working(campaign, search, progress);
+    const std::string fix = nearest_working(setup, search, progress);
     if (!found.leanest)
-      throw InputError(pin_fault(campaign.course.job, search) + ". Nearest fix: " + fix);
+      throw InputError(pin_fault(setup.resolved.job, search) + ". Nearest fix: " + fix);
     return Infeasible{.system = search.system.name,
                       .limit = "memory",
                       .reason = memory_shortage(*found.leanest),
@@ -113,7 +113,7 @@ Outcome<Training> train(const TrainingJob& job, const TrainingSearch& search,
 
   std::vector<TrainingPoint> points(std::min(found.fitting.size(), reported_layouts));
   for (std::size_t i = 0; i < points.size(); ++i) points[i] = found.fitting[i].point;
-  Training training = account_for(campaign, std::move(points));
+  Training training = account_for(setup, std::move(points));
   training.evaluated = found.evaluated;
   training.search_time =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * second;

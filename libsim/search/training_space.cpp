@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "search/parallel.hpp"
+#include "base/parallel.hpp"
 #include "specs/layout.hpp"
 #include "specs/training_layout.hpp"
 #include "training/step.hpp"
@@ -95,28 +95,28 @@ void keep_leaner(std::optional<TrainingPoint>& leanest, const TrainingPoint& poi
 /// Searches the layouts of one family.
 class FamilySurvey {
  public:
-  FamilySurvey(const Campaign& campaign, const TrainingSearch& pins, const TrainingSearch& wish,
+  FamilySurvey(const TrainingSetup& setup, const TrainingSearch& pins, const TrainingSearch& wish,
                const TrainingLayout& member)
-      : course_(campaign.course),
-        trainer_(campaign.trainer),
+      : resolved_(setup.resolved),
+        training_device_(setup.training_device),
         pins_(pins),
         wish_(wish),
-        layers_(build_layers(course_, member, campaign.system.scale_up.domain)) {}
+        layers_(build_layers(resolved_, member, setup.system.scale_up.domain)) {}
 
   /// Tries every micro-batch and schedule for one set of degrees.
   void visit(TrainingLayout layout, Survey& found) {
-    const CostGraph graph = build_graph(course_, layers_, layout.pp);
+    const CostGraph graph = build_graph(resolved_, layers_, layout.pp);
     const std::vector<int> chunks = chunk_counts(graph.depth, layout.pp, pins_.virtual_stages);
     const std::vector<Sharding> shardings = shardings_for(layout, pins_.sharding);
     std::optional<Contender> best;
-    for (const int size : degrees_of(course_.job.global_batch / layout.dp, pins_.micro_batch)) {
+    for (const int size : degrees_of(resolved_.job.global_batch / layout.dp, pins_.micro_batch)) {
       layout.micro_batch = size;
       bool any_fits = false;
       for (const Recompute recompute : recomputations(pins_.recompute)) {
         layout.recompute = recompute;
         for (const int count : chunks) {
           layout.virtual_stages = count;
-          if (!runs(course_.job, layout)) continue;
+          if (!runs(resolved_.job, layout)) continue;
           const LayerCosts& costs = costs_for(layout);
           for (const Sharding sharding : shardings) {
             layout.sharding = sharding;
@@ -133,7 +133,7 @@ class FamilySurvey {
   const LayerCosts& costs_for(const TrainingLayout& layout) {
     const auto [entry, added] =
         costs_.try_emplace({layout.micro_batch, layout.recompute, layout.virtual_stages > 1});
-    if (added) entry->second = layer_costs(course_, *layers_, layout, trainer_);
+    if (added) entry->second = layer_costs(resolved_, *layers_, layout, training_device_);
     return entry->second;
   }
 
@@ -141,21 +141,22 @@ class FamilySurvey {
   bool weigh(const TrainingLayout& layout, const CostGraph& graph, const LayerCosts& costs,
              std::optional<Contender>& best, Survey& found) const {
     ++found.evaluated;
-    TrainingPoint point{.layout = layout,
-                        .memory = fullest_rank(course_, graph, costs.footprints, layout, trainer_)};
+    TrainingPoint point{
+        .layout = layout,
+        .memory = fullest_rank(resolved_, graph, costs.footprints, layout, training_device_)};
     if (!fits(point.memory)) {
       keep_leaner(found.leanest, point);
       return false;
     }
-    point.parts = step_parts(course_, graph, costs, layout, trainer_);
+    point.parts = step_parts(resolved_, graph, costs, layout, training_device_);
     point.step = point.parts.total();
     const Contender contender{point, distance_from(wish_, layout)};
     if (!best || comes_before(contender, *best)) best = contender;
     return true;
   }
 
-  const Course& course_;
-  const Trainer& trainer_;
+  const ResolvedTrainingJob& resolved_;
+  const TrainingDevice& training_device_;
   const TrainingSearch& pins_;
   const TrainingSearch& wish_;
   std::shared_ptr<const Layers> layers_;
@@ -169,12 +170,12 @@ bool comes_before(const Contender& a, const Contender& b) {
          std::tie(b.distance, b.point.step, b.point.layout);
 }
 
-Survey survey(const Campaign& campaign, const TrainingSearch& pins, const TrainingSearch& wish,
+Survey survey(const TrainingSetup& setup, const TrainingSearch& pins, const TrainingSearch& wish,
               const Progress& progress) {
-  const auto groups = families(campaign.course.job, pins);
+  const auto groups = families(setup.resolved.job, pins);
   std::vector<Survey> parts(groups.size());
   const auto task = [&](std::size_t i) {
-    FamilySurvey family(campaign, pins, wish, groups[i].front());
+    FamilySurvey family(setup, pins, wish, groups[i].front());
     for (const TrainingLayout& layout : groups[i]) family.visit(layout, parts[i]);
   };
   parallel_for(groups.size(), pins.threads.value_or(available_threads()), task, progress);

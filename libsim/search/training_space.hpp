@@ -27,7 +27,7 @@ struct Survey {
 
 /// Covers every layout that keeps `pins`. Distances are from the pins of `wish`. Sharded
 /// gradients inside a pipeline, which few frameworks run well, are tried only if they are pinned.
-[[nodiscard]] Survey survey(const Campaign& campaign, const TrainingSearch& pins,
+[[nodiscard]] Survey survey(const TrainingSetup& setup, const TrainingSearch& pins,
                             const TrainingSearch& wish, const Progress& progress);
 
 }  // namespace llmsim

@@ -93,8 +93,8 @@ MixedRound mixed_round(const Batch& decode, const Demand& demand, const PromptFl
 
 }  // namespace
 
-Loop aggregated_loop(const Worker& worker, int workers, const Demand& demand,
-                     const WorkerLoad& load, const Device& device) {
+SteadyState aggregated_loop(const Worker& worker, int workers, const Demand& demand,
+                            const WorkerLoad& load, const Device& device) {
   const Layout& layout = worker.layout();
   const ServingConstants& engine = device.serving;
   const double busy_workers = std::min<double>(workers, load.users);

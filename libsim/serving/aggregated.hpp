@@ -1,6 +1,6 @@
 #pragma once
 
-#include "serving/loop.hpp"
+#include "serving/steady_state.hpp"
 #include "serving/worker.hpp"
 
 namespace llmsim {
@@ -13,8 +13,8 @@ struct WorkerLoad {
 };
 
 /// Continuous batching with chunked prefill on `workers` like this one. Allocates nothing.
-[[nodiscard]] Loop aggregated_loop(const Worker& worker, int workers, const Demand& demand,
-                                   const WorkerLoad& load, const Device& device);
+[[nodiscard]] SteadyState aggregated_loop(const Worker& worker, int workers, const Demand& demand,
+                                          const WorkerLoad& load, const Device& device);
 
 /// The mean number of steps until a prompt is read, when `prompts` of them arrive at once.
 [[nodiscard]] double burst_steps(double prompts, double prompt, double prefill_chunk);

@@ -10,14 +10,14 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The request rate at which `users` are all accounted for, by bisection: users rise with the rate.
-double balanced_rate(const Intake& intake, Time decode_time, double users) {
+double balanced_rate(const PrefillPath& prefill_path, Time decode_time, double users) {
   double low = 0;
-  double high =
-      std::min(second / intake.interval, users / (decode_time + intake_time(intake, 0)).in(second));
+  double high = std::min(second / prefill_path.interval,
+                         users / (decode_time + intake_time(prefill_path, 0)).in(second));
   constexpr int halvings = 44;
   for (int i = 0; i < halvings; ++i) {
     const double rate = (low + high) / 2;
-    (rate * (intake_time(intake, rate) + decode_time).in(second) < users ? low : high) = rate;
+    (rate * (intake_time(prefill_path, rate) + decode_time).in(second) < users ? low : high) = rate;
   }
   return low;
 }
@@ -59,8 +59,8 @@ TransferEnd transfer_end(const Worker& worker, const Demand& demand, const Devic
   return end;
 }
 
-Intake make_intake(const PrefillRates& rates, int prefill_workers, TransferEnd from,
-                   int decode_workers, TransferEnd to, bool same_domain) {
+PrefillPath make_intake(const PrefillRates& rates, int prefill_workers, TransferEnd from,
+                        int decode_workers, TransferEnd to, bool same_domain) {
   // Each GPU moves its own part over its own link, and the slower side sets the time.
   const Time sending = from.on_gpu / (same_domain ? from.nearby : from.network);
   const Time receiving = to.on_gpu / (same_domain ? to.nearby : to.network);
@@ -73,17 +73,17 @@ Intake make_intake(const PrefillRates& rates, int prefill_workers, TransferEnd f
                         receiving / (decode_workers * to.ranks)})};
 }
 
-Time intake_time(const Intake& intake, double requests_per_s) {
-  const double load = requests_per_s * intake.interval.in(second);
+Time intake_time(const PrefillPath& prefill_path, double requests_per_s) {
+  const double load = requests_per_s * prefill_path.interval.in(second);
   if (load >= 1) return infinity * second;
-  const PrefillRates& rates = intake.rates;
+  const PrefillRates& rates = prefill_path.rates;
   // Steps fill up as the load rises. An arrival at a busy worker waits out half a step, and near
   // saturation whole steps' worth of prompts queue up (M/D/1, shared among the workers).
-  const Time service = rates.alone + load * (rates.crowded - rates.alone);
-  const double offered = requests_per_s * rates.alone.in(second) / intake.workers;
-  const Time residual = offered / (1 + offered) * service / 2;
-  const Time queue = load * load / (2 * (1 - load)) * rates.crowded / intake.workers;
-  return rates.overhead + residual + queue + service + intake.transfer;
+  const Time resolved = rates.alone + load * (rates.crowded - rates.alone);
+  const double offered = requests_per_s * rates.alone.in(second) / prefill_path.workers;
+  const Time residual = offered / (1 + offered) * resolved / 2;
+  const Time queue = load * load / (2 * (1 - load)) * rates.crowded / prefill_path.workers;
+  return rates.overhead + residual + queue + resolved + prefill_path.transfer;
 }
 
 Time decode_time(const Worker& worker, const Demand& demand, double batch, const Device& device) {
@@ -92,25 +92,27 @@ Time decode_time(const Worker& worker, const Demand& demand, double batch, const
          round_time(worker_step(worker, load.batch, demand, device), load.in_flight);
 }
 
-double users_to_fill(const Intake& intake, const DecodePool& pool) {
+double users_to_fill(const PrefillPath& prefill_path, const DecodePool& pool) {
   const double rate = pool.requests_per_s();
-  return pool.workers * pool.batch + rate * intake_time(intake, rate).in(second);
+  return pool.workers * pool.batch + rate * intake_time(prefill_path, rate).in(second);
 }
 
-Loop settle_loop(const Intake& intake, const DecodePool& pool, const Demand& demand, double users) {
-  const double filling = users_to_fill(intake, pool);
-  const double rate =
-      users >= filling ? pool.requests_per_s() : balanced_rate(intake, pool.decode_time, users);
+SteadyState settle_loop(const PrefillPath& prefill_path, const DecodePool& pool,
+                        const Demand& demand, double users) {
+  const double filling = users_to_fill(prefill_path, pool);
+  const double rate = users >= filling ? pool.requests_per_s()
+                                       : balanced_rate(prefill_path, pool.decode_time, users);
   return {.ttft = users / rate * second - pool.decode_time,
           .tpot = pool.decode_time / (demand.osl - 1),
           .requests_per_s = rate,
           .decoding = rate * pool.decode_time.in(second) / pool.workers,
           .queued = std::max(0.0, users - filling),
-          .prefill_share = rate * intake.interval.in(second)};
+          .prefill_share = rate * prefill_path.interval.in(second)};
 }
 
-Loop disaggregated_loop(const Intake& intake, const Worker& decoder, const Demand& demand,
-                        double users, int max_sequences, const Device& device) {
+SteadyState disaggregated_loop(const PrefillPath& prefill_path, const Worker& decoder,
+                               const Demand& demand, double users, int max_sequences,
+                               const Device& device) {
   const double workers = decoder.layout().dp;
   const auto pool_at = [&](int batch) {
     return DecodePool{.workers = workers,
@@ -121,16 +123,16 @@ Loop disaggregated_loop(const Intake& intake, const Worker& decoder, const Deman
   int high = static_cast<int>(std::min<double>(max_sequences, std::ceil(users / workers)));
   while (low < high) {
     const int batch = low + (high - low) / 2;
-    if (users_to_fill(intake, pool_at(batch)) >= users) {
+    if (users_to_fill(prefill_path, pool_at(batch)) >= users) {
       high = batch;
     } else {
       low = batch + 1;
     }
   }
-  Loop loop = settle_loop(intake, pool_at(low), demand, users);
-  loop.decode_batch = decode_load(decoder.layout(), demand, low, device).batch;
-  loop.prefill_batch = intake.rates.full_batch;
-  return loop;
+  SteadyState steady = settle_loop(prefill_path, pool_at(low), demand, users);
+  steady.decode_batch = decode_load(decoder.layout(), demand, low, device).batch;
+  steady.prefill_batch = prefill_path.rates.full_batch;
+  return steady;
 }
 
 }  // namespace llmsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "serving/loop.hpp"
+#include "serving/steady_state.hpp"
 #include "serving/worker.hpp"
 
 namespace llmsim {
@@ -31,7 +31,7 @@ struct TransferEnd {
                                        const Device& device);
 
 /// The way from a request's arrival to its first token.
-struct Intake {
+struct PrefillPath {
   PrefillRates rates;
   double workers = 1;
   Time transfer;  ///< Of one request's KV cache.
@@ -39,11 +39,12 @@ struct Intake {
 };
 
 /// `same_domain` says that both pools sit in one scale-up domain.
-[[nodiscard]] Intake make_intake(const PrefillRates& rates, int prefill_workers, TransferEnd from,
-                                 int decode_workers, TransferEnd to, bool same_domain);
+[[nodiscard]] PrefillPath make_intake(const PrefillRates& rates, int prefill_workers,
+                                      TransferEnd from, int decode_workers, TransferEnd to,
+                                      bool same_domain);
 
 /// The time to the first token at a request rate; infinite at or past saturation.
-[[nodiscard]] Time intake_time(const Intake& intake, double requests_per_s);
+[[nodiscard]] Time intake_time(const PrefillPath& prefill_path, double requests_per_s);
 
 /// A decode pool whose workers each hold up to `batch` sequences.
 struct DecodePool {
@@ -59,16 +60,16 @@ struct DecodePool {
                                const Device& device);
 
 /// The users that keep every seat of the pool filled; infinite if prefill cannot keep up.
-[[nodiscard]] double users_to_fill(const Intake& intake, const DecodePool& pool);
+[[nodiscard]] double users_to_fill(const PrefillPath& prefill_path, const DecodePool& pool);
 
 /// Little's law for these users, with steps timed at the pool's batch. Leaves the batches empty.
-[[nodiscard]] Loop settle_loop(const Intake& intake, const DecodePool& pool, const Demand& demand,
-                               double users);
+[[nodiscard]] SteadyState settle_loop(const PrefillPath& prefill_path, const DecodePool& pool,
+                                      const Demand& demand, double users);
 
 /// Finds the smallest batch that seats what prefill delivers, so that a starved prefill pool
 /// empties the decode batch and lengthens TTFT. Allocates nothing.
-[[nodiscard]] Loop disaggregated_loop(const Intake& intake, const Worker& decoder,
-                                      const Demand& demand, double users, int max_sequences,
-                                      const Device& device);
+[[nodiscard]] SteadyState disaggregated_loop(const PrefillPath& prefill_path, const Worker& decoder,
+                                             const Demand& demand, double users, int max_sequences,
+                                             const Device& device);
 
 }  // namespace llmsim

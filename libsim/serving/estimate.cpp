@@ -2,10 +2,10 @@
 
 #include "graph/breakdown.hpp"
 #include "llmsim/serving.hpp"
-#include "serving/cluster.hpp"
 #include "serving/explain.hpp"
 #include "serving/layouts.hpp"
 #include "serving/open_loop.hpp"
+#include "serving/pools.hpp"
 #include "specs/checks.hpp"
 #include "specs/layout.hpp"
 
@@ -14,27 +14,27 @@ namespace {
 
 /// A deployment, solved, with all that explains it.
 struct Solved {
-  Service service;
-  Cluster cluster;
+  ResolvedJob resolved;
+  Pools pools;
   Platform platform;
   Platform prefill_platform;
   Solution solution;
   std::optional<Infeasible> overload;  ///< Set if it fits, but cannot keep up with a rate.
 
   [[nodiscard]] const Worker& reader() const {
-    return cluster.prefill ? *cluster.prefill : cluster.worker;
+    return pools.prefill ? *pools.prefill : pools.worker;
   }
 };
 
 void drive_at_rate(Solved& solved, std::optional<int> chunk, double requests_per_s) {
   const Device& device = solved.platform.device;
   const Device& prefill = solved.prefill_platform.device;
-  if (const auto open = solve_open(solved.cluster, chunk, requests_per_s, device, prefill)) {
+  if (const auto open = solve_open(solved.pools, chunk, requests_per_s, device, prefill)) {
     solved.solution = *open;
     return;
   }
   const double most =
-      solve(solved.cluster, {max_users, chunk}, device, prefill).loop.requests_per_s;
+      solve(solved.pools, {max_users, chunk}, device, prefill).steady.requests_per_s;
   solved.overload = {.system = solved.platform.system.name,
                      .limit = "requests_per_s",
                      .reason = fmt::format("the queue grows without bound at {:g} requests a "
@@ -44,14 +44,14 @@ void drive_at_rate(Solved& solved, std::optional<int> chunk, double requests_per
 }
 
 Solved solved_for(const Job& job, const Deployment& deployment) {
-  Solved result{.service = settle(job)};
-  result.cluster = make_cluster(result.service, deployment);
-  result.platform = make_platform(deployment.system, job.engine, result.service.precision);
+  Solved result{.resolved = resolve(job)};
+  result.pools = make_pools(result.resolved, deployment);
+  result.platform = make_platform(deployment.system, job.engine, result.resolved.precision);
   result.prefill_platform =
       deployment.prefill && deployment.prefill->system
-          ? make_platform(*deployment.prefill->system, job.engine, result.service.precision)
+          ? make_platform(*deployment.prefill->system, job.engine, result.resolved.precision)
           : result.platform;
-  result.solution = solve(result.cluster, {deployment.concurrency, deployment.prefill_chunk},
+  result.solution = solve(result.pools, {deployment.concurrency, deployment.prefill_chunk},
                           result.platform.device, result.prefill_platform.device);
   if (deployment.requests_per_s && result.solution.fits())
     drive_at_rate(result, deployment.prefill_chunk, *deployment.requests_per_s);
@@ -60,16 +60,16 @@ Solved solved_for(const Job& job, const Deployment& deployment) {
 
 Infeasible out_of_memory(const Solved& solved) {
   const Solution& solution = solved.solution;
-  const Demand& demand = solved.service.demand;
+  const Demand& demand = solved.resolved.demand;
   const bool in_prefill = solution.memory.max_sequences > 0;
   const Platform& platform = in_prefill ? solved.prefill_platform : solved.platform;
-  const Layout& layout = (in_prefill ? solved.reader() : solved.cluster.worker).layout();
+  const Layout& layout = (in_prefill ? solved.reader() : solved.pools.worker).layout();
   const double context = in_prefill ? demand.isl : reserved_context(demand, platform.device);
-  const double chunk = in_prefill || !solved.cluster.prefill ? solution.prefill_chunk : 0;
+  const double chunk = in_prefill || !solved.pools.prefill ? solution.prefill_chunk : 0;
 
   // A worker without a pipeline is the more usual remedy, so it is offered first.
-  auto fit = smallest_fit(solved.service, {.pp = 1}, context, chunk, platform.device);
-  if (!fit) fit = smallest_fit(solved.service, {}, context, chunk, platform.device);
+  auto fit = smallest_fit(solved.resolved, {.pp = 1}, context, chunk, platform.device);
+  if (!fit) fit = smallest_fit(solved.resolved, {}, context, chunk, platform.device);
   return {
       .system = platform.system.name,
       .limit = "memory",
@@ -106,28 +106,28 @@ StepBreakdown breakdown(const Worker& worker, const Batch& batch, const Demand& 
 
 Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
   const Solved solved = solved_for(job, deployment);
-  const auto& [service, cluster, platform, prefill, solution, overload] = solved;
+  const auto& [resolved, pools, platform, prefill, solution, overload] = solved;
   if (!solution.fits()) return out_of_memory(solved);
   if (overload) return *overload;
 
   Estimate result{
-      .point = make_point(service, cluster, solution, platform, prefill),
+      .point = make_point(resolved, pools, solution, platform, prefill),
       .engine = platform.engine.name,
-      .precision = service.precision,
-      .prefill_step =
-          breakdown(solved.reader(), solution.loop.prefill_batch, service.demand, prefill.device),
+      .precision = resolved.precision,
+      .prefill_step = breakdown(solved.reader(), solution.steady.prefill_batch, resolved.demand,
+                                prefill.device),
       .memory = solution.memory,
       .prefill_memory = solution.prefill_memory,
       .kv_transfer = solution.kv_transfer,
-      .assumptions = job_assumptions(service),
+      .assumptions = job_assumptions(resolved),
   };
-  if (service.demand.osl > 1) {
+  if (resolved.demand.osl > 1) {
     result.decode_step =
-        breakdown(cluster.worker, solution.loop.decode_batch, service.demand, platform.device);
+        breakdown(pools.worker, solution.steady.decode_batch, resolved.demand, platform.device);
   }
-  result.bottleneck = bottleneck(result, solution.loop, platform.device);
-  merge(result.assumptions, platform_assumptions(service, platform));
-  merge(result.assumptions, platform_assumptions(service, prefill));
+  result.bottleneck = bottleneck(result, solution.steady, platform.device);
+  merge(result.assumptions, platform_assumptions(resolved, platform));
+  merge(result.assumptions, platform_assumptions(resolved, prefill));
   merge(result.assumptions, point_assumptions(result.point, platform.device));
   return result;
 }
@@ -136,9 +136,9 @@ Outcome<std::string> cost_graph_dot(const Job& job, const Deployment& deployment
   const Solved solved = solved_for(job, deployment);
   if (!solved.solution.fits()) return out_of_memory(solved);
   if (solved.overload) return *solved.overload;
-  const bool decodes = solved.service.demand.osl > 1;
-  const Loop& loop = solved.solution.loop;
-  return to_dot(solved.cluster.worker.graph, decodes ? loop.decode_batch : loop.prefill_batch,
+  const bool decodes = solved.resolved.demand.osl > 1;
+  const SteadyState& steady = solved.solution.steady;
+  return to_dot(solved.pools.worker.graph, decodes ? steady.decode_batch : steady.prefill_batch,
                 solved.platform.device,
                 fmt::format("{} on {} at {}: a {} step", job.model.name, deployment.system.name,
                             describe(deployment.layout), decodes ? "decode" : "prefill"));

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "economics/ownership.hpp"
+#include "engines/novelty.hpp"
 #include "specs/layout.hpp"
-#include "specs/novelty.hpp"
 
 namespace llmsim {
 namespace {
@@ -21,10 +21,10 @@ bool has_window(const Model& model) {
   });
 }
 
-std::string formats(const Service& service) {
-  const Precision& p = service.precision;
-  const std::string feed_forward = has_experts(service.model) ? "experts " + to_string(p.experts)
-                                                              : "feed-forward " + to_string(p.mlp);
+std::string formats(const ResolvedJob& resolved) {
+  const Precision& p = resolved.precision;
+  const std::string feed_forward = has_experts(resolved.model) ? "experts " + to_string(p.experts)
+                                                               : "feed-forward " + to_string(p.mlp);
   return fmt::format(
       "Formats: attention {}, {}, KV cache {}; embeddings, head, routers and norms 16-bit.",
       to_string(p.attention), feed_forward, to_string(p.kv_cache));
@@ -40,46 +40,49 @@ std::string slowest_operator(const StepBreakdown& step, std::string_view name) {
 }
 
 /// Whether nearly every step of a shared worker carries other users' prompts.
-bool prompts_fill_steps(const Estimate& estimate, const Loop& loop) {
+bool prompts_fill_steps(const Estimate& estimate, const SteadyState& steady) {
   constexpr double nearly_every = 0.7;
   const Point& point = estimate.point;
   if (point.mode != Mode::aggregated) return false;
   if (!estimate.decode_step) return point.concurrency > point.layout.dp * point.layout.attention_dp;
   const double at_most = 1 - estimate.decode_step->time / estimate.prefill_step.time;
-  const double mixed = loop.prefill_share / (1 - loop.prefill_share) * (1 - at_most) / at_most;
-  return loop.prefill_share >= 0.5 && mixed >= nearly_every;
+  const double mixed = steady.prefill_share / (1 - steady.prefill_share) * (1 - at_most) / at_most;
+  return steady.prefill_share >= 0.5 && mixed >= nearly_every;
 }
 
-std::string binding_term(const Estimate& estimate, const Loop& loop, const Device& device) {
+std::string binding_term(const Estimate& estimate, const SteadyState& steady,
+                         const Device& device) {
   if (!estimate.decode_step) return slowest_operator(estimate.prefill_step, "prefill");
   const Point& point = estimate.point;
   std::string decoding = slowest_operator(*estimate.decode_step, "decode");
-  if (loop.queued >= 1) {
+  if (steady.queued >= 1) {
     const bool capped = estimate.memory.max_sequences + point.layout.attention_dp >
                         device.serving.max_batch * point.layout.attention_dp;
     return fmt::format("The {} admits {} sequences a worker, so {:.0f} users queue. {}",
                        capped ? "engine's batch limit" : "KV cache", estimate.memory.max_sequences,
-                       loop.queued, decoding);
+                       steady.queued, decoding);
   }
   if (point.mode == Mode::disaggregated) {
-    return loop.prefill_share < saturated
+    return steady.prefill_share < saturated
                ? decoding
                : fmt::format(
                      "Prefill and KV transfer run at {:.0f}% of their capacity, and starve the "
                      "decode pool. {}",
-                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
+                     100 * steady.prefill_share,
+                     slowest_operator(estimate.prefill_step, "prefill"));
   }
-  if (loop.prefill_share < 0.5) return decoding;
+  if (steady.prefill_share < 0.5) return decoding;
   return fmt::format("Other users' prompts make up {:.0f}% of the time between tokens. {}",
-                     100 * loop.prefill_share, slowest_operator(estimate.prefill_step, "prefill"));
+                     100 * steady.prefill_share,
+                     slowest_operator(estimate.prefill_step, "prefill"));
 }
 
 }  // namespace
 
-std::vector<std::string> job_assumptions(const Service& service) {
-  const Model& model = service.model;
-  const Demand& demand = service.demand;
-  std::vector<std::string> lines{formats(service)};
+std::vector<std::string> job_assumptions(const ResolvedJob& resolved) {
+  const Model& model = resolved.model;
+  const Demand& demand = resolved.demand;
+  std::vector<std::string> lines{formats(resolved)};
   if (!model.assumption.empty())
     lines.push_back(fmt::format("The shape of {} is assumed: {}", model.name, model.assumption));
   if (model.max_context && demand.isl + demand.osl > *model.max_context) {
@@ -92,11 +95,11 @@ std::vector<std::string> job_assumptions(const Service& service) {
         "{:.0f} input tokens are cached: they skip prefill, but each request holds its own copy.",
         demand.isl - demand.prompt));
   }
-  if (service.drafter) {
+  if (resolved.drafter) {
     lines.push_back(fmt::format(
         "Each step verifies {:.0f} tokens drafted by {}, and emits {:.2f}.", demand.draft_tokens,
-        service.drafter_is_mtp ? "one extra layer" : service.drafter->name, demand.accepted));
-    if (service.drafter_is_mtp && model.mtp_layers == 0) {
+        resolved.drafter_is_mtp ? "one extra layer" : resolved.drafter->name, demand.accepted));
+    if (resolved.drafter_is_mtp && model.mtp_layers == 0) {
       lines.push_back(fmt::format(
           "{} has no prediction layer of its own, so one would have to be trained.", model.name));
     }
@@ -104,7 +107,8 @@ std::vector<std::string> job_assumptions(const Service& service) {
   return lines;
 }
 
-std::vector<std::string> platform_assumptions(const Service& service, const Platform& platform) {
+std::vector<std::string> platform_assumptions(const ResolvedJob& resolved,
+                                              const Platform& platform) {
   const System& system = platform.system;
   std::vector<std::string> lines = engine_assumptions(
       system, "engine", platform.engine, platform.engine.evidence.serving, platform.asked);
@@ -114,16 +118,16 @@ std::vector<std::string> platform_assumptions(const Service& service, const Plat
         "weights-only is a bound: each GPU reads its weights once a token, and all else is free.");
     return lines;
   }
-  if (has_window(service.model)) {
+  if (has_window(resolved.model)) {
     lines.push_back(fmt::format("{} is taken to keep {} in windowed layers.", platform.engine.name,
                                 platform.device.serving.beyond_window > 0
                                     ? "the KV cache beyond the window too"
                                     : "only the window of the KV cache"));
   }
   const Format weights =
-      has_experts(service.model) ? service.precision.experts : service.precision.mlp;
+      has_experts(resolved.model) ? resolved.precision.experts : resolved.precision.mlp;
   const std::string arithmetic =
-      to_string(arithmetic_for(system.gpu, weights.encoding, service.precision.math));
+      to_string(arithmetic_for(system.gpu, weights.encoding, resolved.precision.math));
   if (to_string(weights).find(arithmetic) == std::string::npos) {
     lines.push_back(fmt::format("{} stores {} and computes in {}.", system.name, to_string(weights),
                                 arithmetic));
@@ -147,9 +151,9 @@ void merge(std::vector<std::string>& all, const std::vector<std::string>& more) 
   }
 }
 
-std::string bottleneck(const Estimate& estimate, const Loop& loop, const Device& device) {
-  std::string text = binding_term(estimate, loop, device);
-  if (prompts_fill_steps(estimate, loop)) {
+std::string bottleneck(const Estimate& estimate, const SteadyState& steady, const Device& device) {
+  std::string text = binding_term(estimate, steady, device);
+  if (prompts_fill_steps(estimate, steady)) {
     text +=
         " Prompts fill most steps. Once they fill all, more memory adds no throughput, and can "
         "lower it by a few "

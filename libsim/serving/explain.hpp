@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "llmsim/serving.hpp"
-#include "serving/cluster.hpp"
-#include "serving/service.hpp"
+#include "serving/pools.hpp"
+#include "serving/resolved_job.hpp"
 
 namespace llmsim {
 
 /// What an answer assumes of the model and the workload, a sentence each.
-[[nodiscard]] std::vector<std::string> job_assumptions(const Service& service);
+[[nodiscard]] std::vector<std::string> job_assumptions(const ResolvedJob& resolved);
 
 /// What it assumes of a system and its engine.
-[[nodiscard]] std::vector<std::string> platform_assumptions(const Service& service,
+[[nodiscard]] std::vector<std::string> platform_assumptions(const ResolvedJob& resolved,
                                                             const Platform& platform);
 
 /// What only some layouts assume.
@@ -23,7 +23,7 @@ namespace llmsim {
 void merge(std::vector<std::string>& all, const std::vector<std::string>& more);
 
 /// A sentence on what limits a point.
-[[nodiscard]] std::string bottleneck(const Estimate& estimate, const Loop& loop,
+[[nodiscard]] std::string bottleneck(const Estimate& estimate, const SteadyState& steady,
                                      const Device& device);
 
 }  // namespace llmsim

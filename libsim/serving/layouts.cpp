@@ -48,19 +48,20 @@ std::vector<Layout> runnable_layouts(const Model& model, const LayoutPins& pins,
   return layouts;
 }
 
-std::optional<Layout> smallest_fit(const Service& service, const LayoutPins& pins, double context,
-                                   double prefill_chunk, const Device& device) {
-  const Bytes weights = build_graph(service.model, service.precision, {}, 1).stages.front().weights;
+std::optional<Layout> smallest_fit(const ResolvedJob& resolved, const LayoutPins& pins,
+                                   double context, double prefill_chunk, const Device& device) {
+  const Bytes weights =
+      build_graph(resolved.model, resolved.precision, {}, 1).stages.front().weights;
   int tried = static_cast<int>(std::min<double>(weights / device.capacity, largest_suggestion));
   while (tried < largest_suggestion) {
     const int gpus = std::min(2 * tried + 1, largest_suggestion);
-    std::vector<Layout> layouts = runnable_layouts(service.model, pins, gpus);
+    std::vector<Layout> layouts = runnable_layouts(resolved.model, pins, gpus);
     std::erase_if(layouts, [&](const Layout& layout) { return layout.worker_gpus() <= tried; });
     std::ranges::stable_sort(layouts, {}, [](const Layout& layout) {
       return std::tuple(layout.worker_gpus(), layout.pp, layout.attention_dp);
     });
     for (const Layout& layout : layouts) {
-      const Worker worker = make_worker(service, layout, device.scale_up.domain);
+      const Worker worker = make_worker(resolved, layout, device.scale_up.domain);
       if (memory_account(worker, context, prefill_chunk, device).max_sequences > 0) return layout;
     }
     tried = gpus;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "serving/service.hpp"
+#include "serving/resolved_job.hpp"
 #include "serving/worker.hpp"
 
 namespace llmsim {
@@ -15,9 +15,9 @@ namespace llmsim {
                                                    int gpus);
 
 /// The layout with the fewest GPUs, then the fewest stages, that has room for one request.
-[[nodiscard]] std::optional<Layout> smallest_fit(const Service& service, const LayoutPins& pins,
-                                                 double context, double prefill_chunk,
-                                                 const Device& device);
+[[nodiscard]] std::optional<Layout> smallest_fit(const ResolvedJob& resolved,
+                                                 const LayoutPins& pins, double context,
+                                                 double prefill_chunk, const Device& device);
 
 /// The figures that show why a GPU has no room.
 [[nodiscard]] std::string shortage(const MemoryAccount& memory);

@@ -9,7 +9,8 @@
 namespace llmsim {
 namespace {
 
-int fewest_users(const std::function<Loop(int)>& closed_loop, double requests_per_s, int most) {
+int fewest_users(const std::function<SteadyState(int)>& closed_loop, double requests_per_s,
+                 int most) {
   int low = 1;
   int high = most;
   while (low < high) {
@@ -32,47 +33,47 @@ Time seat_wait(double requests_per_s, Time holding, double seats) {
   return std::pow(load, std::sqrt(2 * (seats + 1)) - 1) / (2 * seats * (1 - load)) * holding;
 }
 
-int users_at_rate(const Cluster& cluster, Drive drive, double requests_per_s, int most,
+int users_at_rate(const Pools& pools, Drive drive, double requests_per_s, int most,
                   const Device& device, const Device& prefill_device) {
   const auto closed_loop = [&](int users) {
     drive.users = users;
-    return solve(cluster, drive, device, prefill_device).loop;
+    return solve(pools, drive, device, prefill_device).steady;
   };
   return fewest_users(closed_loop, requests_per_s, most);
 }
 
-std::optional<OpenLoop> open_loop(const std::function<Loop(int)>& closed_loop, Seats seats,
+std::optional<OpenLoop> open_loop(const std::function<SteadyState(int)>& closed_loop, Seats seats,
                                   const Demand& demand, double requests_per_s) {
   const double most = seats.only_decode ? max_users : std::min<double>(seats.count, max_users);
   const int users = fewest_users(closed_loop, requests_per_s, static_cast<int>(most));
-  Loop loop = closed_loop(users);
-  if (loop.requests_per_s < requests_per_s) return std::nullopt;
+  SteadyState steady = closed_loop(users);
+  if (steady.requests_per_s < requests_per_s) return std::nullopt;
 
-  const Time decoding = (demand.osl - 1) * loop.tpot;
+  const Time decoding = (demand.osl - 1) * steady.tpot;
   const Time wait =
-      seat_wait(requests_per_s, seats.only_decode ? decoding : loop.ttft + decoding, seats.count);
+      seat_wait(requests_per_s, seats.only_decode ? decoding : steady.ttft + decoding, seats.count);
   if (!std::isfinite(wait.in(second))) return std::nullopt;
-  loop.ttft += wait;
-  loop.queued += requests_per_s * wait.in(second);
-  loop.decoding *= requests_per_s / loop.requests_per_s;
-  loop.requests_per_s = requests_per_s;
-  return OpenLoop{.users = users, .loop = loop};
+  steady.ttft += wait;
+  steady.queued += requests_per_s * wait.in(second);
+  steady.decoding *= requests_per_s / steady.requests_per_s;
+  steady.requests_per_s = requests_per_s;
+  return OpenLoop{.users = users, .steady = steady};
 }
 
-std::optional<Solution> solve_open(const Cluster& cluster, std::optional<int> prefill_chunk,
+std::optional<Solution> solve_open(const Pools& pools, std::optional<int> prefill_chunk,
                                    double requests_per_s, const Device& device,
                                    const Device& prefill_device) {
   const auto closed = [&](int users) {
-    return solve(cluster, {users, prefill_chunk}, device, prefill_device);
+    return solve(pools, {users, prefill_chunk}, device, prefill_device);
   };
   Solution solution = closed(1);  // Only its users and loop depend on the load.
-  const Seats seats{.count = 1.0 * solution.memory.max_sequences * cluster.worker.layout().dp,
-                    .only_decode = cluster.prefill.has_value()};
-  const std::optional<OpenLoop> open = open_loop([&](int users) { return closed(users).loop; },
-                                                 seats, cluster.demand, requests_per_s);
+  const Seats seats{.count = 1.0 * solution.memory.max_sequences * pools.worker.layout().dp,
+                    .only_decode = pools.prefill.has_value()};
+  const std::optional<OpenLoop> open = open_loop([&](int users) { return closed(users).steady; },
+                                                 seats, pools.demand, requests_per_s);
   if (!open) return std::nullopt;
   solution.users = open->users;
-  solution.loop = open->loop;
+  solution.steady = open->steady;
   return solution;
 }
 

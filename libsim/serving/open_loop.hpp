@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "serving/cluster.hpp"
+#include "serving/pools.hpp"
 
 namespace llmsim {
 
@@ -12,8 +12,8 @@ namespace llmsim {
 [[nodiscard]] Time seat_wait(double requests_per_s, Time holding, double seats);
 
 /// The fewest users at which a closed loop serves a rate; `most` if no fewer do.
-[[nodiscard]] int users_at_rate(const Cluster& cluster, Drive drive, double requests_per_s,
-                                int most, const Device& device, const Device& prefill_device);
+[[nodiscard]] int users_at_rate(const Pools& pools, Drive drive, double requests_per_s, int most,
+                                const Device& device, const Device& prefill_device);
 
 /// The requests that a pool admits at once.
 struct Seats {
@@ -23,17 +23,17 @@ struct Seats {
 
 struct OpenLoop {
   int users = 0;  ///< The fewest whose closed loop serves the rate.
-  Loop loop;
+  SteadyState steady;
 };
 
 /// Requests that arrive at random: the closed loop that just serves their rate, and the wait when
 /// chance fills every seat. Empty if no number of users keeps up.
-[[nodiscard]] std::optional<OpenLoop> open_loop(const std::function<Loop(int)>& closed_loop,
+[[nodiscard]] std::optional<OpenLoop> open_loop(const std::function<SteadyState(int)>& closed_loop,
                                                 Seats seats, const Demand& demand,
                                                 double requests_per_s);
 
 /// The same for a cluster, which must fit.
-[[nodiscard]] std::optional<Solution> solve_open(const Cluster& cluster,
+[[nodiscard]] std::optional<Solution> solve_open(const Pools& pools,
                                                  std::optional<int> prefill_chunk,
                                                  double requests_per_s, const Device& device,
                                                  const Device& prefill_device);

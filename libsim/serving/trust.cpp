@@ -4,8 +4,8 @@
 
 #include <bit>
 
+#include "base/names.hpp"
 #include "specs/layout.hpp"
-#include "specs/names.hpp"
 
 namespace llmsim {
 namespace {
@@ -37,34 +37,34 @@ Spread inverse(Spread spread) { return {.low = 1 / spread.high, .high = 1 / spre
 
 }  // namespace
 
-std::set<std::string> features_of(const Service& service, const Cluster& cluster,
+std::set<std::string> features_of(const ResolvedJob& resolved, const Pools& pools,
                                   const System& system, const std::string& engine) {
-  std::set<std::string> features = features_of(service.model);
-  add_layout_features(features, cluster.worker.layout(), system);
-  if (cluster.prefill) add_layout_features(features, cluster.prefill->layout(), system);
+  std::set<std::string> features = features_of(resolved.model);
+  add_layout_features(features, pools.worker.layout(), system);
+  if (pools.prefill) add_layout_features(features, pools.prefill->layout(), system);
 
   const Format weights =
-      has_experts(service.model) ? service.precision.experts : service.precision.mlp;
+      has_experts(resolved.model) ? resolved.precision.experts : resolved.precision.mlp;
   features.insert(
       fmt::format("{} weights", encoding_names[static_cast<std::size_t>(weights.encoding)]));
-  if (cluster.prefill) features.insert("disaggregated " + engine);
-  if (!cluster.prefill && cluster.worker.layout().attention_dp > 1)
+  if (pools.prefill) features.insert("disaggregated " + engine);
+  if (!pools.prefill && pools.worker.layout().attention_dp > 1)
     features.insert("aggregated attention DP in " + engine);
-  if (!cluster.one_system) features.insert("pools of two systems");
-  if (service.drafter)
-    features.insert(service.drafter_is_mtp ? "multi-token prediction" : "a draft model");
-  if (service.demand.prompt < service.demand.isl) features.insert("a prefix cache");
-  if (service.demand.isl + service.demand.osl > long_context)
+  if (!pools.one_system) features.insert("pools of two systems");
+  if (resolved.drafter)
+    features.insert(resolved.drafter_is_mtp ? "multi-token prediction" : "a draft model");
+  if (resolved.demand.prompt < resolved.demand.isl) features.insert("a prefix cache");
+  if (resolved.demand.isl + resolved.demand.osl > long_context)
     features.insert("contexts beyond 48k tokens");
   return features;
 }
 
-Novelty novelty_of(const Service& service, const Cluster& cluster, const Platform& platform,
+Novelty novelty_of(const ResolvedJob& resolved, const Pools& pools, const Platform& platform,
                    const Platform& prefill) {
   const Platform& stranger = prefill.familiarity > platform.familiarity ? prefill : platform;
   Novelty novelty = novelty_of(stranger.system, stranger.familiarity);
-  add_novelty(novelty, platform.engine.evidence.serving, service.parameters,
-              features_of(service, cluster, platform.system, platform.engine.base));
+  add_novelty(novelty, platform.engine.evidence.serving, resolved.parameters,
+              features_of(resolved, pools, platform.system, platform.engine.base));
   return novelty;
 }
 

@@ -16,10 +16,10 @@ constexpr double workspace_decode_tokens = 512;
 constexpr double launch_unhidden = 0.5;
 
 /// A separate drafter is split over as many of the tensor-parallel ranks as it can be.
-Layout drafter_layout(const Service& service, const Model& drafter, Layout layout) {
+Layout drafter_layout(const ResolvedJob& resolved, const Model& drafter, Layout layout) {
   layout.pp = 1;
   layout.overlap = false;
-  if (service.drafter_is_mtp) return layout;
+  if (resolved.drafter_is_mtp) return layout;
   int tp = layout.tp;
   while (layout.tp % tp != 0 || !runs(drafter, {.tp = tp})) --tp;
   return {.tp = tp};
@@ -90,18 +90,19 @@ MemoryAccount stage_account(const Worker& worker, const Stage& stage, double con
 
 }  // namespace
 
-Worker make_worker(const Service& service, const Layout& layout, int domain,
+Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain,
                    std::shared_ptr<const Layers> layers) {
-  if (!layers) layers = build_layers(service.model, service.precision, layout, domain);
-  Worker worker{.graph = build_graph(service.model, std::move(layers), layout, domain)};
-  if (!service.drafter) return worker;
+  if (!layers) layers = build_layers(resolved.model, resolved.precision, layout, domain);
+  Worker worker{.graph = build_graph(resolved.model, std::move(layers), layout, domain)};
+  if (!resolved.drafter) return worker;
 
-  const Model& drafter = *service.drafter;
-  Precision precision = service.drafter_is_mtp ? service.precision : resolve_precision(drafter, {});
-  precision.kv_cache = service.precision.kv_cache;
+  const Model& drafter = *resolved.drafter;
+  Precision precision =
+      resolved.drafter_is_mtp ? resolved.precision : resolve_precision(drafter, {});
+  precision.kv_cache = resolved.precision.kv_cache;
   worker.drafter =
-      build_graph(drafter, precision, drafter_layout(service, drafter, layout), domain);
-  worker.drafter_weights = service.drafter_is_mtp
+      build_graph(drafter, precision, drafter_layout(resolved, drafter, layout), domain);
+  worker.drafter_weights = resolved.drafter_is_mtp
                                ? worker.drafter->layers->segments.front().weights()
                                : worker.drafter->stages.front().weights;
   return worker;

@@ -5,7 +5,7 @@
 
 #include "graph/cost_graph.hpp"
 #include "llmsim/serving.hpp"
-#include "serving/service.hpp"
+#include "serving/resolved_job.hpp"
 
 namespace llmsim {
 
@@ -19,7 +19,7 @@ struct Worker {
 };
 
 /// `layers` may come from another worker that differs only in `pp`, `dp` or `overlap`.
-[[nodiscard]] Worker make_worker(const Service& service, const Layout& layout, int domain,
+[[nodiscard]] Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain,
                                  std::shared_ptr<const Layers> layers = nullptr);
 
 /// The sequences that are decoding in a worker, shared among its attention ranks and among the

@@ -9,7 +9,7 @@
 
 #include "llmsim/units.hpp"
 #include "specs/checks.hpp"
-#include "specs/quantities.hpp"
+#include "yaml/quantities.hpp"
 
 namespace llmsim {
 

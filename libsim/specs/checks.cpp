@@ -9,7 +9,7 @@
 
 #include "specs/checker.hpp"
 #include "specs/costs_file.hpp"
-#include "specs/quantities.hpp"
+#include "yaml/quantities.hpp"
 
 namespace llmsim {
 namespace {

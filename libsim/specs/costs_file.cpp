@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/text.hpp"
 #include "specs/checker.hpp"
-#include "specs/keywords.hpp"
-#include "specs/lookup.hpp"
-#include "specs/settings.hpp"
-#include "specs/text.hpp"
+#include "yaml/keywords.hpp"
+#include "yaml/lookup.hpp"
+#include "yaml/settings.hpp"
 
 namespace llmsim {
 namespace {
@@ -25,16 +25,17 @@ struct Rivalry {
   std::vector<std::string_view> ousted;
 };
 
-void drop_cost_key(Node& costs, std::string_view key) {
+void drop_cost_key(YamlNode& costs, std::string_view key) {
   costs.erase(key);
   if (costs.find("sources") != nullptr) costs.child("sources").erase(key);
 }
 
-Node owner_keys(const Field& reference) {
-  Node keys;
+YamlNode owner_keys(const Field& reference) {
+  YamlNode keys;
   const std::vector<Layer> layers = load_layers(Shelf::owners, reference, {});
   for (const Layer& layer : layers) overlay_costs(keys, layer.document);
-  keys.child("owner") = {.kind = Node::Kind::scalar, .key = "owner", .text = layers.back().name};
+  keys.child("owner") = {
+      .kind = YamlNode::Kind::scalar, .key = "owner", .text = layers.back().name};
   return keys;
 }
 
@@ -49,7 +50,7 @@ std::optional<Money> price_paid(const Field& field) {
 
 }  // namespace
 
-void overlay_costs(Node& costs, const Node& top) {
+void overlay_costs(YamlNode& costs, const YamlNode& top) {
   static const std::vector<Rivalry> rivalries{
       {"usd_per_gpu_hour", {"date"}},
       {"server_usd", {"usd_per_gpu_hour", "list_usd", "date", "estimate", "usual_discount"}},
@@ -57,10 +58,10 @@ void overlay_costs(Node& costs, const Node& top) {
       {"rents", {"usd_per_gpu_hour"}},
       {"colocation_usd_per_kw_month", {"facility_usd_per_w", "land_usd_per_w"}},
       {"facility_usd_per_w", {"colocation_usd_per_kw_month"}}};
-  for (const Node& key : top.children) {
+  for (const YamlNode& key : top.children) {
     if (key.key == "sources") continue;
     const auto rivalry = std::ranges::find(rivalries, key.key, &Rivalry::key);
-    if (rivalry != rivalries.end() && key.kind != Node::Kind::null) {
+    if (rivalry != rivalries.end() && key.kind != YamlNode::Kind::null) {
       for (const std::string_view ousted : rivalry->ousted) drop_cost_key(costs, ousted);
     }
     drop_cost_key(costs, key.key);
@@ -68,20 +69,20 @@ void overlay_costs(Node& costs, const Node& top) {
   overlay(costs, top);
 }
 
-Node settled_costs(const Node& own, const Settings& settings) {
-  Node changes{.kind = Node::Kind::map};
+YamlNode settled_costs(const YamlNode& own, const Settings& settings) {
+  YamlNode changes{.kind = YamlNode::Kind::map};
   for (const Setting& setting : settings_under("costs", settings)) apply_setting(changes, setting);
-  Node system = own;
-  system.kind = Node::Kind::map;
+  YamlNode system = own;
+  system.kind = YamlNode::Kind::map;
   const std::optional<Field> chosen = Field(changes, "costs").find("owner");
-  const Node usual{.kind = Node::Kind::scalar, .text = default_owner};
-  const Node owner = owner_keys(
+  const YamlNode usual{.kind = YamlNode::Kind::scalar, .text = default_owner};
+  const YamlNode owner = owner_keys(
       chosen.value_or(Field(system, "costs").find("owner").value_or(Field(usual, "costs.owner"))));
   const bool owner_on_top = chosen.has_value();
   changes.erase("owner");
   system.erase("owner");
 
-  Node costs = load_layers(Shelf::prices, "_any").front().document;
+  YamlNode costs = load_layers(Shelf::prices, "_any").front().document;
   overlay_costs(costs, owner_on_top ? system : owner);
   overlay_costs(costs, owner_on_top ? owner : system);
   overlay_costs(costs, changes);
@@ -162,7 +163,7 @@ Costs read_costs(const Field& field, int gpus_per_node) {
               .date = text_at(field, "date").value_or(""),
               .estimate = text_at(field, "estimate").value_or("")};
   if (const auto sources = field.find("sources")) {
-    for (const Node& note : sources->node().children)
+    for (const YamlNode& note : sources->node().children)
       costs.sources[note.key] = (*sources)[note.key].text();
   }
   return costs;

@@ -59,18 +59,6 @@ std::string allowed(int most, const std::function<bool(int)>& works) {
 
 }  // namespace
 
-int layer_count(const Model& model) {
-  int layers = 0;
-  for (const Block& block : model.blocks) layers += block.count;
-  return layers;
-}
-
-bool has_experts(const Model& model) {
-  return std::ranges::any_of(model.blocks, [](const Block& block) {
-    return std::holds_alternative<Experts>(block.feed_forward);
-  });
-}
-
 bool splits_over(const Model& model, int tp) {
   return std::ranges::all_of(model.blocks,
                              [&](const Block& block) { return block_splits(block, tp); });

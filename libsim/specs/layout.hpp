@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/blocks.hpp"
 #include "llmsim/model.hpp"
 #include "llmsim/scenario.hpp"
 
@@ -11,10 +12,6 @@ namespace llmsim {
 
 /// The most kinds of block in one model.
 inline constexpr std::size_t max_blocks = 30;
-
-[[nodiscard]] int layer_count(const Model& model);
-
-[[nodiscard]] bool has_experts(const Model& model);
 
 /// Whether every head and every dense width of the model splits over `tp` ranks.
 [[nodiscard]] bool splits_over(const Model& model, int tp);

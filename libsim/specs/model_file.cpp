@@ -5,12 +5,13 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "base/names.hpp"
+#include "huggingface/config.hpp"
+#include "huggingface/unread.hpp"
 #include "specs/checks.hpp"
-#include "specs/hf_unread.hpp"
-#include "specs/keywords.hpp"
-#include "specs/lookup.hpp"
-#include "specs/names.hpp"
-#include "specs/settings.hpp"
+#include "yaml/keywords.hpp"
+#include "yaml/lookup.hpp"
+#include "yaml/settings.hpp"
 
 // The readers here settle each value's type; check(Model) holds the ranges.
 
@@ -272,7 +273,7 @@ Format read_format(const Field& field) {
   }
 }
 
-Model read_model(Node document, const Settings& settings) {
+Model read_model(YamlNode document, const Settings& settings) {
   for (const Setting& setting : settings_under("model", settings)) {
     apply_setting(document, setting);
   }
@@ -287,7 +288,8 @@ Model read_model(Node document, const Settings& settings) {
 }
 
 Model load_model(const std::string& name_or_path, const Settings& settings) {
-  return read_model(flatten(load_layers(Shelf::models, name_or_path)), settings);
+  return read_model(flatten(load_layers(Shelf::models, name_or_path, read_model_document)),
+                    settings);
 }
 
 }  // namespace llmsim

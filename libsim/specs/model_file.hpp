@@ -2,8 +2,8 @@
 
 #include "llmsim/catalogue.hpp"
 #include "llmsim/model.hpp"
-#include "specs/document.hpp"
-#include "specs/fields.hpp"
+#include "yaml/document.hpp"
+#include "yaml/fields.hpp"
 
 namespace llmsim {
 
@@ -12,6 +12,6 @@ namespace llmsim {
 
 /// Reads and checks a model document that has a `name`, and no `version` or `extends`, after
 /// applying the `model.` settings to it.
-[[nodiscard]] Model read_model(Node document, const Settings& settings = {});
+[[nodiscard]] Model read_model(YamlNode document, const Settings& settings = {});
 
 }  // namespace llmsim

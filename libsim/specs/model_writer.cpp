@@ -5,9 +5,9 @@
 #include <string>
 #include <variant>
 
+#include "base/decode.hpp"
+#include "base/names.hpp"
 #include "llmsim/model.hpp"
-#include "specs/decode.hpp"
-#include "specs/names.hpp"
 
 // The inverse of model_file.cpp. A key is left out when it holds its default.
 

@@ -2,17 +2,17 @@
 #include <initializer_list>
 #include <vector>
 
+#include "base/names.hpp"
+#include "base/text.hpp"
 #include "llmsim/error.hpp"
 #include "llmsim/hardware.hpp"
 #include "specs/checks.hpp"
 #include "specs/costs_file.hpp"
-#include "specs/fields.hpp"
-#include "specs/keywords.hpp"
-#include "specs/lookup.hpp"
-#include "specs/names.hpp"
-#include "specs/references.hpp"
-#include "specs/settings.hpp"
-#include "specs/text.hpp"
+#include "yaml/fields.hpp"
+#include "yaml/keywords.hpp"
+#include "yaml/lookup.hpp"
+#include "yaml/references.hpp"
+#include "yaml/settings.hpp"
 
 // The readers here settle each value's type and unit; check(System) holds the ranges.
 
@@ -22,7 +22,7 @@ namespace {
 /// `sources` is for people, and only has to be notes by field.
 void expect_sources(const Field& owner) {
   if (const auto sources = owner.find("sources")) {
-    for (const Node& note : sources->node().children) {
+    for (const YamlNode& note : sources->node().children) {
       static_cast<void>((*sources)[note.key].text());
     }
   }
@@ -77,7 +77,7 @@ ScaleOut read_scale_out(const Field& field) {
               choice_at<Algorithm>(field, "algorithm", algorithm_names).value_or(Algorithm::tree)};
 }
 
-System system_from(const Node& document) {
+System system_from(const YamlNode& document) {
   const Field field(document, "system");
   field.expect_keys(
       {"name", "gpu", "gpus_per_node", "scale_up", "scale_out", "engine", "costs", "sources"});
@@ -104,19 +104,19 @@ System system_from(const Node& document) {
 /// The name or path that a `gpu` or `costs` entry starts from, if it does not build on the
 /// inherited one.
 std::optional<Field> reference_in(const Field& part) {
-  return part.node().kind == Node::Kind::scalar ? part : part.find("extends");
+  return part.node().kind == YamlNode::Kind::scalar ? part : part.find("extends");
 }
 
 /// What an inline `gpu` or `costs` entry sets itself.
-Node own_keys(const Field& part) {
-  Node own = part.node();
-  own.kind = Node::Kind::map;
+YamlNode own_keys(const Field& part) {
+  YamlNode own = part.node();
+  own.kind = YamlNode::Kind::map;
   own.erase("extends");
   return own;
 }
 
 /// An owner's path starts from the folder of the file that names it.
-Node with_owner_anchored(Node costs, const std::filesystem::path& folder) {
+YamlNode with_owner_anchored(YamlNode costs, const std::filesystem::path& folder) {
   const std::optional<std::string> owner = text_at({costs, "costs"}, "owner");
   if (owner && !folder.empty()) costs.child("owner").text = anchored(Shelf::owners, *owner, folder);
   return costs;
@@ -124,8 +124,8 @@ Node with_owner_anchored(Node costs, const std::filesystem::path& folder) {
 
 /// The `gpu` and `costs` of a system, with their references followed.
 struct Parts {
-  Node gpu;
-  Node costs;
+  YamlNode gpu;
+  YamlNode costs;
 };
 
 void add_layer(Parts& parts, const Layer& layer) {
@@ -161,7 +161,7 @@ void anchor_engine(Layer& layer) {
 }
 
 /// Lays a `system.` setting over the document, or over its parts where it replaces one.
-void apply_to_system(Node& document, Parts& parts, const Setting& setting) {
+void apply_to_system(YamlNode& document, Parts& parts, const Setting& setting) {
   const std::string_view path = trimmed(setting.path);
   if (path == "system.gpu" || path == "system.costs") {
     Layer layer;
@@ -175,13 +175,13 @@ void apply_to_system(Node& document, Parts& parts, const Setting& setting) {
 }
 
 /// The one document that some layers and settings come to.
-Node assembled(std::vector<Layer> layers, const Settings& settings) {
+YamlNode assembled(std::vector<Layer> layers, const Settings& settings) {
   Parts parts;
   for (Layer& layer : layers) {
     anchor_engine(layer);
     add_layer(parts, layer);
   }
-  Node document = flatten(layers);
+  YamlNode document = flatten(layers);
   for (const Setting& setting : settings_under("system", settings)) {
     apply_to_system(document, parts, setting);
   }
@@ -190,7 +190,7 @@ Node assembled(std::vector<Layer> layers, const Settings& settings) {
   }
   document.erase("gpu");
   document.erase("costs");
-  if (parts.gpu.kind != Node::Kind::null) {
+  if (parts.gpu.kind != YamlNode::Kind::null) {
     overlay(document.child("gpu"), parts.gpu);
   }
   overlay(document.child("costs"), settled_costs(parts.costs, settings));
@@ -198,7 +198,7 @@ Node assembled(std::vector<Layer> layers, const Settings& settings) {
 }
 
 /// The catalogue's system whose price file holds `price`.
-std::optional<System> catalogued_at(const Node& price) {
+std::optional<System> catalogued_at(const YamlNode& price) {
   constexpr std::string_view folder = "hardware/prices/";
   if (!price.origin.starts_with(folder)) return std::nullopt;
   const std::string file =
@@ -206,7 +206,7 @@ std::optional<System> catalogued_at(const Node& price) {
   for (const std::string& name : system_names()) {
     if (!name.starts_with(file)) continue;
     const std::vector<Layer> layers = load_layers(Shelf::systems, name);
-    const Node* costs = layers.back().document.find("costs");
+    const YamlNode* costs = layers.back().document.find("costs");
     if (costs != nullptr && costs->text == file) return system_from(assembled(layers, {}));
   }
   return std::nullopt;
@@ -214,13 +214,13 @@ std::optional<System> catalogued_at(const Node& price) {
 
 /// The system that a price was given for: the catalogue's, or the first of the layers to hold it.
 /// Empty if a setting or an owner gave it.
-std::optional<System> priced_at(const Node& price, const std::vector<Layer>& layers) {
+std::optional<System> priced_at(const YamlNode& price, const std::vector<Layer>& layers) {
   if (std::optional<System> listed = catalogued_at(price)) return listed;
   Parts parts;
   std::vector<Layer> so_far;
   for (const Layer& layer : layers) {
     add_layer(parts, so_far.emplace_back(layer));
-    const Node* held = parts.costs.find(price.key);
+    const YamlNode* held = parts.costs.find(price.key);
     if (held == nullptr || held->origin != price.origin) continue;
     try {
       return system_from(assembled(so_far, {}));
@@ -245,9 +245,9 @@ bool same_hardware(const System& a, System b) {
 
 System load_system(const std::string& name_or_path, const Settings& settings) {
   const std::vector<Layer> layers = load_layers(Shelf::systems, name_or_path);
-  const Node document = assembled(layers, settings);
+  const YamlNode document = assembled(layers, settings);
   System system = system_from(document);
-  const Node& last = layers.back().document;
+  const YamlNode& last = layers.back().document;
   const bool as_catalogued = last.origin.starts_with("hardware/systems/") &&
                              layers.back().folder.empty() && last.find("costs") != nullptr &&
                              settings.empty();

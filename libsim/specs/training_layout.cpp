@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <numeric>
 
+#include "base/names.hpp"
 #include "specs/layout.hpp"
-#include "specs/training_options.hpp"
 
 namespace llmsim {
 namespace {

@@ -28,13 +28,14 @@ struct Kept {
   }
 };
 
-Kept kept_by(const Operator& op, const Course& course, const TrainingLayout& layout) {
-  const TrainingJob& job = course.job;
+Kept kept_by(const Operator& op, const ResolvedTrainingJob& resolved,
+             const TrainingLayout& layout) {
+  const TrainingJob& job = resolved.job;
   const double hidden = job.model.hidden;
   const double split = job.sequence_parallel ? layout.tp : 1;
   if (const auto* matmul = std::get_if<Matmul>(&op.work)) {
     // A frozen matrix needs no input for its gradient, but an adapter beside it does.
-    if (course.frozen() && adapter_parameters(op, course) == 0) return {};
+    if (resolved.frozen() && adapter_parameters(op, resolved) == 0) return {};
     const bool reads_residual = matmul->inputs == hidden && op.name != "output projection";
     return {.cheap = matmul->inputs * matmul->weight_size / (reads_residual ? split : 1)};
   }
@@ -49,7 +50,7 @@ Kept kept_by(const Operator& op, const Course& course, const TrainingLayout& lay
   }
   if (const auto* experts = std::get_if<RoutedExperts>(&op.work)) {
     const double rows = experts->top_k * expert_group(job.model, layout) / layout.tp / layout.ep;
-    const Bytes input = course.frozen() ? Bytes{} : experts->weight_size;
+    const Bytes input = resolved.frozen() ? Bytes{} : experts->weight_size;
     return {.cheap = rows * experts->width * input,
             .matmuls = rows * (hidden * input +
                                (experts->matrices - 1) * experts->width * activation_size)};
@@ -57,21 +58,22 @@ Kept kept_by(const Operator& op, const Course& course, const TrainingLayout& lay
   return {};
 }
 
-Footprint segment_footprint(const Segment& segment, Recompute recompute, const Course& course,
-                            const TrainingLayout& layout, const TrainingConstants& c) {
+Footprint segment_footprint(const Segment& segment, Recompute recompute,
+                            const ResolvedTrainingJob& resolved, const TrainingLayout& layout,
+                            const TrainingConstants& c) {
   Footprint footprint;
   Kept kept;
   for (const Operator& op : segment.operators) {
     if (!runs_in_training(op)) continue;
-    kept += kept_by(op, course, layout);
+    kept += kept_by(op, resolved, layout);
     // Trained weights are held in 16 bits and narrowed as needed. Frozen ones stay narrow.
-    const double trained = course.frozen() ? adapter_parameters(op, course) : op.parameters;
+    const double trained = resolved.frozen() ? adapter_parameters(op, resolved) : op.parameters;
     Parameters& held =
         std::holds_alternative<RoutedExperts>(op.work) ? footprint.experts : footprint.dense;
     held.trained += trained;
-    held.weights += trained * activation_size + (course.frozen() ? op.weights : Bytes{});
+    held.weights += trained * activation_size + (resolved.frozen() ? op.weights : Bytes{});
   }
-  const TrainingJob& job = course.job;
+  const TrainingJob& job = resolved.job;
   const double tokens = 1.0 * layout.micro_batch * job.seq_len / layout.cp;
   const Bytes input = job.model.hidden * activation_size / (job.sequence_parallel ? layout.tp : 1);
   footprint.working = c.activation_share * tokens * (kept.cheap + kept.matmuls);
@@ -99,20 +101,20 @@ double in_flight(int position, int batches, int pp, int chunks) {
 
 }  // namespace
 
-std::vector<Footprint> footprints(const Course& course, const Layers& layers,
+std::vector<Footprint> footprints(const ResolvedTrainingJob& resolved, const Layers& layers,
                                   const TrainingLayout& layout,
                                   const TrainingConstants& constants) {
   std::vector<Footprint> all;
   all.reserve(layers.segments.size());
   for (const Segment& segment : layers.segments) {
     const Recompute recompute = all.size() < layers.input() ? layout.recompute : Recompute::none;
-    all.push_back(segment_footprint(segment, recompute, course, layout, constants));
+    all.push_back(segment_footprint(segment, recompute, resolved, layout, constants));
   }
   return all;
 }
 
-Footprint stage_footprint(const Course& course, const CostGraph& graph, const Stage& stage,
-                          const std::vector<Footprint>& segments) {
+Footprint stage_footprint(const ResolvedTrainingJob& resolved, const CostGraph& graph,
+                          const Stage& stage, const std::vector<Footprint>& segments) {
   const Layers& layers = *graph.layers;
   Footprint sum;
   for (std::size_t i = 0; i < segments.size(); ++i) {
@@ -124,7 +126,7 @@ Footprint stage_footprint(const Course& course, const CostGraph& graph, const St
     sum.experts.weights += count * segment.experts.weights;
     sum.experts.trained += count * segment.experts.trained;
     if (i == layers.output()) {
-      sum.working += course.heads * segment.working;
+      sum.working += resolved.heads * segment.working;
     } else {
       sum.saved += count * segment.saved;
       sum.working = std::max(sum.working, segment.working);
@@ -132,25 +134,26 @@ Footprint stage_footprint(const Course& course, const CostGraph& graph, const St
   }
   if (graph.layout.pp == 1) {
     sum.dense.weights -= layers.tied_table;
-    if (!course.frozen()) sum.dense.trained -= layers.tied_table / activation_size;
+    if (!resolved.frozen()) sum.dense.trained -= layers.tied_table / activation_size;
   }
   return sum;
 }
 
-Replicas replicas_of(const Course& course, const TrainingLayout& layout) {
+Replicas replicas_of(const ResolvedTrainingJob& resolved, const TrainingLayout& layout) {
   const int dense = layout.cp * layout.dp;
-  return {.dense = dense, .experts = layout.tp * dense / expert_group(course.job.model, layout)};
+  return {.dense = dense, .experts = layout.tp * dense / expert_group(resolved.job.model, layout)};
 }
 
-TrainingMemory rank_memory(const Course& course, const Footprint& stage, int position,
-                           const TrainingLayout& layout, const Trainer& trainer) {
-  const int batches = micro_batches(course.job.global_batch, layout);
-  const int depth = layer_count(course.job.model);
+TrainingMemory rank_memory(const ResolvedTrainingJob& resolved, const Footprint& stage,
+                           int position, const TrainingLayout& layout,
+                           const TrainingDevice& training_device) {
+  const int batches = micro_batches(resolved.job.global_batch, layout);
+  const int depth = layer_count(resolved.job.model);
   const int chunks = filled_chunks(depth, layout);
   TrainingMemory memory{
       .activations = in_flight(position, batches, layout.pp, chunks) * stage.saved + stage.working,
-      .runtime = trainer.constants.runtime_reserve,
-      .capacity = trainer.device.capacity};
+      .runtime = training_device.constants.runtime_reserve,
+      .capacity = training_device.device.capacity};
   // Of sharded tensors, the layer or chunk in use and the next are whole.
   const double gathered = 2.0 / (layout.pp == 1 ? depth : chunks);
   const auto hold = [&](const Parameters& parameters, double copies) {
@@ -159,23 +162,24 @@ TrainingMemory rank_memory(const Course& course, const Footprint& stage, int pos
     };
     memory.weights += share(Sharding::fsdp, gathered) * parameters.weights;
     memory.gradients += share(Sharding::zero2, gathered) * parameters.trained *
-                        trainer.constants.gradient_bytes * byte;
+                        training_device.constants.gradient_bytes * byte;
     memory.optimizer += share(Sharding::zero1, 0) * parameters.trained * adam_state;
   };
-  const Replicas replicas = replicas_of(course, layout);
+  const Replicas replicas = replicas_of(resolved, layout);
   hold(stage.dense, replicas.dense);
   hold(stage.experts, replicas.experts);
   return memory;
 }
 
-TrainingMemory fullest_rank(const Course& course, const CostGraph& graph,
+TrainingMemory fullest_rank(const ResolvedTrainingJob& resolved, const CostGraph& graph,
                             const std::vector<Footprint>& segments, const TrainingLayout& layout,
-                            const Trainer& trainer) {
+                            const TrainingDevice& training_device) {
   TrainingMemory fullest;
   int position = 0;
   for (const Stage& stage : graph.stages) {
-    const TrainingMemory memory = rank_memory(
-        course, stage_footprint(course, graph, stage, segments), position, layout, trainer);
+    const TrainingMemory memory =
+        rank_memory(resolved, stage_footprint(resolved, graph, stage, segments), position, layout,
+                    training_device);
     if (memory.allocated() >= fullest.allocated()) fullest = memory;
     position += stage.copies;
   }

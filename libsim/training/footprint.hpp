@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "llmsim/training.hpp"
-#include "training/course.hpp"
-#include "training/trainer.hpp"
+#include "training/device.hpp"
+#include "training/resolved_job.hpp"
 
 namespace llmsim {
 
@@ -23,12 +23,12 @@ struct Footprint {
 };
 
 /// The footprint of each segment. It does not depend on the pipeline.
-[[nodiscard]] std::vector<Footprint> footprints(const Course& course, const Layers& layers,
-                                                const TrainingLayout& layout,
+[[nodiscard]] std::vector<Footprint> footprints(const ResolvedTrainingJob& resolved,
+                                                const Layers& layers, const TrainingLayout& layout,
                                                 const TrainingConstants& constants);
 
 /// The sum over a stage's layers. `working` is the largest layer's, plus the output head's.
-[[nodiscard]] Footprint stage_footprint(const Course& course, const CostGraph& graph,
+[[nodiscard]] Footprint stage_footprint(const ResolvedTrainingJob& resolved, const CostGraph& graph,
                                         const Stage& stage, const std::vector<Footprint>& segments);
 
 /// The GPUs that hold copies of each dense parameter, and of each expert.
@@ -37,16 +37,21 @@ struct Replicas {
   int experts = 1;
 };
 
-[[nodiscard]] Replicas replicas_of(const Course& course, const TrainingLayout& layout);
+[[nodiscard]] Replicas replicas_of(const ResolvedTrainingJob& resolved,
+                                   const TrainingLayout& layout);
 
 /// The memory of a rank of the stage at `position`, counted from 0.
-[[nodiscard]] TrainingMemory rank_memory(const Course& course, const Footprint& stage, int position,
-                                         const TrainingLayout& layout, const Trainer& trainer);
+[[nodiscard]] TrainingMemory rank_memory(const ResolvedTrainingJob& resolved,
+                                         const Footprint& stage, int position,
+                                         const TrainingLayout& layout,
+                                         const TrainingDevice& training_device);
 
 /// The memory of the fullest rank.
-[[nodiscard]] TrainingMemory fullest_rank(const Course& course, const CostGraph& graph,
+[[nodiscard]] TrainingMemory fullest_rank(const ResolvedTrainingJob& resolved,
+                                          const CostGraph& graph,
                                           const std::vector<Footprint>& segments,
-                                          const TrainingLayout& layout, const Trainer& trainer);
+                                          const TrainingLayout& layout,
+                                          const TrainingDevice& training_device);
 
 [[nodiscard]] inline bool fits(const TrainingMemory& memory) {
   return memory.allocated() + memory.runtime <= memory.capacity;

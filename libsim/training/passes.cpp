@@ -19,21 +19,22 @@ constexpr double transfer_unhidden = 0.25;
 /// Sums up the operators of one segment.
 class Tally {
  public:
-  Tally(const Course& course, const TrainingLayout& layout, const Trainer& trainer, bool is_block)
-      : job_(course.job),
-        course_(course),
+  Tally(const ResolvedTrainingJob& resolved, const TrainingLayout& layout,
+        const TrainingDevice& training_device, bool is_block)
+      : job_(resolved.job),
+        resolved_(resolved),
         layout_(layout),
-        trainer_(trainer),
-        device_(trainer.device),
-        c_(trainer.constants),
+        training_device_(training_device),
+        device_(training_device.device),
+        c_(training_device.constants),
         queries_(1.0 * job_.seq_len / layout.cp),
         tokens_(layout.micro_batch * queries_),
         recompute_(is_block ? layout.recompute : Recompute::none) {}
 
   void add(const Matmul& matmul, const Operator& op) {
     matmuls_ += matrix_time(matmul, tokens_, 1) + cast_time(matmul, tokens_);
-    launches_ += forwards(c_.selective_share) + (course_.frozen() ? 1 : 2);
-    if (adapter_parameters(op, course_) == 0) return;
+    launches_ += forwards(c_.selective_share) + (resolved_.frozen() ? 1 : 2);
+    if (adapter_parameters(op, resolved_) == 0) return;
     const Elementwise adapter{
         .traffic = c_.adapter_passes * (matmul.inputs + matmul.outputs) * activation_size,
         .kernels = adapter_kernels};
@@ -104,10 +105,10 @@ class Tally {
       return;
     }
     // Each pass gathers narrowed inputs and scatters sums. Weight gradients gather once more.
-    const double narrowed = value_size({.encoding = course_.precision}) / activation_size;
+    const double narrowed = value_size({.encoding = resolved_.precision}) / activation_size;
     const Time gather = time(CollectiveKind::all_gather, narrowed);
     tp_ += (forwards(0) + 1) * (gather + time(CollectiveKind::reduce_scatter, 1)) +
-           (course_.frozen() ? Time{} : gather);
+           (resolved_.frozen() ? Time{} : gather);
   }
 
   /// Training sends tokens its own way, in `add_exchanges`.
@@ -176,7 +177,7 @@ class Tally {
     const Matmul transposed{matrix.outputs, matrix.inputs, matrix.encoding, matrix.weight_size};
     const Time time = forwards(c_.selective_share) * matmul_cost(matrix, rows, device_).time +
                       matmul_cost(transposed, rows, device_).time;
-    if (course_.frozen()) return time;
+    if (resolved_.frozen()) return time;
     const Matmul outer{rows / copies, matrix.outputs, matrix.encoding, value};
     const Bytes summed = copies * matrix.inputs * matrix.outputs * 2 * c_.gradient_bytes * byte;
     return time + matmul_cost(outer, copies * matrix.inputs, device_).time +
@@ -196,7 +197,7 @@ class Tally {
                             .queries = queries_,
                             .cached = (job_.seq_len - queries_) / 2};
     const double speed =
-        trainer_.attention_speed * (job_.fp8_attention ? c_.fp8_attention_speed : 1);
+        training_device_.attention_speed * (job_.fp8_attention ? c_.fp8_attention_speed : 1);
     return (job_.task == Task::pretrain ? 1 : c_.packed_share) *
            prefill_attention_cost(shape, prompts, device_).time / speed;
   }
@@ -210,9 +211,9 @@ class Tally {
   }
 
   const TrainingJob& job_;
-  const Course& course_;
+  const ResolvedTrainingJob& resolved_;
   const TrainingLayout& layout_;
-  const Trainer& trainer_;
+  const TrainingDevice& training_device_;
   const Device& device_;
   const TrainingConstants& c_;
   double queries_;  ///< Of each sequence, on this GPU.
@@ -237,15 +238,16 @@ Time exposed(Time transfer, double share, Time work) {
   return share * transfer + overlapped(hideable, work, transfer_unhidden) - work;
 }
 
-std::vector<Passes> time_passes(const Course& course, const Layers& layers,
-                                const TrainingLayout& layout, const Trainer& trainer) {
+std::vector<Passes> time_passes(const ResolvedTrainingJob& resolved, const Layers& layers,
+                                const TrainingLayout& layout,
+                                const TrainingDevice& training_device) {
   std::vector<Passes> passes(layers.segments.size());
   for (std::size_t i = 0; i < passes.size(); ++i) {
-    Tally tally(course, layout, trainer, i < layers.input());
+    Tally tally(resolved, layout, training_device, i < layers.input());
     for (const Operator& op : layers.segments[i].operators) {
       if (runs_in_training(op)) std::visit([&](const auto& work) { tally.add(work, op); }, op.work);
     }
-    passes[i].add(tally.finish(), i == layers.output() ? course.heads : 1);
+    passes[i].add(tally.finish(), i == layers.output() ? resolved.heads : 1);
   }
   return passes;
 }

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "training/course.hpp"
-#include "training/trainer.hpp"
+#include "training/device.hpp"
+#include "training/resolved_job.hpp"
 
 namespace llmsim {
 
@@ -29,8 +29,9 @@ struct Passes {
 
 /// The passes through each segment. Backward work derives from the forward operators. Of the
 /// pipeline, only whether it interleaves matters.
-[[nodiscard]] std::vector<Passes> time_passes(const Course& course, const Layers& layers,
-                                              const TrainingLayout& layout, const Trainer& trainer);
+[[nodiscard]] std::vector<Passes> time_passes(const ResolvedTrainingJob& resolved,
+                                              const Layers& layers, const TrainingLayout& layout,
+                                              const TrainingDevice& training_device);
 
 /// What shows of a transfer beside `work`: a share of it always, and all that outlasts the work.
 [[nodiscard]] Time exposed(Time transfer, double share, Time work);

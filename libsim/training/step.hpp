@@ -14,12 +14,13 @@ struct LayerCosts {
   std::vector<Footprint> footprints;
 };
 
-[[nodiscard]] LayerCosts layer_costs(const Course& course, const Layers& layers,
-                                     const TrainingLayout& layout, const Trainer& trainer);
+[[nodiscard]] LayerCosts layer_costs(const ResolvedTrainingJob& resolved, const Layers& layers,
+                                     const TrainingLayout& layout,
+                                     const TrainingDevice& training_device);
 
 /// One optimizer step. Allocates nothing.
-[[nodiscard]] StepParts step_parts(const Course& course, const CostGraph& graph,
+[[nodiscard]] StepParts step_parts(const ResolvedTrainingJob& resolved, const CostGraph& graph,
                                    const LayerCosts& costs, const TrainingLayout& layout,
-                                   const Trainer& trainer);
+                                   const TrainingDevice& training_device);
 
 }  // namespace llmsim

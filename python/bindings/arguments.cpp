@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "specs/references.hpp"
+#include "yaml/references.hpp"
 
 namespace llmsim::bindings {
 
@@ -12,15 +12,15 @@ namespace py = pybind11;
 
 namespace {
 
-Node read_value(py::handle value) {
-  Node node;
+YamlNode read_value(py::handle value) {
+  YamlNode node;
   if (py::isinstance<py::list>(value)) {
-    node.kind = Node::Kind::list;
+    node.kind = YamlNode::Kind::list;
     for (const py::handle item : value) {
       node.children.push_back(read_value(item));
     }
   } else {
-    node.kind = Node::Kind::scalar;
+    node.kind = YamlNode::Kind::scalar;
     node.text = bytes_of(value);
   }
   return node;
@@ -32,9 +32,9 @@ std::string bytes_of(py::handle text) {
   return text.attr("encode")("utf-8", "surrogateescape").cast<std::string>();
 }
 
-Node read_keywords(const py::dict& keywords) {
-  Node node;
-  node.kind = Node::Kind::map;
+YamlNode read_keywords(const py::dict& keywords) {
+  YamlNode node;
+  node.kind = YamlNode::Kind::map;
   for (const auto& [key, value] : keywords) {
     node.children.push_back(read_value(value));
     node.children.back().key = bytes_of(key);
@@ -47,7 +47,7 @@ ScenarioFile read_question(const py::dict& keywords, const py::list& pairs) {
   return with_scenario(read_keywords(keywords), read_settings(pairs));
 }
 
-Field as_flags(const Node& keywords) { return {keywords, "--"}; }
+Field as_flags(const YamlNode& keywords) { return {keywords, "--"}; }
 
 Settings read_settings(const py::list& pairs) {
   Settings settings;

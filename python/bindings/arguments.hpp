@@ -5,9 +5,9 @@
 #include <string>
 
 #include "llmsim/llmsim.hpp"
-#include "specs/document.hpp"
-#include "specs/fields.hpp"
-#include "specs/scenario_file.hpp"
+#include "options/scenario_file.hpp"
+#include "yaml/document.hpp"
+#include "yaml/fields.hpp"
 
 namespace llmsim::bindings {
 
@@ -17,14 +17,14 @@ namespace llmsim::bindings {
 [[nodiscard]] std::string bytes_of(pybind11::handle text);
 
 /// A dict whose values are texts, or lists of texts. References in it are anchored.
-[[nodiscard]] Node read_keywords(const pybind11::dict& keywords);
+[[nodiscard]] YamlNode read_keywords(const pybind11::dict& keywords);
 
 /// A command's keywords and settings, over those of its `scenario` if it names one.
 [[nodiscard]] ScenarioFile read_question(const pybind11::dict& keywords,
                                          const pybind11::list& pairs);
 
 /// Keywords whose errors name them as flags, as in `--attention-dp`.
-[[nodiscard]] Field as_flags(const Node& keywords);
+[[nodiscard]] Field as_flags(const YamlNode& keywords);
 
 /// Pairs of a path and a value.
 [[nodiscard]] Settings read_settings(const pybind11::list& pairs);

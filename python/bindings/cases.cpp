@@ -11,8 +11,8 @@
 
 #include "arguments.hpp"
 #include "llmsim/llmsim.hpp"
+#include "options/options.hpp"
 #include "results.hpp"
-#include "specs/options.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -78,7 +78,7 @@ py::list errors_list(const std::vector<ErrorSummary>& errors) {
 
 py::list run_predict(const py::object& table, const py::dict& keywords, const py::list& pairs,
                      const py::object& report) {
-  const Node node = read_keywords(keywords);
+  const YamlNode node = read_keywords(keywords);
   const CaseOptions options = read_case_options(as_flags(node), pairs);
   const CaseTable cases = read_table(table);
   const Progress progress = read_progress(report);
@@ -87,7 +87,7 @@ py::list run_predict(const py::object& table, const py::dict& keywords, const py
 
 py::dict run_validate(const py::list& tables, const py::dict& keywords, const py::list& pairs,
                       const py::object& report) {
-  const Node node = read_keywords(keywords);
+  const YamlNode node = read_keywords(keywords);
   const CaseOptions options = read_case_options(as_flags(node), pairs);
   const std::optional<LeaveOut> leave_out = read_leave_out(as_flags(node));
   const std::vector<CaseTable> cases = read_tables(tables);
@@ -100,7 +100,7 @@ py::dict run_validate(const py::list& tables, const py::dict& keywords, const py
 
 py::dict run_calibrate(const py::list& tables, const py::dict& keywords, const py::list& pairs,
                        bool from_scratch, const py::object& report) {
-  const Node node = read_keywords(keywords);
+  const YamlNode node = read_keywords(keywords);
   const CaseOptions options = read_case_options(as_flags(node), pairs);
   const std::vector<CaseTable> cases = read_tables(tables);
   const Progress progress = read_progress(report);

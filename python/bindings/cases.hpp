@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "llmsim/calibration.hpp"
-#include "specs/fields.hpp"
+#include "yaml/fields.hpp"
 
 namespace llmsim::bindings {
 

@@ -4,18 +4,19 @@
 #include <filesystem>
 #include <optional>
 
-#include "analysis/forecast.hpp"
 #include "arguments.hpp"
+#include "base/text.hpp"
+#include "calibration/forecast.hpp"
 #include "cases.hpp"
 #include "cluster/runs_file.hpp"
 #include "figures.hpp"
+#include "options/options.hpp"
 #include "results.hpp"
-#include "specs/keywords.hpp"
-#include "specs/lookup.hpp"
-#include "specs/options.hpp"
-#include "specs/references.hpp"
-#include "specs/settings.hpp"
-#include "specs/text.hpp"
+#include "specs/file_texts.hpp"
+#include "yaml/keywords.hpp"
+#include "yaml/lookup.hpp"
+#include "yaml/references.hpp"
+#include "yaml/settings.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -87,7 +88,7 @@ RunsFile read_runs_files(const py::list& paths) {
 py::dict run_cluster_runs(const py::list& paths) {
   const RunsFile files = read_runs_files(paths);
   py::dict labels;
-  for (const Node& label : files.labels.children)
+  for (const YamlNode& label : files.labels.children)
     labels[to_python(label.key)] = py::make_tuple(to_python(label.text), to_python(label.origin));
   py::list runs;
   for (const ClusterRun& run : files.runs) {
@@ -118,50 +119,9 @@ py::dict run_cluster_score(const py::list& run_files, const py::list& tables,
   return answer;
 }
 
-/// A map of maps and scalars as YAML, for a file in `folder`.
-std::string system_yaml(const Node& map, const std::string& indent,
-                        const std::filesystem::path& folder) {
-  std::string text;
-  for (const Node& node : map.children) {
-    text += indent + node.key + ":";
-    if (node.kind == Node::Kind::map) {
-      text += node.children.empty() ? " {}\n" : "\n" + system_yaml(node, indent + "  ", folder);
-    } else if (node.kind == Node::Kind::scalar) {
-      const std::string part = map.key.empty() ? "system" : map.key;
-      const std::optional<Shelf> shelf = shelf_of(node.key != "extends" ? part + "." + node.key
-                                                  : map.key.empty()     ? part
-                                                                        : "system." + part);
-      text += " " + yaml_string(shelf ? written_in(*shelf, node.text, folder) : node.text);
-      text += "\n";
-    } else {
-      text += " null\n";
-    }
-  }
-  return text;
-}
-
-/// The text of a file in `folder` that extends a system with some settings.
 py::bytes run_extended_system(const py::object& name, const py::list& pairs,
                               const py::str& folder) {
-  const std::string written = anchored(Shelf::systems, bytes_of(name), ".");
-  Node document{.kind = Node::Kind::map};
-  document.child("extends") = {.kind = Node::Kind::scalar,
-                               .key = "extends",
-                               .text = catalogue_name(Shelf::systems, written).value_or(written)};
-
-  const Settings settings = read_settings(pairs);
-  for (const Setting& setting : settings_under("system", settings))
-    apply_setting(document, setting);
-  for (const char* key : {"gpu", "costs"}) {
-    if (const Node* part = document.find(key); part && part->kind == Node::Kind::scalar) {
-      const Node parent{.kind = Node::Kind::scalar, .key = "extends", .text = part->text};
-      document.child(key) = {.kind = Node::Kind::map, .key = key, .children = {parent}};
-    }
-    for (const Setting& setting : settings_under(key, settings))
-      apply_setting(document.child(key), setting);
-  }
-
-  return "version: 1\n" + system_yaml(document, "", bytes_of(folder));
+  return extended_system_text(bytes_of(name), read_settings(pairs), bytes_of(folder));
 }
 
 std::vector<double> read_series(const py::list& values) {

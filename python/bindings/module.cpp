@@ -12,21 +12,22 @@
 #include <variant>
 
 #include "arguments.hpp"
+#include "base/read_log.hpp"
+#include "base/text.hpp"
 #include "cases.hpp"
 #include "clusters.hpp"
 #include "llmsim/llmsim.hpp"
 #include "money.hpp"
+#include "options/options.hpp"
 #include "replays.hpp"
 #include "results.hpp"
 #include "specs/checks.hpp"
-#include "specs/document.hpp"
-#include "specs/fields.hpp"
-#include "specs/options.hpp"
-#include "specs/read_log.hpp"
-#include "specs/references.hpp"
-#include "specs/text.hpp"
+#include "specs/file_texts.hpp"
 #include "studies.hpp"
 #include "training.hpp"
+#include "yaml/document.hpp"
+#include "yaml/fields.hpp"
+#include "yaml/references.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -100,14 +101,7 @@ py::dict run_frontier(const py::dict& keywords, const py::list& pairs, const py:
 
 /// The text of a calibrated engine, as a file in `folder` must hold it.
 py::bytes run_engine_text_in(const py::str& engine, const py::str& folder) {
-  std::string text = bytes_of(engine);
-  const Node document = parse_document(text, "the engine");
-  if (const Node* parent = document.find("extends")) {
-    const std::size_t start = text.find("extends:");
-    const std::string moved = written_in(Shelf::engines, parent->text, bytes_of(folder));
-    text.replace(start, text.find('\n', start) - start, "extends: " + yaml_string(moved));
-  }
-  return text;
+  return engine_text_in(bytes_of(engine), bytes_of(folder));
 }
 
 py::list take_paths(ReadLog& log) {
@@ -117,7 +111,7 @@ py::list take_paths(ReadLog& log) {
 }
 
 void raise_input_error(std::string_view message) {
-  const py::object type = py::module_::import("llmsim._errors").attr("InputError");
+  const py::object type = py::module_::import("llmsim._base.errors").attr("InputError");
   PyErr_SetObject(type.ptr(), to_python(message).ptr());
 }
 

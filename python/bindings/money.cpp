@@ -4,14 +4,14 @@
 #include <array>
 
 #include "arguments.hpp"
+#include "base/names.hpp"
+#include "base/text.hpp"
 #include "economics/owner_flips.hpp"
 #include "figures.hpp"
+#include "options/options.hpp"
 #include "replays.hpp"
 #include "results.hpp"
-#include "specs/keywords.hpp"
-#include "specs/names.hpp"
-#include "specs/options.hpp"
-#include "specs/text.hpp"
+#include "yaml/keywords.hpp"
 
 namespace llmsim::bindings {
 namespace {

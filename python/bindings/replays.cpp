@@ -5,9 +5,9 @@
 
 #include "arguments.hpp"
 #include "figures.hpp"
+#include "options/options.hpp"
 #include "results.hpp"
-#include "specs/keywords.hpp"
-#include "specs/options.hpp"
+#include "yaml/keywords.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -70,10 +70,10 @@ py::dict run_replay(const py::dict& keywords, const py::list& pairs, const py::o
                     const py::object& report) {
   const ScenarioFile question = read_question(keywords, pairs);
   const Field options = as_flags(question.keywords);
-  Node lengths = question.keywords;  // A trace brings its own.
+  YamlNode lengths = question.keywords;  // A trace brings its own.
   for (const char* key : {"isl", "osl"}) {
     if (!given.is_none())
-      lengths.child(key) = {.kind = Node::Kind::scalar, .key = key, .text = "1"};
+      lengths.child(key) = {.kind = YamlNode::Kind::scalar, .key = key, .text = "1"};
   }
   const Job job = read_job(as_flags(lengths), question.settings);
   const Deployment deployment = read_deployment(options, question.settings);

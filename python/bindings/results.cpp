@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/names.hpp"
 #include "figures.hpp"
 #include "llmsim/llmsim.hpp"
-#include "specs/names.hpp"
 
 namespace llmsim::bindings {
 

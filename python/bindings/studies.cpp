@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/mixture.hpp"
-#include "analysis/side.hpp"
 #include "arguments.hpp"
+#include "base/names.hpp"
 #include "figures.hpp"
+#include "options/options.hpp"
 #include "results.hpp"
-#include "specs/keywords.hpp"
-#include "specs/lookup.hpp"
-#include "specs/names.hpp"
-#include "specs/options.hpp"
-#include "specs/references.hpp"
+#include "studies/mixture.hpp"
+#include "studies/side.hpp"
+#include "yaml/keywords.hpp"
+#include "yaml/lookup.hpp"
+#include "yaml/references.hpp"
 
 namespace llmsim::bindings {
 namespace {
@@ -107,7 +107,7 @@ ScenarioFile load_side(const Field& flags, const std::string& side, const Settin
 }
 
 py::dict run_compare(const py::dict& keywords, const py::list& pairs, const py::object& report) {
-  const Node node = read_keywords(keywords);
+  const YamlNode node = read_keywords(keywords);
   const Field flags = as_flags(node);
   const Settings settings = read_settings(pairs);
   const CompareOptions options = read_compare_options(flags);
@@ -152,7 +152,7 @@ py::dict run_compare(const py::dict& keywords, const py::list& pairs, const py::
 }
 
 py::dict run_side(const py::dict& keywords, const py::list& pairs) {
-  const Node node = read_keywords(keywords);
+  const YamlNode node = read_keywords(keywords);
   const Field flags = as_flags(node);
   const Settings settings = read_settings(pairs);
   const ScenarioFile file = load_scenario_file(flags["scenario"].text(), settings);
@@ -165,11 +165,11 @@ py::dict run_side(const py::dict& keywords, const py::list& pairs) {
 py::dict run_scenario(const py::dict& keywords, const py::list& pairs) {
   const ScenarioFile file = read_question(keywords, pairs);
   py::dict merged;
-  for (const Node& node : file.keywords.children) {
+  for (const YamlNode& node : file.keywords.children) {
     py::list items;
-    for (const Node& item : node.children) items.append(to_python(item.text));
-    if (node.kind == Node::Kind::list) merged[to_python(node.key)] = items;
-    if (node.kind == Node::Kind::scalar) merged[to_python(node.key)] = to_python(node.text);
+    for (const YamlNode& item : node.children) items.append(to_python(item.text));
+    if (node.kind == YamlNode::Kind::list) merged[to_python(node.key)] = items;
+    if (node.kind == YamlNode::Kind::scalar) merged[to_python(node.key)] = to_python(node.text);
   }
   py::list settings;
   for (const Setting& setting : file.settings)

@@ -2,8 +2,8 @@
 
 #include "arguments.hpp"
 #include "figures.hpp"
+#include "options/training_options.hpp"
 #include "results.hpp"
-#include "specs/training_options.hpp"
 
 namespace llmsim::bindings {
 namespace {

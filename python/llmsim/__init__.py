@@ -11,8 +11,7 @@ import typing as _typing
 
 if _typing.TYPE_CHECKING:
     from llmsim import cluster
-    from llmsim._calibrate import Calibration, EngineFile, MovedConstant, calibrate
-    from llmsim._catalogue import (
+    from llmsim._base.catalogue import (
         engine_names,
         model_names,
         owner_names,
@@ -20,10 +19,10 @@ if _typing.TYPE_CHECKING:
         study_names,
         system_names,
     )
-    from llmsim._compare import Comparison, WaterfallStep, compare
-    from llmsim._core import __version__
-    from llmsim._errors import Infeasible, InfeasibleError, InputError
-    from llmsim._estimate import (
+    from llmsim._base.errors import Infeasible, InfeasibleError, InputError
+    from llmsim._commands.calibrate import Calibration, EngineFile, MovedConstant, calibrate
+    from llmsim._commands.compare import Comparison, WaterfallStep, compare
+    from llmsim._commands.estimate import (
         Estimate,
         Launch,
         MemoryAccount,
@@ -31,25 +30,26 @@ if _typing.TYPE_CHECKING:
         StepBreakdown,
         estimate,
     )
-    from llmsim._fleet import Fleet
-    from llmsim._frontier import Frontier, frontier
-    from llmsim._hardware import Hardware, HardwareRow, hardware
-    from llmsim._html_report import Report, report
-    from llmsim._model import ModelSummary, Precision, model
-    from llmsim._plan import Plan, plan
-    from llmsim._point import Point
-    from llmsim._predict import Forecast, Prediction, Predictions, predict
-    from llmsim._replay import Moment, Percentiles, Replay, replay
-    from llmsim._sensitivity import Sensitivity, Swing, Tie, sensitivity
-    from llmsim._side import Assumption, Side
-    from llmsim._study import DistanceCause, Study, StudyRow, study
-    from llmsim._sweep.result import Sweep
-    from llmsim._sweep.sweep import sweep
-    from llmsim._tco import Tco, tco
-    from llmsim._terms import OwnerFlip
-    from llmsim._train import Training, train
-    from llmsim._training_point import Failures, StepParts, TrainingMemory, TrainingPoint
-    from llmsim._validate import ErrorSummary, Validation, validate
+    from llmsim._commands.frontier import Frontier, frontier
+    from llmsim._commands.hardware import Hardware, HardwareRow, hardware
+    from llmsim._commands.model import ModelSummary, Precision, model
+    from llmsim._commands.plan import Plan, plan
+    from llmsim._commands.predict import Forecast, Prediction, Predictions, predict
+    from llmsim._commands.replay import Moment, Percentiles, Replay, replay
+    from llmsim._commands.sensitivity import Sensitivity, Swing, Tie, sensitivity
+    from llmsim._commands.tco import Tco, tco
+    from llmsim._commands.train import Training, train
+    from llmsim._commands.validate import ErrorSummary, Validation, validate
+    from llmsim._core import __version__
+    from llmsim._views.fleet import Fleet
+    from llmsim._views.point import Point
+    from llmsim._views.side import Assumption, Side
+    from llmsim._views.terms import OwnerFlip
+    from llmsim._views.training_point import Failures, StepParts, TrainingMemory, TrainingPoint
+    from llmsim._workflows.html_report import Report, report
+    from llmsim._workflows.study import DistanceCause, Study, StudyRow, study
+    from llmsim._workflows.sweep.result import Sweep
+    from llmsim._workflows.sweep.sweep import sweep
 
 __all__ = [
     "Assumption",
@@ -126,8 +126,8 @@ __all__ = [
 
 # A module is imported when one of its names is first used, so a command starts without the others.
 _NAMES_BY_MODULE = {
-    "_calibrate": ("Calibration", "EngineFile", "MovedConstant", "calibrate"),
-    "_catalogue": (
+    "_commands.calibrate": ("Calibration", "EngineFile", "MovedConstant", "calibrate"),
+    "_base.catalogue": (
         "engine_names",
         "model_names",
         "owner_names",
@@ -135,10 +135,10 @@ _NAMES_BY_MODULE = {
         "study_names",
         "system_names",
     ),
-    "_compare": ("Comparison", "WaterfallStep", "compare"),
+    "_commands.compare": ("Comparison", "WaterfallStep", "compare"),
     "_core": ("__version__",),
-    "_errors": ("Infeasible", "InfeasibleError", "InputError"),
-    "_estimate": (
+    "_base.errors": ("Infeasible", "InfeasibleError", "InputError"),
+    "_commands.estimate": (
         "Estimate",
         "Launch",
         "MemoryAccount",
@@ -146,25 +146,25 @@ _NAMES_BY_MODULE = {
         "StepBreakdown",
         "estimate",
     ),
-    "_fleet": ("Fleet",),
-    "_frontier": ("Frontier", "frontier"),
-    "_hardware": ("Hardware", "HardwareRow", "hardware"),
-    "_html_report": ("Report", "report"),
-    "_model": ("ModelSummary", "Precision", "model"),
-    "_plan": ("Plan", "plan"),
-    "_point": ("Point",),
-    "_predict": ("Forecast", "Prediction", "Predictions", "predict"),
-    "_replay": ("Moment", "Percentiles", "Replay", "replay"),
-    "_sensitivity": ("Sensitivity", "Swing", "Tie", "sensitivity"),
-    "_terms": ("OwnerFlip",),
-    "_side": ("Assumption", "Side"),
-    "_study": ("DistanceCause", "Study", "StudyRow", "study"),
-    "_sweep.result": ("Sweep",),
-    "_sweep.sweep": ("sweep",),
-    "_tco": ("Tco", "tco"),
-    "_train": ("Training", "train"),
-    "_training_point": ("Failures", "StepParts", "TrainingMemory", "TrainingPoint"),
-    "_validate": ("ErrorSummary", "Validation", "validate"),
+    "_views.fleet": ("Fleet",),
+    "_commands.frontier": ("Frontier", "frontier"),
+    "_commands.hardware": ("Hardware", "HardwareRow", "hardware"),
+    "_workflows.html_report": ("Report", "report"),
+    "_commands.model": ("ModelSummary", "Precision", "model"),
+    "_commands.plan": ("Plan", "plan"),
+    "_views.point": ("Point",),
+    "_commands.predict": ("Forecast", "Prediction", "Predictions", "predict"),
+    "_commands.replay": ("Moment", "Percentiles", "Replay", "replay"),
+    "_commands.sensitivity": ("Sensitivity", "Swing", "Tie", "sensitivity"),
+    "_views.terms": ("OwnerFlip",),
+    "_views.side": ("Assumption", "Side"),
+    "_workflows.study": ("DistanceCause", "Study", "StudyRow", "study"),
+    "_workflows.sweep.result": ("Sweep",),
+    "_workflows.sweep.sweep": ("sweep",),
+    "_commands.tco": ("Tco", "tco"),
+    "_commands.train": ("Training", "train"),
+    "_views.training_point": ("Failures", "StepParts", "TrainingMemory", "TrainingPoint"),
+    "_commands.validate": ("ErrorSummary", "Validation", "validate"),
 }
 
 
@@ -180,7 +180,9 @@ if not _typing.TYPE_CHECKING:  # A type checker that saw this would accept any m
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
                 found = getattr(_importlib.import_module(f"llmsim.{module}"), name)
-                if name.islower() and module not in ("_catalogue", "_core"):
-                    found = _importlib.import_module("llmsim._ledger").as_command(found, __name__)
+                if name.islower() and module not in ("_base.catalogue", "_core"):
+                    found = _importlib.import_module("llmsim._base.ledger").as_command(
+                        found, __name__
+                    )
                 return globals().setdefault(name, found)
         raise AttributeError(f"module 'llmsim' has no attribute {name!r}")

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from llmsim._tables import CaseTable
-from llmsim._trace import Trace
+from llmsim._readers.tables import CaseTable
+from llmsim._readers.trace import Trace
 
 _Keywords: TypeAlias = dict[str, str | list[str]]
 _Settings: TypeAlias = list[tuple[str, str]]

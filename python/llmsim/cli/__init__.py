@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from llmsim import _core
-from llmsim._errors import InfeasibleError, InputError
-from llmsim._ledger import ChartWarning, run
+from llmsim._base.errors import InfeasibleError, InputError
+from llmsim._base.ledger import ChartWarning, run
 from llmsim.cli.command import Command
 from llmsim.cli.commands import load_commands
 from llmsim.cli.output import write_result
@@ -62,7 +62,7 @@ def _run(argv: Sequence[str], alarms: list[str]) -> None:
         output_format = keywords.pop("format")
         plot = keywords.pop("plot", None)
         if plot is not None:
-            from llmsim._charts import check_chart_file
+            from llmsim._views.charts.saving import check_chart_file
 
             check_chart_file(plot)
         result = command.run(keywords)
@@ -98,6 +98,6 @@ def _show_warning(alarms: list[str], message: Warning | str, *_: object, **__: o
 
 
 def _say(message: str) -> None:
-    from llmsim._wording import printable
+    from llmsim._base.wording import printable
 
     print(f"llmsim: {printable(message)}", file=sys.stderr)

@@ -10,7 +10,7 @@ from llmsim.cli.flags import Flag
 from llmsim.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from llmsim._report import Block
+    from llmsim._views.blocks import Block
 
 
 class Family(NamedTuple):

@@ -20,7 +20,7 @@ def write_result(command: Command, result: object, output_format: str) -> None:
     if output_format == "json":
         print(json.dumps(result, default=_json_object, indent=2, allow_nan=False))
     elif output_format == "csv":
-        from llmsim._csv import csv_text
+        from llmsim._base.csv import csv_text
 
         header = command.columns(result) if command.columns else None
         sys.stdout.write(csv_text(command.rows(result), header))

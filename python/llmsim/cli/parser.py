@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 import llmsim
-from llmsim._errors import InputError
-from llmsim._keywords import as_flag
-from llmsim._scenario import NEEDS
+from llmsim._base.errors import InputError
+from llmsim._base.keywords import as_flag
+from llmsim._commands.question import NEEDS
 from llmsim.cli.command import Command, Family
 from llmsim.cli.flags import OUTPUT, SHARED_FLAGS, Flag
 from llmsim.cli.output import FORMATS

@@ -11,8 +11,8 @@ from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from llmsim._report import Block, Bullets, Scatter, Table, Verbatim
-from llmsim._wording import printable
+from llmsim._base.wording import printable
+from llmsim._views.blocks import Block, Bullets, Scatter, Table, Verbatim
 
 _WIDTH = 100
 _NARROWEST = 90  # Below this, figures would break across lines; let the terminal wrap instead.

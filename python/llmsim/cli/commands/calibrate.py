@@ -6,8 +6,8 @@ from dataclasses import astuple, fields
 
 import llmsim
 from llmsim import Calibration, MovedConstant
-from llmsim._report import Block, Table
-from llmsim._wording import counted, metric_label
+from llmsim._base.wording import counted, metric_label
+from llmsim._views.blocks import Block, Table
 from llmsim.cli.command import Command
 from llmsim.cli.flags import CASE_FLAGS, CASES, OUTPUT, Flag
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from llmsim import cluster
-from llmsim._cluster import report
-from llmsim._cluster.history import record_row
+from llmsim._workflows.cluster import report
+from llmsim._workflows.cluster.history import record_row
 from llmsim.cli.command import Command, Family
 from llmsim.cli.flags import CASE_FLAGS, CASES, OUTPUT, QUESTION, Flag
 

@@ -1,8 +1,8 @@
 """`llmsim compare`."""
 
 import llmsim
-from llmsim._compare import cause_rows
-from llmsim._compare_report import compare_report
+from llmsim._commands.compare import cause_rows
+from llmsim._views.reports.compare import compare_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, QUESTION, SEARCH_FLAGS, SET_SIDES, Flag
 

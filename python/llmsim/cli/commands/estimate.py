@@ -5,11 +5,11 @@ from typing import Any
 
 import llmsim
 from llmsim import Estimate, StepBreakdown
-from llmsim import _wording as wording
-from llmsim._economics_report import economics_tables
-from llmsim._point import interval, point_row
-from llmsim._report import Block, Bullets, Table, Verbatim
-from llmsim._wording import duration, figure
+from llmsim._base import wording
+from llmsim._base.wording import duration, figure
+from llmsim._views.blocks import Block, Bullets, Table, Verbatim
+from llmsim._views.point import interval, point_row
+from llmsim._views.reports.economics import economics_tables
 from llmsim.cli.command import Command
 from llmsim.cli.flags import LAYOUT, OUTPUT, PREFILL, Flag
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import llmsim
-from llmsim._point import point_row
+from llmsim._views.point import point_row
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, SEARCH_FLAGS, Flag
 
 if TYPE_CHECKING:
-    from llmsim._report import Block
+    from llmsim._views.blocks import Block
 
 
 def _report(result: llmsim.Frontier) -> "Iterable[Block]":
-    from llmsim._frontier_report import frontier_report  # JSON and CSV start without it.
+    from llmsim._views.reports.frontier import frontier_report  # JSON and CSV start without it.
 
     return frontier_report(result)
 

@@ -1,7 +1,7 @@
 """`llmsim hardware`."""
 
 import llmsim
-from llmsim._hardware_report import hardware_report
+from llmsim._views.reports.hardware import hardware_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import QUESTION, Flag
 

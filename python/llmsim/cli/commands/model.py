@@ -5,8 +5,8 @@ from typing import Any
 
 import llmsim
 from llmsim import ModelSummary
-from llmsim import _wording as wording
-from llmsim._report import Block, Table
+from llmsim._base import wording
+from llmsim._views.blocks import Block, Table
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, QUESTION, SHARED_FLAGS, Flag
 

@@ -1,8 +1,8 @@
 """`llmsim plan`."""
 
 import llmsim
-from llmsim._fleet import fleet_row
-from llmsim._plan_report import plan_report
+from llmsim._views.fleet import fleet_row
+from llmsim._views.reports.plan import plan_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import QUESTION, SEARCH_FLAGS, Flag
 

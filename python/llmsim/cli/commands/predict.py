@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import llmsim
 from llmsim import Prediction, Predictions
-from llmsim import _wording as wording
-from llmsim._predict import failure, prediction_columns, prediction_rows
-from llmsim._report import Block, Bullets, Table
+from llmsim._base import wording
+from llmsim._commands.predict import failure, prediction_columns, prediction_rows
+from llmsim._views.blocks import Block, Bullets, Table
 from llmsim.cli.command import Command
 from llmsim.cli.flags import CASE_FLAGS, CASES, Flag
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import llmsim
 from llmsim import Replay
-from llmsim._replay_report import replay_report
+from llmsim._views.reports.replay import replay_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, PREFILL, SHARED_FLAGS, Flag
 

@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 import llmsim
-from llmsim._sensitivity_report import sensitivity_report
+from llmsim._views.reports.sensitivity import sensitivity_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import QUESTION, SEARCH_FLAGS, Flag
 

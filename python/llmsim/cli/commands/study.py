@@ -1,8 +1,8 @@
 """`llmsim study`."""
 
 import llmsim
-from llmsim._study import STUDY_COLUMNS, study_rows
-from llmsim._study_report import study_report
+from llmsim._views.reports.study import study_report
+from llmsim._workflows.study import STUDY_COLUMNS, study_rows
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, QUESTION, SET_SIDES, Flag
 

@@ -5,8 +5,8 @@ from inspect import Parameter, Signature
 from typing import Any
 
 import llmsim
-from llmsim._sweep.cell import COMMANDS, keywords_of
-from llmsim._sweep.report import sweep_report
+from llmsim._workflows.sweep.cell import COMMANDS, keywords_of
+from llmsim._workflows.sweep.report import sweep_report
 from llmsim.cli.command import Command
 from llmsim.cli.commands import estimate, frontier, train
 from llmsim.cli.flags import OUTPUT, SHARED_FLAGS, Flag

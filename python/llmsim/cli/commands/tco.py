@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import llmsim
-from llmsim._tco_report import tco_report
+from llmsim._views.reports.tco import tco_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import MONEY, Flag
 

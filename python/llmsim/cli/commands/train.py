@@ -1,8 +1,8 @@
 """`llmsim train`."""
 
 import llmsim
-from llmsim._training_point import training_row
-from llmsim._training_report import training_report
+from llmsim._views.reports.training import training_report
+from llmsim._views.training_point import training_row
 from llmsim.cli.command import Command
 from llmsim.cli.flags import OUTPUT, QUESTION, Flag
 

@@ -1,7 +1,7 @@
 """`llmsim validate`."""
 
 import llmsim
-from llmsim._validation_report import validation_report
+from llmsim._views.reports.validation import validation_report
 from llmsim.cli.command import Command
 from llmsim.cli.flags import CASE_FLAGS, CASES, OUTPUT, Flag
 

@@ -1,0 +1,179 @@
+#include "engines/evidence.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+#include <vector>
+
+namespace llmsim {
+namespace {
+
+Month read_month(const Field& field) { return parse_month(field.text(), field.node().origin); }
+
+std::set<std::string> read_names(const Field& list) {
+  std::set<std::string> names;
+  for (const Field& item : list.items()) names.insert(item.text());
+  return names;
+}
+
+Releases read_releases(const Field& field) {
+  field.expect_keys({"first", "last", "typical", "versions"});
+  Releases releases{.first = read_month(field["first"]),
+                    .last = read_month(field["last"]),
+                    .typical = read_month(field["typical"])};
+  if (releases.first > releases.last) field.refuse("the first month is after the last");
+  for (const YamlNode& version : field["versions"].node().children) {
+    releases.versions[version.key] = read_month(field["versions"][version.key]);
+  }
+  return releases;
+}
+
+Spread read_spread(const Field& field) {
+  const std::vector<Field> ends = field.items();
+  if (ends.size() != 2) field.refuse("must be two factors, as in [0.9, 1.2]");
+  return {.low = ends[0].number({1e-3, 1}), .high = ends[1].number({1, 1e3})};
+}
+
+void each_entry(const Field& field, std::string_view key, const auto& read) {
+  if (const auto map = field.find(key)) {
+    for (const YamlNode& entry : map->node().children) read(entry.key, (*map)[entry.key]);
+  }
+}
+
+Coverage read_coverage(const Field& field) {
+  field.expect_keys({"model_sizes", "features", "releases"});
+  Coverage coverage{.features = read_names(field["features"])};
+  for (const Field& size : field["model_sizes"].items())
+    coverage.model_sizes.insert(size.number({1, 1e17}));
+  each_entry(field, "releases", [&](const std::string& key, const Field& value) {
+    coverage.releases[key] = read_releases(value);
+  });
+  return coverage;
+}
+
+std::string coverage_text(std::string_view key, const Coverage& coverage) {
+  std::string text =
+      fmt::format("  {}:\n    model_sizes: [{:.0f}]\n    features: [{}]\n    releases:\n", key,
+                  fmt::join(coverage.model_sizes, ", "), fmt::join(coverage.features, ", "));
+  for (const auto& [engine, releases] : coverage.releases) {
+    std::vector<std::string> versions;
+    versions.reserve(releases.versions.size());
+    for (const auto& [version, month] : releases.versions)
+      versions.push_back(fmt::format("\"{}\": {}", version, to_string(month)));
+    text += fmt::format("      {}: {{first: {}, last: {}, typical: {}, versions: {{{}}}}}\n",
+                        engine, to_string(releases.first), to_string(releases.last),
+                        to_string(releases.typical), fmt::join(versions, ", "));
+  }
+  return text;
+}
+
+/// Whether two systems would be timed alike inside a domain.
+bool same_figures(const System& a, const System& b) {
+  return a.gpu.architecture == b.gpu.architecture && a.gpu.peak == b.gpu.peak &&
+         a.gpu.hbm_bandwidth == b.gpu.hbm_bandwidth && a.gpu.sms == b.gpu.sms &&
+         a.scale_up.bandwidth == b.scale_up.bandwidth && a.scale_up.domain == b.scale_up.domain;
+}
+
+}  // namespace
+
+Month Releases::nearest(std::optional<Month> asked) const {
+  return std::clamp(asked.value_or(last), first, last);
+}
+
+std::optional<Month> Releases::month_of(std::string_view version) const {
+  for (const int parts : {3, 2}) {
+    if (const auto found = versions.find(version_prefix(version, parts)); found != versions.end())
+      return found->second;
+  }
+  const std::string release = version_prefix(version, 2);
+  const bool newest =
+      !versions.empty() && !release.empty() &&
+      std::ranges::all_of(versions, [&](const auto& known) {
+        return strverscmp(version_prefix(known.first, 2).c_str(), release.c_str()) < 0;
+      });
+  return newest ? std::nullopt : std::optional(typical);
+}
+
+std::string version_prefix(std::string_view version, int parts) {
+  std::size_t end = 0;
+  for (int part = 0; part < parts; ++part) {
+    if (part > 0 && (end == version.size() || version[end] != '.')) return {};
+    const std::size_t start = part > 0 ? end + 1 : 0;
+    end = std::min(version.find_first_not_of("0123456789", start), version.size());
+    if (end == start) return {};
+  }
+  return std::string(version.substr(0, end));
+}
+
+const Releases* Coverage::releases_of(const std::string& engine) const {
+  const auto found = releases.find(engine);
+  return found == releases.end() ? nullptr : &found->second;
+}
+
+Time engine_age(const Coverage& coverage, const std::string& engine, std::optional<Month> month) {
+  const Releases* own = coverage.releases_of(engine);
+  if (own == nullptr) return {};
+  Month latest = own->last;
+  for (const auto& [name, other] : coverage.releases) latest = std::max(latest, other.last);
+  return (latest.index - own->nearest(month).index) * year / 12;
+}
+
+Time framework_age(const Coverage& coverage, const std::string& framework,
+                   std::optional<Month> month) {
+  const Releases* own = coverage.releases_of(framework);
+  return own == nullptr ? Time{} : (own->last.index - own->nearest(month).index) * year / 12;
+}
+
+Evidence read_evidence(const Field& field) {
+  field.expect_keys({"systems", "serving", "training", "spreads"});
+  Evidence evidence;
+  if (const auto serving = field.find("serving")) evidence.serving = read_coverage(*serving);
+  if (const auto training = field.find("training")) evidence.training = read_coverage(*training);
+  each_entry(field, "systems", [&](const std::string& key, const Field& value) {
+    evidence.systems[key] = read_names(value);
+  });
+  each_entry(field, "spreads", [&](const std::string& key, const Field& value) {
+    value.expect_keys({familiarity_names.begin(), familiarity_names.end()});
+    for (std::size_t i = 0; i < familiarity_names.size(); ++i)
+      evidence.spreads[key][i] = read_spread(value[familiarity_names[i]]);
+  });
+  return evidence;
+}
+
+std::string evidence_text(const Evidence& evidence) {
+  std::string text = "evidence:\n  systems:\n";
+  auto out = std::back_inserter(text);
+  for (const auto& [table, systems] : evidence.systems)
+    fmt::format_to(out, "    {}: [{}]\n", table, fmt::join(systems, ", "));
+  text += coverage_text("serving", evidence.serving) + coverage_text("training", evidence.training);
+  text += "  spreads:\n";
+  for (const auto& [key, spreads] : evidence.spreads) {
+    std::vector<std::string> parts;
+    parts.reserve(spreads.size());
+    for (std::size_t i = 0; i < spreads.size(); ++i) {
+      parts.push_back(fmt::format("{}: [{:.3g}, {:.3g}]", familiarity_names[i], spreads[i].low,
+                                  spreads[i].high));
+    }
+    fmt::format_to(out, "    {}: {{{}}}\n", key, fmt::join(parts, ", "));
+  }
+  return text;
+}
+
+Familiarity familiarity(const Evidence& evidence, const std::string& table, const System& system) {
+  const auto measured = evidence.systems.find(table);
+  if (measured == evidence.systems.end()) return Familiarity::new_architecture;
+  if (measured->second.contains(system.name) && same_figures(system, load_system(system.name)))
+    return Familiarity::known;
+  Familiarity nearest = Familiarity::new_architecture;
+  for (const std::string& name : measured->second) {
+    const System other = load_system(name);
+    if (same_figures(system, other)) return Familiarity::known;
+    if (other.gpu.architecture == system.gpu.architecture) nearest = Familiarity::new_gpu;
+  }
+  return nearest;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,240 @@
+#include "options/scenario_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+#include <utility>
+
+#include "base/text.hpp"
+#include "huggingface/unread.hpp"
+#include "options/options.hpp"
+#include "options/training_options.hpp"
+#include "yaml/keywords.hpp"
+#include "yaml/lookup.hpp"
+#include "yaml/references.hpp"
+#include "yaml/settings.hpp"
+
+namespace llmsim {
+namespace {
+
+constexpr std::string_view keyword_root = "scenario.";
+
+constexpr std::string_view shared_keys = "model system owner gpus as_of tp pp ep dp";
+constexpr std::string_view training_keys =
+    "task precision seq_len global_batch tokens lora_rank fp8_attention flash_attention "
+    "sequence_parallel routing mtp framework gpu_mtbf checkpoint_time restart_time cp "
+    "virtual_stages micro_batch sharding recompute";
+constexpr std::string_view serving_keys =
+    "isl osl prefix_hit_rate weights dense_weights expert_weights kv_cache math engine "
+    "draft_tokens acceptance_rate accepted_tokens draft_model max_ttft min_tok_s_per_user mode "
+    "attention_dp redundant_experts overlap concurrency prefill_chunk prefill_system prefill_tp "
+    "prefill_pp prefill_ep prefill_attention_dp prefill_dp prefill_redundant_experts "
+    "prefill_overlap input_price output_price cached_price requests_per_s profile headroom budget "
+    "power_cap p99_ttft p99_tpot";
+
+std::vector<std::string_view> scenario_keys(bool trains) {
+  std::vector<std::string_view> keys;
+  for (const std::string_view list : {shared_keys, trains ? training_keys : serving_keys}) {
+    for (const auto word : std::views::split(list, ' '))
+      keys.emplace_back(word.begin(), word.end());
+  }
+  return keys;
+}
+
+/// Calls `read(key, value)` for each entry of an optional map.
+void each_path(const YamlNode& document, std::string_view key, const auto& read) {
+  const std::optional<Field> map = Field(document, "").find(key);
+  if (!map) return;
+  if (map->node().kind != YamlNode::Kind::map)
+    map->refuse("must map paths, such as gpu.hbm_bandwidth, to what holds for them");
+  for (const YamlNode& entry : map->node().children) read(entry.key, (*map)[entry.key]);
+}
+
+void change(ScenarioFile& file, const Setting& setting) {
+  for (Assumption& assumption : file.assumptions) {
+    if (assumption.path != setting.path || assumption.value == setting.value) continue;
+    assumption.value = setting.value;
+    assumption.source = "Set in place of the assumed value";
+  }
+  if (setting.path.starts_with(keyword_root)) {
+    apply_setting(file.keywords, setting);
+  } else {
+    std::erase_if(file.settings,
+                  [&](const Setting& earlier) { return earlier.path == setting.path; });
+    file.settings.push_back(setting);
+  }
+}
+
+void rewrite_values(Assumption& assumption, Rewrite rewrite, const std::filesystem::path& folder) {
+  assumption.value = rewritten({assumption.path, assumption.value}, rewrite, folder).value;
+  for (std::string& value : assumption.sweep)
+    value = rewritten({assumption.path, value}, rewrite, folder).value;
+}
+
+void assume(ScenarioFile& file, const std::string& path, const Field& field,
+            const std::filesystem::path& folder) {
+  field.expect_keys({"title", "value", "source", "sweep"});
+  Assumption assumption{.path = path,
+                        .title = text_at(field, "title").value_or(path),
+                        .value = field["value"].text(),
+                        .source = field["source"].text()};
+  if (const auto sweep = field.find("sweep")) {
+    for (const Field& value : sweep->items()) assumption.sweep.push_back(value.text());
+  }
+  rewrite_values(assumption, anchored, folder);
+  std::erase_if(file.assumptions, [&](const Assumption& earlier) { return earlier.path == path; });
+  change(file, {path, assumption.value});
+  file.assumptions.push_back(std::move(assumption));
+}
+
+/// A keyword that is given outright is no longer assumed.
+void set_keywords(ScenarioFile& file, const YamlNode& keywords) {
+  std::erase_if(file.assumptions, [&](const Assumption& assumption) {
+    return assumption.path.starts_with(keyword_root) &&
+           keywords.find(assumption.path.substr(keyword_root.size())) != nullptr;
+  });
+  overlay(file.keywords, keywords);
+}
+
+/// Plain where YAML reads that back unchanged.
+std::string scalar_text(const std::string& text) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789._-/ ";
+  const bool safe = !text.empty() &&
+                    lower_case(text).find_first_not_of(plain) == std::string::npos &&
+                    text.front() != '-' && trimmed(text) == text && lower_case(text) != "null";
+  return safe ? text : yaml_string(text);
+}
+
+std::string list_text(const auto& items, const auto& text_of) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const auto& item : items) texts.push_back(scalar_text(std::invoke(text_of, item)));
+  return fmt::format("[{}]", fmt::join(texts, ", "));
+}
+
+ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& settings) {
+  ScenarioFile file{
+      .title = text_at({layers.back().document, ""}, "title").value_or(layers.back().name)};
+  for (const Layer& layer : layers) {
+    YamlNode keywords = layer.document;
+    for (const char* key : {"title", "assumptions", "set", "ignore_key"}) keywords.erase(key);
+    rewrite_references(keywords, anchored, layer.folder);
+    set_keywords(file, keywords);
+    file.keywords.origin = keywords.origin;
+    each_path(layer.document, "assumptions", [&](const std::string& path, const Field& field) {
+      assume(file, path, field, layer.folder);
+    });
+    if (const auto keys = Field(layer.document, "").find("ignore_key")) {
+      const bool single = keys->node().kind != YamlNode::Kind::list;
+      change(file, {ignore_keys_path,
+                    list_text(single ? std::vector{*keys} : keys->items(), &Field::text)});
+    }
+    each_path(layer.document, "set", [&](const std::string& path, const Field& field) {
+      change(file, rewritten({path, field.text()}, anchored, layer.folder));
+    });
+  }
+  for (const Setting& setting : settings) change(file, setting);
+  file.options().expect_keys(scenario_keys(file.trains()));
+  return file;
+}
+
+}  // namespace
+
+ScenarioFile load_scenario_file(const std::string& name_or_path, const Settings& settings) {
+  return merged_scenario(load_layers(Shelf::scenarios, name_or_path), settings);
+}
+
+ScenarioFile load_scenario_file(const Field& reference, const std::filesystem::path& folder,
+                                const Settings& settings) {
+  return merged_scenario(load_layers(Shelf::scenarios, reference, folder), settings);
+}
+
+ScenarioFile load_scenario_file(const Field& reference, const YamlNode& changes,
+                                const std::filesystem::path& folder, const Settings& settings) {
+  std::vector<Layer> layers = load_layers(Shelf::scenarios, reference, folder);
+  const std::string title =
+      text_at({layers.back().document, ""}, "title").value_or(layers.back().name);
+  if (!changes.children.empty()) layers.push_back({changes, title, folder});
+  return merged_scenario(layers, settings);
+}
+
+Settings as_settings(const YamlNode& changes, const std::filesystem::path& folder) {
+  YamlNode keywords = changes;
+  for (const char* key : {"title", "set"}) keywords.erase(key);
+  rewrite_references(keywords, anchored, folder);
+  Settings settings;
+  for (const YamlNode& keyword : keywords.children) {
+    const bool unset = keyword.kind == YamlNode::Kind::null;
+    settings.push_back({std::string(keyword_root) + keyword.key,
+                        unset ? "null" : scalar_text(Field(keyword, keyword.key).text())});
+  }
+  each_path(changes, "set", [&](const std::string& path, const Field& field) {
+    settings.push_back(rewritten({path, field.text()}, anchored, folder));
+  });
+  return settings;
+}
+
+bool is_for_other_kind(const Setting& setting, bool trains) {
+  if (!setting.path.starts_with(keyword_root)) return false;
+  const std::string key = setting.path.substr(keyword_root.size());
+  return std::ranges::count(scenario_keys(trains), key) <
+         std::ranges::count(scenario_keys(!trains), key);
+}
+
+ScenarioFile with_scenario(YamlNode keywords, const Settings& settings) {
+  const std::optional<std::string> name = text_at({keywords, "--"}, "scenario");
+  if (!name) return {.keywords = std::move(keywords), .settings = settings};
+  ScenarioFile file = load_scenario_file(*name, settings);
+  keywords.erase("scenario");
+  set_keywords(file, keywords);
+  return file;
+}
+
+std::variant<ServingScenario, TrainingScenario> read_scenario(const ScenarioFile& file) {
+  if (file.trains()) return read_training_scenario(file.options(), file.settings);
+  return read_serving_scenario(file.options(), file.settings);
+}
+
+std::string scenario_text(const ScenarioFile& file, const std::filesystem::path& folder) {
+  YamlNode keywords = file.keywords;
+  rewrite_references(keywords, written_in, folder);
+  const auto assumed = [&](const std::string& path) {
+    return std::ranges::count(file.assumptions, path, &Assumption::path) > 0;
+  };
+
+  std::string text = "version: 1\n";
+  const std::vector<std::string_view> keys = scenario_keys(file.trains());
+  for (const YamlNode& node : keywords.children) {
+    if (std::ranges::count(keys, node.key) == 0 || node.kind == YamlNode::Kind::null ||
+        assumed(std::string(keyword_root) + node.key)) {
+      continue;
+    }
+    const bool several =
+        node.kind == YamlNode::Kind::list && (node.children.size() != 1 || node.key == "profile");
+    text += fmt::format(
+        "{}: {}\n", node.key,
+        several ? list_text(node.children, &YamlNode::text)
+                : scalar_text(node.children.empty() ? node.text : node.children.front().text));
+  }
+  if (!file.assumptions.empty()) text += "assumptions:\n";
+  for (Assumption assumption : file.assumptions) {
+    rewrite_values(assumption, written_in, folder);
+    text += fmt::format("  {}:\n    title: {}\n    value: {}\n    source: {}\n    sweep: {}\n",
+                        scalar_text(assumption.path), scalar_text(assumption.title),
+                        scalar_text(assumption.value), scalar_text(assumption.source),
+                        list_text(assumption.sweep, std::identity{}));
+  }
+  ScenarioFile changes;
+  for (const Setting& setting : file.settings) {
+    if (!assumed(setting.path)) change(changes, rewritten(setting, written_in, folder));
+  }
+  if (!changes.settings.empty()) text += "set:\n";
+  for (const Setting& setting : changes.settings)
+    text += fmt::format("  {}: {}\n", scalar_text(setting.path), scalar_text(setting.value));
+  return text;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,76 @@
+#include "serving/resolved_job.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "specs/checks.hpp"
+
+namespace llmsim {
+namespace {
+
+/// A drafted token counts only if all before it were kept, and verifying always yields one more.
+double accepted_tokens(const Speculation& speculation) {
+  if (speculation.draft_tokens == 0) return 1;
+  if (speculation.accepted_tokens) return *speculation.accepted_tokens;
+  double tokens = 0;
+  for (int i = 0; i <= speculation.draft_tokens; ++i)
+    tokens += std::pow(speculation.acceptance_rate.value_or(0), i);
+  return tokens;
+}
+
+/// Multi-token prediction drafts with one more layer, of the last kind that attends.
+Model mtp_drafter(const Model& model) {
+  Block layer = model.blocks.back();
+  for (const Block& block : model.blocks) {
+    if (!std::holds_alternative<std::monostate>(block.mixer) &&
+        !std::holds_alternative<Recurrent>(block.mixer)) {
+      layer = block;
+    }
+  }
+  layer.count = 1;
+  Model drafter = model;
+  drafter.blocks = {layer};
+  return drafter;
+}
+
+}  // namespace
+
+ResolvedJob resolve(const Job& job) {
+  check(job);
+  const Workload& workload = job.workload;
+  ResolvedJob resolved{
+      .model = job.model,
+      .precision = resolve_precision(job.model, job.precision),
+      .demand = {.isl = static_cast<double>(workload.isl),
+                 .osl = static_cast<double>(workload.osl),
+                 // The last token is always computed, since its logits give the first output.
+                 .prompt = std::max(1.0, workload.isl * (1 - workload.prefix_hit_rate)),
+                 .draft_tokens = static_cast<double>(job.speculation.draft_tokens),
+                 .accepted = accepted_tokens(job.speculation)},
+      .workload = workload,
+      .api_prices = job.api_prices,
+  };
+  resolved.parameters = static_cast<double>(summarize(job.model).total_params);
+  if (job.speculation.draft_tokens == 0) return resolved;
+  resolved.drafter_is_mtp = !job.speculation.draft_model;
+  resolved.drafter = resolved.drafter_is_mtp ? mtp_drafter(job.model) : job.speculation.draft_model;
+  return resolved;
+}
+
+Platform make_platform(const System& system, const EngineChoice& engine,
+                       const Precision& precision) {
+  Platform platform{.system = system,
+                    .engine = load_engine(engine.name.value_or(system.engine), engine.settings)};
+  require_purpose(platform.engine, Purpose::serving);
+  const Device bare = bare_device(system, platform.engine, precision.kv_cache, precision.math);
+  if (engine.as_of) platform.asked = parse_month(*engine.as_of, "--as-of");
+  const auto serving = constants_for<ServingConstants>(platform.engine, system.gpu.architecture, {},
+                                                       {platform.asked, system.gpu.hbm_capacity});
+  platform.device = in_service(
+      bare, serving,
+      engine_age(platform.engine.evidence.serving, platform.engine.base, platform.asked));
+  platform.familiarity = familiarity(platform.engine.evidence, "serving", system);
+  return platform;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "engines/engine.hpp"
+#include "kernels/device.hpp"
+#include "llmsim/scenario.hpp"
+
+namespace llmsim {
+
+/// What one request asks of a worker.
+struct Demand {
+  double isl = 0;
+  double osl = 0;
+  double prompt = 0;        ///< The input tokens that are not cached already.
+  double draft_tokens = 0;  ///< Verified in each step, beside the sequence's own next token.
+  double accepted = 1;      ///< Tokens emitted in each step.
+
+  /// The first token comes from prefill.
+  [[nodiscard]] double decode_steps() const { return (osl - 1) / accepted; }
+  [[nodiscard]] double mean_context() const { return isl + (osl - 1) / 2; }
+};
+
+/// A job with its choices settled.
+struct ResolvedJob {
+  Model model;
+  Precision precision;
+  Demand demand;
+  std::optional<Model> drafter;
+  double parameters = 0;
+  bool drafter_is_mtp = false;  ///< It shares the model's layout, embedding and output head.
+  Workload workload;
+  std::optional<ApiPrices> api_prices;
+};
+
+/// Checks the job. Throws InputError.
+[[nodiscard]] ResolvedJob resolve(const Job& job);
+
+/// A system under an engine.
+struct Platform {
+  System system;
+  Engine engine;
+  Device device;
+  std::optional<Month> asked;                    ///< The month that the user gave.
+  Familiarity familiarity = Familiarity::known;  ///< Of the system, to the engine's serving rows.
+};
+
+[[nodiscard]] Platform make_platform(const System& system, const EngineChoice& engine,
+                                     const Precision& precision);
+
+}  // namespace llmsim

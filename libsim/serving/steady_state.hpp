@@ -1,0 +1,23 @@
+#pragma once
+
+#include "graph/operator.hpp"
+#include "llmsim/units.hpp"
+
+namespace llmsim {
+
+/// The steady state of a closed loop of users.
+struct SteadyState {
+  Time ttft;
+  Time held;  ///< The part of `ttft` in which a prompt waits for those of other attention ranks.
+  Time tpot;  ///< Zero when there is one output token.
+  double requests_per_s = 0;
+  double decoding = 0;  ///< Mean sequences in one worker's decode steps.
+  double queued = 0;    ///< Users who wait to be admitted.
+  /// Aggregated: the share of decoding time that prompts add. Disaggregated: the prefill pool's
+  /// load.
+  double prefill_share = 0;
+  Batch decode_batch;
+  Batch prefill_batch;
+};
+
+}  // namespace llmsim

@@ -1,0 +1,118 @@
+#include "studies/mixture.hpp"
+
+#include "training/account.hpp"
+#include "yaml/settings.hpp"
+
+namespace llmsim {
+namespace {
+
+/// Copies members from one struct to another, and tells whether any differed.
+bool take(auto& into, const auto& from, auto... members) {
+  const bool differs = ((into.*members != from.*members) || ...);
+  ((into.*members = from.*members), ...);
+  return differs;
+}
+
+bool either(bool a, bool b) { return a || b; }
+
+bool take_hardware(System& into, const System& from, Cause cause) {
+  switch (cause) {
+    case Cause::flops:
+      into.name = from.name;  // Pools tell their systems apart by name, so it follows the chip.
+      return take(into.gpu, from.gpu, &Gpu::peak, &Gpu::sms, &Gpu::architecture);
+    case Cause::memory_bandwidth:
+      return take(into.gpu, from.gpu, &Gpu::hbm_bandwidth);
+    case Cause::memory_capacity:
+      return take(into.gpu, from.gpu, &Gpu::hbm_capacity);
+    case Cause::scale_up_domain:
+      return take(into.scale_up, from.scale_up, &ScaleUp::domain, &ScaleUp::topology);
+    case Cause::link_speed:
+      return either(take(into.scale_up, from.scale_up, &ScaleUp::bandwidth, &ScaleUp::latency),
+                    take(into, from, &System::scale_out));
+    case Cause::price_or_power:
+      // Where a price came from moves no figure.
+      take(into.costs, from.costs, &Costs::price_inherited_from, &Costs::rental_inherited_from);
+      return either(take(into.gpu, from.gpu, &Gpu::tdp), take(into, from, &System::costs));
+    default:
+      return false;
+  }
+}
+
+bool take_part(ServingScenario& into, const ServingScenario& from, Cause cause) {
+  switch (cause) {
+    case Cause::precision:
+      return take(into.job, from.job, &Job::precision);
+    case Cause::software:
+      return take(into.job, from.job, &Job::engine, &Job::speculation);
+    case Cause::layout_freedom:
+      return take(into.search, from.search, &Search::mode, &Search::layout, &Search::prefill_layout,
+                  &Search::prefill_system, &Search::concurrency, &Search::prefill_chunk);
+    case Cause::workload:
+      return take(into.job, from.job, &Job::workload);
+    case Cause::limits:
+      // The default limit, spelt out on one side, is no difference.
+      if (into.search.ttft_limit() == from.search.ttft_limit())
+        into.search.max_ttft = from.search.max_ttft;
+      return take(into.search, from.search, &Search::gpus, &Search::max_ttft,
+                  &Search::min_tok_s_per_user);
+    case Cause::model:
+      return take(into.job, from.job, &Job::model);
+    default:
+      return take_hardware(into.search.systems.front(), from.search.systems.front(), cause);
+  }
+}
+
+bool take_part(TrainingScenario& into, const TrainingScenario& from, Cause cause) {
+  using Work = TrainingJob;
+  using Pins = TrainingSearch;
+  switch (cause) {
+    case Cause::precision:
+      return take(into.job, from.job, &Work::precision, &Work::fp8_attention);
+    case Cause::software:
+      return take(into.job, from.job, &Work::framework, &Work::flash_attention,
+                  &Work::sequence_parallel);
+    case Cause::layout_freedom:
+      return take(into.search, from.search, &Pins::tp, &Pins::cp, &Pins::pp, &Pins::dp, &Pins::ep,
+                  &Pins::virtual_stages, &Pins::micro_batch, &Pins::sharding, &Pins::recompute);
+    case Cause::workload:
+      return take(into.job, from.job, &Work::task, &Work::seq_len, &Work::global_batch,
+                  &Work::lora_rank, &Work::routing, &Work::mtp);
+    case Cause::limits:
+      return take(into.search, from.search, &Pins::gpus);
+    case Cause::model:
+      return take(into.job, from.job, &Work::model);
+    default:
+      return take_hardware(into.search.system, from.search.system, cause);
+  }
+}
+
+void spell_out(EngineChoice& choice, const std::string& usual) {
+  choice.name = choice.name.value_or(usual);
+  choice.settings = settings_under("engine", choice.settings);
+}
+
+}  // namespace
+
+Scenario spelt_out(Scenario scenario) {
+  if (auto* serving = std::get_if<ServingScenario>(&scenario)) {
+    if (serving->search.systems.size() != 1)
+      throw InputError("system: a scenario that is compared must name one system");
+    spell_out(serving->job.engine, serving->search.systems.front().engine);
+  } else {
+    spell_out(std::get<TrainingScenario>(scenario).job.framework, default_framework);
+  }
+  return scenario;
+}
+
+bool take_cause(Scenario& into, const Scenario& from, Cause cause) {
+  return std::visit(
+      [&]<typename Kind>(Kind& own) { return take_part(own, std::get<Kind>(from), cause); }, into);
+}
+
+const System& system_of(const Scenario& scenario) {
+  const auto* serving = std::get_if<ServingScenario>(&scenario);
+  return serving != nullptr ? serving->search.systems.front()
+                            : std::get<TrainingScenario>(scenario).search.system;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,260 @@
+#include "yaml/document.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <sstream>
+#include <utility>
+
+#include "base/decode.hpp"
+#include "base/disk.hpp"
+#include "base/text.hpp"
+#include "llmsim/error.hpp"
+#include "yaml/keys.hpp"
+
+namespace llmsim {
+namespace {
+
+// Far above real files: the largest are configs that list every layer left unquantised.
+constexpr std::size_t max_file_mib = 4;
+constexpr std::size_t max_file_bytes = max_file_mib << 20U;
+constexpr std::size_t max_tree_bytes = std::size_t{64} << 20U;  // With aliases expanded.
+constexpr std::size_t max_depth = 64;
+
+/// Builds a Node from the parser's events, so that each limit applies before memory is spent.
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string name) : name_(std::move(name)) {}
+
+  [[nodiscard]] YamlNode take_root() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(started_, true)) {
+      refuse(mark, "more follows the end of the document; a file holds one");
+    }
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(start(mark, YamlNode::Kind::null), anchor, mark);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    YamlNode node = start(mark, YamlNode::Kind::scalar);
+    node.text = valid_utf8(value);  // yaml-cpp leaves some escapes as raw bytes.
+    add(std::move(node), anchor, mark);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) {
+      refuse(mark, "an alias refers to the value that holds it");
+    }
+    charge(found->second, open_.size(), mark);
+    add(found->second, YAML::NullAnchor, mark);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({start(mark, YamlNode::Kind::list), anchor, mark, {}, {}});
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({start(mark, YamlNode::Kind::map), anchor, mark, {}, {}});
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+  [[noreturn]] void refuse(const YAML::Mark& mark, std::string_view problem) const {
+    throw InputError(fmt::format("{}: {}", origin(mark), problem));
+  }
+
+ private:
+  /// A list or a map whose end has not come yet.
+  struct Open {
+    YamlNode node;
+    YAML::anchor_t anchor;
+    YAML::Mark mark;
+    std::optional<YamlNode> key;  ///< Waits for its value.
+    std::map<std::string, int> key_lines;
+  };
+
+  [[nodiscard]] std::string origin(const YAML::Mark& mark) const {
+    return fmt::format("{}:{}", name_, std::max(mark.line, 0) + 1);
+  }
+
+  YamlNode start(const YAML::Mark& mark, YamlNode::Kind kind) {
+    YamlNode node;
+    node.kind = kind;
+    node.origin = origin(mark);
+    charge(node, open_.size(), mark);
+    return node;
+  }
+
+  /// Counts one more copy of `node` against the limits.
+  void charge(const YamlNode& node, std::size_t depth, const YAML::Mark& mark) {
+    bytes_ += sizeof(YamlNode) + node.key.size() + node.text.size() + node.origin.size();
+    if (bytes_ > max_tree_bytes) {
+      refuse(mark, "holds too many values, once its aliases are expanded");
+    }
+    if (depth > max_depth) {
+      refuse(mark, fmt::format("nests deeper than {} levels", max_depth));
+    }
+    for (const YamlNode& child : node.children) {
+      charge(child, depth + 1, mark);
+    }
+  }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    add(std::move(done.node), done.anchor, done.mark);
+  }
+
+  void add(YamlNode node, YAML::anchor_t anchor, const YAML::Mark& mark) {
+    if (anchor != YAML::NullAnchor) {
+      charge(node, open_.size(), mark);
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      root_ = std::move(node);
+      return;
+    }
+    Open& parent = open_.back();
+    if (parent.key) {
+      node.key = std::move(parent.key->text);
+      node.origin = std::move(parent.key->origin);
+      parent.key.reset();
+    } else if (parent.node.kind == YamlNode::Kind::map) {
+      add_key(parent, std::move(node), mark);
+      return;
+    }
+    parent.node.children.push_back(std::move(node));
+  }
+
+  void add_key(Open& map, YamlNode key, const YAML::Mark& mark) const {
+    if (key.kind != YamlNode::Kind::scalar) {
+      refuse(mark, "a key must be a plain word");
+    }
+    const auto [first, is_new] = map.key_lines.emplace(key.text, mark.line + 1);
+    if (!is_new) {
+      refuse(mark,
+             fmt::format("the key {} is already on line {}", in_quotes(key.text), first->second));
+    }
+    map.key = std::move(key);
+  }
+
+  std::string name_;
+  YamlNode root_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
+  std::size_t bytes_ = 0;
+  bool started_ = false;
+};
+
+/// JSON writes a character beyond 16 bits as two `\u` escapes, which YAML refuses. This rewrites
+/// each such pair as one `\U` escape.
+std::string join_surrogate_escapes(std::string_view json) {
+  const auto half = [&](std::size_t at, std::string_view second_digits) -> unsigned long {
+    const std::string escape = lower_case(json.substr(std::min(at, json.size()), 6));
+    const bool matches = escape.size() == 6 && escape.starts_with("\\ud") &&
+                         second_digits.find(escape[3]) != std::string_view::npos &&
+                         escape.find_first_not_of("0123456789abcdef", 2) == std::string::npos;
+    return matches ? std::stoul(escape.substr(2), nullptr, 16) : 0;
+  };
+  std::string text;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    if (json[at] != '\\') {
+      text += json[at];
+    } else if (const auto high = half(at, "89ab"), low = half(at + 6, "cdef");
+               high != 0 && low != 0) {
+      text += fmt::format("\\U{:08x}", 0x10000 + ((high & 0x3FFU) << 10U) + (low & 0x3FFU));
+      at += 11;
+    } else {
+      text += json.substr(at++, 2);
+    }
+  }
+  return text;
+}
+
+/// A hint for the commonest ways in which pasted YAML breaks.
+std::string_view likely_cause(std::string_view yaml) {
+  if (trimmed(yaml).starts_with("```")) {
+    return "; remove the ``` lines around the text";
+  }
+  if (trimmed(yaml).starts_with("//")) return "; remove the // comment";
+  return yaml.find("\n\t") != std::string_view::npos ? "; indent with spaces, not tabs" : "";
+}
+
+}  // namespace
+
+const YamlNode* YamlNode::find(std::string_view child_key) const {
+  const auto found = std::ranges::find(children, child_key, &YamlNode::key);
+  return kind == Kind::map && found != children.end() ? &*found : nullptr;
+}
+
+YamlNode& YamlNode::child(std::string_view child_key) {
+  const auto found = std::ranges::find(children, child_key, &YamlNode::key);
+  if (found != children.end()) {
+    return *found;
+  }
+  YamlNode& added = children.emplace_back();
+  added.key = child_key;
+  added.origin = origin;
+  return added;
+}
+
+void YamlNode::erase(std::string_view child_key) {
+  std::erase_if(children, [&](const YamlNode& node) { return node.key == child_key; });
+}
+
+void overlay(YamlNode& base, const YamlNode& top) {
+  if (base.kind == YamlNode::Kind::map && top.kind == YamlNode::Kind::map) {
+    base.origin = top.origin;
+    for (const YamlNode& child : top.children) {
+      overlay(base.child(child.key), child);
+    }
+    return;
+  }
+  std::string key = std::move(base.key);
+  base = top;
+  base.key = std::move(key);
+}
+
+YamlNode parse_document(std::string_view text, const std::string& name) {
+  if (text.size() > max_file_bytes) {
+    throw InputError(fmt::format("{}: is larger than the limit of {} MiB", name, max_file_mib));
+  }
+  const std::string decoded = decode_text(text, name);
+  if (trimmed(decoded).empty()) {
+    throw InputError(fmt::format("{}: is empty", name));
+  }
+  const bool is_json = trimmed(decoded).starts_with('{');
+  std::istringstream stream(is_json ? join_surrogate_escapes(decoded) : decoded);
+  TreeBuilder builder(name);
+  try {
+    YAML::Parser parser(stream);
+    if (!parser.HandleNextDocument(builder)) {
+      throw InputError(fmt::format("{}: is empty, apart from comments", name));
+    }
+    parser.HandleNextDocument(builder);  // The builder refuses a second one.
+  } catch (const YAML::Exception& error) {
+    builder.refuse(error.mark,
+                   fmt::format("is not valid {}: {}{}", is_json ? "JSON" : "YAML",
+                               in_quotes(error.msg), is_json ? "" : likely_cause(decoded)));
+  }
+  return builder.take_root();
+}
+
+YamlNode read_document(const std::filesystem::path& path) {
+  const std::string name = one_line(path.string());
+  const DiskEntry entry = entry_at(path);
+  if (entry == DiskEntry::folder) throw InputError(name + ": is a folder; expected a file");
+  if (entry == DiskEntry::absent) throw InputError(name + ": no such file");
+  YamlNode document = parse_document(read_bytes(path, max_file_bytes), name);
+  respell_keys(document);
+  return document;
+}
+
+}  // namespace llmsim

@@ -1,0 +1,1 @@
+"""What every other row uses: errors, files, keywords and wording."""

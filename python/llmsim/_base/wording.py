@@ -1,0 +1,168 @@
+"""How figures and layouts are written in tables, sentences and tooltips."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from llmsim._views.point import Point
+
+if TYPE_CHECKING:
+    from llmsim._views.fleet import Fleet
+    from llmsim._views.training_point import TrainingPoint
+
+METRIC_LABELS = {
+    "us": "time (us)",
+    "ttft_ms": "TTFT (ms)",
+    "tpot_ms": "TPOT (ms)",
+    "output_tok_s_per_gpu": "tok/s/GPU",
+    "step_s": "step (s)",
+    "tok_s_per_gpu": "trained tok/s/GPU",
+    "peak_memory_gib": "memory (GiB)",
+}
+NO_INTERVAL = "There is no interval, since this engine was never calibrated."
+SOFTWARE_CAUSES = {
+    "kernel_efficiency": "the shares of FLOPS, bandwidth and links that kernels reach",
+    "fixed_costs": "what a kernel or a collective takes, however small",
+    "exchanges": "tokens sent to experts, and collectives between nodes",
+    "imbalance": "popular experts, uneven ranks and the waits for them",
+    "host_time": "launching kernels, scheduling and tokenising",
+    "memory_and_limits": "the memory and the batch that the engine allows",
+}
+
+
+def figure(value: float | None) -> str:
+    """At least three significant digits, as in 0.0512, 48.2 and 12,345. Empty for None."""
+    if value is None:
+        return ""
+    rounded = float(f"{value:.3g}")
+    decimals = max(0, 2 - math.floor(math.log10(abs(rounded)))) if rounded else 0
+    return f"{value:,.{decimals}f}"
+
+
+def times(ratio: float) -> str:
+    """A ratio, as in `11.2x`."""
+    return f"{figure(ratio)}x"
+
+
+def duration(ms: float | None) -> str:
+    """A time in the unit that suits it. Empty for None."""
+    if ms is None:
+        return ""
+    return f"{figure(ms / 1000)} s" if ms >= 999.5 else f"{figure(ms)} ms"
+
+
+def long_duration(seconds: float) -> str:
+    """A time of up to years, in the unit that suits it."""
+    for unit, scale in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= scale:
+            return f"{figure(seconds / scale)} {unit}"
+    return duration(seconds * 1000)
+
+
+def dollars(usd: float | None) -> str:
+    """A price. Empty for None."""
+    return "" if usd is None else f"{'-' if usd < 0 else ''}${figure(abs(usd))}"
+
+
+def flagged(money: str, estimated: bool) -> str:
+    """A dollar figure, marked if it rests on an estimated purchase price."""
+    return f"{money} (estimate)" if money and estimated else money
+
+
+def headline(text: str, projected: bool) -> str:
+    """The first words of an answer, marked if no measured software is behind it."""
+    return f"As projected: {text}" if projected else text
+
+
+def priced_name(name: str, estimated: bool) -> str:
+    """The name over some dollar figures, marked if they rest on an estimated purchase price."""
+    return f"{name} (price is an estimate)" if estimated else name
+
+
+def span(ends: tuple[float, float] | None, spell: Callable[[float], str] = figure) -> str:
+    """An interval, as in `41.0 to 56.2`. Empty for None."""
+    return "" if ends is None else " to ".join(map(spell, ends))
+
+
+def bracket(ends: tuple[float, float] | None, spell: Callable[[float], str] = figure) -> str:
+    """An interval to put after its figure, as in ` [41.0 to 56.2]`. Empty for None."""
+    return "" if ends is None else f" [{span(ends, spell)}]"
+
+
+def abridged(value: float) -> str:
+    """Three significant digits of a large count, as in 199k, 52.3M and 15.0T."""
+    value = float(f"{value:.3g}")
+    for suffix, scale in (("T", 1e12), ("B", 1e9), ("M", 1e6), ("k", 1e3)):
+        if value >= scale:
+            return figure(value / scale) + suffix
+    return figure(value)
+
+
+def size(count: int) -> str:
+    """Bytes in decimal units, up to GB."""
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if count >= scale:
+            return f"{figure(count / scale)} {unit}"
+    return f"{count} B"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in `1 GPU` and `1,024 users`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tokens(count: int) -> str:
+    """A count of tokens as a flag takes it: 8k is 8,192."""
+    return str(count) if count % 1024 else f"{count // 1024}k"
+
+
+def lengths(isl: int, osl: int) -> str:
+    """The workload in words."""
+    return f"{counted(isl, 'token')} in and {osl:,} out"
+
+
+def metric_label(table: str, metric: str) -> str:
+    """As in `TPOT (ms)` and `gemm time (us)`."""
+    return f"{table} {METRIC_LABELS[metric]}" if metric == "us" else METRIC_LABELS[metric]
+
+
+def printable(text: str) -> str:
+    """One line in which no character from a user's file can steer the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def layout(point: Point | Fleet) -> str:
+    """The degrees above 1, as in `TP2 ADP8 EP16`; if disaggregated, `prefill → decode`."""
+    decode = _degrees(point, "")
+    return decode if point.mode == "aggregated" else f"{_degrees(point, 'prefill_')} → {decode}"
+
+
+def training_layout(point: TrainingPoint) -> str:
+    """The degrees above 1, as in `TP8 CP2 PP8 DP4`."""
+    degrees = {key: getattr(point, key) for key in ("tp", "cp", "pp", "dp", "ep")}
+    return " ".join(f"{key.upper()}{n}" for key, n in degrees.items() if n > 1) or "TP1"
+
+
+def gpu_arithmetic(point: Point | Fleet) -> str:
+    """Workers times their GPUs, as in `8 = 2x4` and `32 = 3x4 prefill + 5x4 decode`."""
+    gpus = point.gpus if isinstance(point, Point) else point.gpus_used
+    if point.mode == "aggregated":
+        return f"{gpus} = {_workers(point, '')}"
+    return f"{gpus} = {_workers(point, 'prefill_')} prefill + {_workers(point, '')} decode"
+
+
+def _degrees(point: Point | Fleet, prefix: str) -> str:
+    keys = vars(point) | point.choices
+    labels = {"tp": "TP", "attention_dp": "ADP", "ep": "EP", "pp": "PP"}
+    words = [
+        f"{label}{keys[prefix + key]}" for key, label in labels.items() if keys[prefix + key] > 1
+    ]
+    return (" ".join(words) or "TP1") + ("*" if keys.get(prefix + "overlap") else "")
+
+
+def _workers(point: Point | Fleet, prefix: str) -> str:
+    keys = vars(point) | point.choices
+    gpus = math.prod(keys[prefix + key] for key in ("tp", "attention_dp", "pp"))
+    return f"{keys[prefix + 'dp']}x{gpus}"

@@ -1,0 +1,242 @@
+"""The columns of tables of cases: their other names, and those that are not read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from llmsim._base.errors import InputError
+from llmsim._readers.tables import CaseTable
+
+
+class _Kind(NamedTuple):
+    """A kind of table."""
+
+    marks: tuple[str, ...]
+    columns: tuple[str, ...]
+    """Those that the core reads."""
+    synonyms: Mapping[str, str]
+    """By column, its other names. One with a `?` may mean something else beside that column."""
+
+
+def _degree(short: str, word: str) -> str:
+    return f"{short}_size {short}_degree {word}_parallel {word}_parallel_size {word}_parallelism"
+
+
+_COMMON = ("case_id", "system", "engine", "engine_version", "date")
+_LAYOUT = ("tp", "pp", "ep", "attention_dp", "workers", "dp", "redundant_experts", "overlap")
+_SHARED_SYNONYMS = {
+    "model": "model_name? model_id?",
+    "system": "gpu? gpu_type? hardware? accelerator?",
+    "date": "as_of",
+    "tp": _degree("tp", "tensor") + " tensor_model_parallel_size",
+    "pp": _degree("pp", "pipeline") + " pipeline_model_parallel_size",
+    "ep": _degree("ep", "expert") + " expert_model_parallel_size moe_ep_size",
+}
+_SERVING = _Kind(
+    ("isl", "osl"),
+    (
+        *("model", "isl", "osl", "weights", "dense_weights", "expert_weights", "kv_cache", "math"),
+        *("prefix_hit_rate", "mode", "gpus", "draft_tokens", "acceptance_rate", "accepted_tokens"),
+        *("draft_model", "prefill_chunk", "load", "concurrency", "requests", "requests_per_s"),
+        *("latency_stat", *_LAYOUT, *(f"prefill_{column}" for column in _LAYOUT)),
+        *("measured_ttft_ms", "measured_tpot_ms", "measured_output_tok_s_per_gpu"),
+        "measured_output_tok_s",
+    ),
+    _SHARED_SYNONYMS
+    | {
+        "isl": "input_len? input_length? input_tokens? prompt_tokens? prompt_len?",
+        "osl": "output_len? output_length? output_tokens? completion_tokens?",
+        "engine": "framework? backend?",
+        "workers": _degree("dp", "data") + " dp replicas num_replicas",
+        "weights": "quantization quantisation quant weight_dtype precision? dtype?",
+        "kv_cache": "kv_cache_dtype kv_dtype kv_cache_type",
+        "concurrency": "max_concurrency concurrent_users users? conc? batch_size? batch?",
+        "requests_per_s": "request_rate? qps? rps? requests_per_second?",
+        "requests": "num_prompts num_requests",
+        "prefix_hit_rate": "cache_hit_rate prefix_cache_hit_rate",
+        "draft_tokens": "num_speculative_tokens speculative_tokens",
+        "prefill_chunk": "max_num_batched_tokens chunked_prefill_size",
+    },
+)
+_TRAINING = _Kind(
+    ("seq_len", "global_batch"),
+    (
+        *("model", "gpus", "seq_len", "global_batch", "task", "precision", "framework", "tp", "cp"),
+        *("pp", "dp", "ep", "virtual_stages", "sharding", "recompute", "micro_batch", "flags"),
+        *("layers", "hidden", "heads", "kv_heads", "head_dim", "ffn", "gated", "vocab", "routing"),
+        *("tied_embeddings", "lora_rank", "fp8_attention", "flash_attention", "sequence_parallel"),
+        *("mtp", "measured_step_s", "measured_tok_s_per_gpu", "measured_peak_memory_gib"),
+    ),
+    _SHARED_SYNONYMS
+    | {
+        "seq_len": "seq_length sequence_length",
+        "global_batch": "global_batch_size gbs",
+        "micro_batch": "micro_batch_size mbs",
+        "gpus": "num_gpus n_gpus gpu_count world_size",
+        "cp": _degree("cp", "context"),
+        "dp": _degree("dp", "data"),
+        "virtual_stages": "vp vpp virtual_pipeline_model_parallel_size",
+        "precision": "dtype?",
+    },
+)
+_KERNEL = _Kind(
+    (),
+    (
+        *(
+            "m",
+            "n",
+            "k",
+            "dtype",
+            "quantises_input",
+            "phase",
+            "kind",
+            "kv_cache",
+            "batch",
+            "kv_len",
+        ),
+        *("query_len", "heads", "kv_heads", "head_dim", "window", "tokens", "hidden", "expert_ffn"),
+        *("experts", "top_k", "ep", "expert_tp", "routing", "op", "gpus", "bytes", "library"),
+        *("nvlink_domains", "network", "nic_gbps", "measured_us"),
+    ),
+    {"system": _SHARED_SYNONYMS["system"], "batch": "batch_size", "kv_cache": "kv_cache_dtype"},
+)
+_KINDS = (_SERVING, _TRAINING, _KERNEL)
+KNOWN_COLUMNS = tuple(dict.fromkeys((*_COMMON, *(c for kind in _KINDS for c in kind.columns))))
+HEADER_WORDS = frozenset(
+    name.rstrip("?")
+    for kind in _KINDS
+    for mark in kind.marks
+    for name in kind.synonyms[mark].split()
+)
+
+# Formats as engines' flags spell them. An empty one is the checkpoint's own.
+_FORMATS = {
+    **dict.fromkeys(("none", "auto"), ""),
+    **dict.fromkeys(("awq", "gptq", "awq_marlin", "gptq_marlin", "w4a16"), "int4"),
+    **dict.fromkeys(("fp8_e4m3", "fp8_e5m2"), "fp8"),
+    **{"bfloat16": "bf16", "float16": "fp16", "half": "fp16"},
+}
+_FREE_TEXT = re.compile(
+    r"(.*_)?(source|notes?|comments?|remarks?|description|label|name|id|url|link|version|author)"
+    r"|(note|measured)_.*|unnamed:.*|index|nodes|"
+)
+# Left unread, one of these would give the figures of another deployment.
+_DECISIVE = re.compile(
+    r"parallel|quant|dtype|precision|specul|offload|^(gpu|system|engine|model)\.|^set$|^zero|"
+    r"^(decode_|prefill_)?[tpec]p$|^max_num_seqs$|^max_batch_size$|^enforce_eager$|"
+    r"^gpu_memory_utilization$|^mem(ory)?_fraction|^activation_checkpointing$|^fsdp$"
+)
+_IDLE = frozenset({"", "0", "false", "no", "none", "auto"})
+_GPU_COUNTS = ("num_gpus", "n_gpus", "gpu_count")
+_MISSPELT = 0.8  # The least likeness, by difflib's ratio, at which a column looks like a slip.
+
+
+def with_known_columns(table: CaseTable) -> CaseTable:
+    """The table under the core's names, with a note of each column that might matter and is unused.
+
+    Raises:
+        InputError: Two columns disagree, or one that decides the answer cannot be read.
+    """
+    kind = next(kind for kind in _KINDS if all(_names(table, kind, mark) for mark in kind.marks))
+    if kind is _KERNEL and {"m", "phase", "experts", "op"}.isdisjoint(table.columns):
+        return table  # It is of no kind, and the core says what each kind needs.
+    for column in kind.synonyms:
+        for other in _names(table, kind, column):
+            if other != column:
+                table = _merged(table, other, column)
+    if kind is _SERVING:
+        table = _with_gpus(_with_hit_rate(table))
+    return replace(table, notes=(*table.notes, *_unused(table, kind)))
+
+
+def _names(table: CaseTable, kind: _Kind, column: str) -> list[str]:
+    """The table's columns that stand for `column`."""
+    names = [column] if column in table.columns else []
+    for word in kind.synonyms[column].split():
+        if word.rstrip("?") in table.columns and not (word.endswith("?") and names):
+            names.append(word.rstrip("?"))
+    return names
+
+
+def _cells(table: CaseTable, column: str) -> list[str]:
+    at = table.columns.index(column) if column in table.columns else None
+    return ["" if at is None else "".join(cells[at : at + 1]) for _, cells in table.rows]
+
+
+def _merged(
+    table: CaseTable, other: str, column: str, values: list[str] | None = None
+) -> CaseTable:
+    """The table in which `other`, or these values for it, has become `column`."""
+    values = _cells(table, other) if values is None else values
+    if column in ("weights", "kv_cache", "precision"):
+        values = [_FORMATS.get(value.lower(), value) for value in values]
+    at = table.columns.index(other)
+    rows = []
+    for (line, cells), value, own in zip(table.rows, values, _cells(table, column), strict=True):
+        if value and own and value.lower() != own.lower():
+            raise InputError(
+                f"{table.name}:{line}: {other} gives {value[:40]!r}, but {column} is {own[:40]!r}; "
+                "keep one of the columns"
+            )
+        rows.append(
+            (line, (*cells[:at], *[""] * (at - len(cells)), own or value, *cells[at + 1 :]))
+        )
+    names = {column: "", other: column}
+    columns = tuple(names.get(name, name) for name in table.columns)
+    return replace(table, columns=columns, rows=tuple(rows))
+
+
+def _with_hit_rate(table: CaseTable) -> CaseTable:
+    if "cached_tokens" not in table.columns:
+        return table
+    shares = []
+    cells = zip(table.rows, _cells(table, "cached_tokens"), _cells(table, "isl"), strict=True)
+    for (line, _), cached, isl in cells:
+        try:
+            shares.append(cached and repr(_count(cached) / _count(isl)))
+        except (ValueError, ZeroDivisionError):
+            raise InputError(
+                f"{table.name}:{line}: cached_tokens: must be a count of tokens, as must isl"
+            ) from None
+    return _merged(table, "cached_tokens", "prefix_hit_rate", shares)
+
+
+def _count(cell: str) -> float:
+    return 1024 * float(cell[:-1]) if cell.endswith(("k", "K")) else float(cell)
+
+
+def _with_gpus(table: CaseTable) -> CaseTable:
+    """A count of GPUs is no layout, so beside none it cannot stand for `gpus`."""
+    for other in filter(table.columns.__contains__, _GPU_COUNTS):
+        if not {*_LAYOUT[:5]} & {*table.columns} and {*_cells(table, other)} - {"", "1"}:
+            raise InputError(
+                f"{table.name}: {other} does not say how the GPUs are used; add tp or workers"
+            )
+        table = _merged(table, other, "gpus")
+    return table
+
+
+def _unused(table: CaseTable, kind: _Kind) -> list[str]:
+    from difflib import get_close_matches
+
+    known = (*_COMMON, *kind.columns)
+    absent = [column for column in known if column not in table.columns]
+    doubtful = {w[:-1] for words in kind.synonyms.values() for w in words.split() if w[-1] == "?"}
+    notes, unused, decisive = [], [], []
+    for column in (column for column in table.columns if column and column not in known):
+        values = {cell.lower() for cell in _cells(table, column)}
+        free = _FREE_TEXT.fullmatch(column)
+        slip = get_close_matches(column, absent, n=1, cutoff=_MISSPELT)
+        if _DECISIVE.search(column) and not free and column not in doubtful and values - _IDLE:
+            decisive.append(repr(column))
+        elif slip and (not free or column.startswith("measured_")):
+            notes.append(f"{table.name}: the column {column!r} is ignored; did you mean {slip[0]}?")
+        elif not free and values - {"", "0"}:
+            unused.append(repr(column))
+    if decisive:
+        raise InputError(
+            f"{table.name}: cannot use {', '.join(decisive)}, which would change the answer; use a "
+            "column of docs/tables.md or --set, or start the name with note_ to pass over it"
+        )
+    return notes + [f"{table.name}: columns that are not used: {', '.join(unused)}"] * bool(unused)

@@ -1,0 +1,1 @@
+"""Altair charts, each written once for notebooks, HTML, SVG and PNG."""

@@ -1,0 +1,1 @@
+"""Each result as blocks of text and tables."""

@@ -1,0 +1,188 @@
+"""What a planner reads of a plan: a verdict, the fleets, and the other ways to serve the load."""
+
+from collections.abc import Iterator, Sequence
+
+from llmsim._base import wording
+from llmsim._base.wording import counted, dollars, duration, figure, flagged
+from llmsim._commands.plan import Plan
+from llmsim._commands.replay import Replay
+from llmsim._views.blocks import Block, Bullets, Table, Verbatim
+from llmsim._views.fleet import Fleet
+from llmsim._views.point import interval
+from llmsim._views.reports.replay import limits_in_words
+from llmsim._views.terms import flips_text, limits_text
+
+
+def plan_report(plan: Plan) -> Iterator[Block]:
+    """The blocks of the report."""
+    verdict = (
+        f"{plan.model}, {wording.lengths(plan.isl, plan.osl)}, {_limits(plan)}. {_verdict(plan)}"
+    )
+    yield wording.headline(verdict, plan.best.projected)
+    yield _fleets_table(plan.fleets)
+    yield _layouts_table(plan.fleets)
+    if plan.best.replay:
+        yield _tails_table(
+            plan.best.replay, [fleet.replay for fleet in plan.fleets if fleet.replay]
+        )
+    if any((f.rental_usd_per_month, f.api_usd_per_month) != (None, None) for f in plan.fleets):
+        yield _alternatives_table(plan.fleets)
+    yield Verbatim(f"Check the fleet of {plan.best.system}", plan.best.estimate_command)
+    caveats = [
+        f"{fleet.system}: {'; '.join(fleet.caveats)}" for fleet in plan.fleets if fleet.caveats
+    ]
+    if caveats:
+        yield Bullets("The intervals are wider because", caveats)
+    yield Bullets("Assumptions", plan.assumptions)
+
+
+def _limits(plan: Plan) -> str:
+    means = limits_text(plan.max_ttft_ms, plan.min_tok_s_per_user)
+    if plan.best.replay is None:
+        return means
+    tails = f"within a p99 {limits_in_words(plan.best.replay)}"
+    return (
+        f"{tails}, and on the mean {means}"
+        if plan.max_ttft_ms or plan.min_tok_s_per_user
+        else tails
+    )
+
+
+def _verdict(plan: Plan) -> str:
+    best = plan.best
+    fleet = f"{counted(best.gpus, 'GPU')} of {best.system}"
+    load = f"a peak of {figure(best.peak_requests_per_s)} requests/s"
+    if plan.capped:
+        text = f"The fleet that serves most is {fleet}: {load}"
+    elif best.usd_per_month is None:
+        text = f"For {load}, the smallest fleet is {fleet}"
+    else:
+        among = " with a price" if any(f.usd_per_month is None for f in plan.fleets) else ""
+        text = f"For {load}, the cheapest fleet{among} is {fleet}"
+    text += f", with TTFT {duration(best.ttft_ms)}"
+    if best.tok_s_per_user is not None:
+        text += f" and {figure(best.tok_s_per_user)} tok/s/user"
+    if best.usd_per_month is None:
+        return f"{text}. No price is known for it."
+    text += f", at {flagged(dollars(best.usd_per_month), best.price_estimated)} a month"
+    text += f"; the owner is {plan.owner}."
+    others = [
+        (f.rental_usd_per_month, f"Renting {f.system} by the hour", f.rental_estimated)
+        for f in ([best] if plan.capped else plan.fleets)  # Capped fleets serve unlike loads.
+        if f.rental_usd_per_month is not None
+    ]
+    if best.api_usd_per_month is not None:
+        others.append((best.api_usd_per_month, "The API", False))
+    if others and min(others)[0] < 0.999 * best.usd_per_month:
+        usd, way, estimated = min(others)
+        text += f" {way} costs less: {flagged(dollars(usd), estimated)}."
+    return text + flips_text(plan.owner_flips, scope=" by the token" if plan.capped else "")
+
+
+def _name(fleet: Fleet) -> str:
+    return wording.priced_name(fleet.system, fleet.price_estimated).replace(" (price", "\n(price")
+
+
+def _fleets_table(fleets: Sequence[Fleet]) -> Table:
+    rows = [
+        (
+            _name(fleet),
+            f"{fleet.servers:,} x {fleet.gpus // fleet.servers}",
+            f"{fleet.gpus:,}",
+            figure(fleet.peak_requests_per_s),
+            figure(fleet.kw),
+            "" if fleet.capital_usd is None else f"${wording.abridged(fleet.capital_usd)}",
+            dollars(fleet.usd_per_month),
+            dollars(fleet.usd_per_m_output_tokens),
+        )
+        for fleet in fleets
+    ]
+    headers = (
+        *("system", "servers or\nracks x GPUs", "GPUs", "peak\nrequests/s", "kW", "capital"),
+        *("cost\n/month", "cost/M\noutput"),
+    )
+    note = "The cost of a million output tokens is at the mean load, idle GPUs included."
+    return Table("Fleets", headers, "~>>>>>>>", rows, note)
+
+
+def _layouts_table(fleets: Sequence[Fleet]) -> Table:
+    rows = [
+        (
+            fleet.system,
+            wording.layout(fleet).replace(" → ", "\n→ "),
+            wording.gpu_arithmetic(fleet).replace(" + ", "\n+ "),
+            _ranged(duration(fleet.ttft_ms), wording.bracket(interval(fleet, "ttft_ms"), duration)),
+            _ranged(
+                figure(fleet.tok_s_per_user), wording.bracket(interval(fleet, "tok_s_per_user"))
+            ),
+        )
+        for fleet in fleets
+    ]
+    headers = ("system", "layout\n(prefill → decode)", "GPUs at work\n= workers x size")
+    note = (
+        wording.NO_INTERVAL
+        if all(fleet.low_ttft_ms is None for fleet in fleets)
+        else "Brackets hold the 80% interval. The fleet is sized on the figure before them, so "
+        "leave --headroom for the error."
+    )
+    title = "At the peak, with headroom"
+    if fleets[0].replay:
+        rates = ", ".join(f"{figure(fleet.requests_per_s)} on {fleet.system}" for fleet in fleets)
+        title = f"Means at the requests/s that each fleet was sized for, to hold its tails: {rates}"
+    return Table(title, (*headers, "TTFT", "tok/s/user"), "~~<>>", rows, note)
+
+
+def _tails_table(best: Replay, replays: Sequence[Replay]) -> Table:
+    rows = [
+        (
+            replay.system,
+            f"{replay.requests:,}",
+            *map(duration, (replay.ttft_ms.p50, replay.ttft_ms.p99)),
+            *map(duration, (tpot.p50, tpot.p99) if (tpot := replay.tpot_ms) else (None, None)),
+        )
+        for replay in replays
+    ]
+    return Table(
+        f"Confirmed by replay at {figure(best.offered_requests_per_s)} requests/s, "
+        f"within a p99 {limits_in_words(best)}",
+        ("system", "requests", "p50 TTFT", "p99 TTFT", "p50 TPOT", "p99 TPOT"),
+        "~>>>>>",
+        rows,
+        "Step times do not vary at random in a replay, so real tails are longer.",
+    )
+
+
+def _ranged(value: str, bracket: str) -> str:
+    return f"{value}\n{bracket.strip()}".strip()
+
+
+def _alternatives_table(fleets: Sequence[Fleet]) -> Table:
+    rows = [
+        (
+            _name(fleet),
+            dollars(fleet.usd_per_month),
+            flagged(
+                dollars(fleet.rental_usd_per_month),
+                fleet.rental_estimated and not fleet.price_estimated,
+            ),
+            _break_even(fleet.rental_break_even_utilisation),
+            dollars(fleet.api_usd_per_month),
+            _break_even(fleet.api_break_even_utilisation),
+        )
+        for fleet in fleets
+    ]
+    own = "own" if any(fleet.capital_usd is not None for fleet in fleets) else "keep the fleet"
+    headers = ("system", own, "rent by the hour", "break-even", "API", "break-even")
+    note = (
+        "Renting pays in each hour for only the servers that it needs. Break-even is the "
+        "utilisation, or mean load over peak load, above which the fleet costs less."
+    )
+    if all(fleet.api_usd_per_month is None for fleet in fleets):
+        note += " --input-price and --output-price fill in the API."
+    return Table("Own, rent or buy tokens: cost a month", headers, "~>>>>>", rows, note)
+
+
+def _break_even(share: float | None) -> str:
+    if share is None:
+        return ""
+    return "never" if share >= 1 else f"{share:.1%}"

@@ -1,0 +1,70 @@
+"""A sweep's first rows and its errors, for people to read."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from llmsim._base.wording import counted, dollars, duration, figure
+from llmsim._views.blocks import Block, Bullets, Table
+from llmsim._views.terms import limits_text
+
+if TYPE_CHECKING:
+    from llmsim._workflows.sweep.result import Sweep
+
+_MOST_ROWS = 40
+_MOST_ERRORS = 5
+
+_Columns = dict[str, tuple[str, Callable[[Any], str]]]
+_SERVING: _Columns = {
+    "gpus": ("GPUs", "{:,}".format),
+    "tok_s_per_user": ("tok/s\n/user", figure),
+    "output_tok_s_per_gpu": ("tok/s\n/GPU", figure),
+    "ttft_ms": ("TTFT", duration),
+    "usd_per_m_output_tokens": ("$/M\noutput", dollars),
+}
+_TRAINING: _Columns = {
+    "step_s": ("Step, s", figure),
+    "tok_s_per_gpu": ("tok/s\n/GPU", figure),
+    "mfu": ("MFU", "{:.1%}".format),
+    "days": ("Days", figure),
+    "usd": ("Cost", dollars),
+}
+
+
+def sweep_report(result: "Sweep") -> Iterator[Block]:
+    """What was varied beside the main figures, then the commonest errors."""
+    figures = _TRAINING if result.command == "train" else _SERVING
+    shown = result.rows[:_MOST_ROWS]
+    title = f"Sweep of {result.command}: {counted(result.cells, 'cell')}"
+    title += f", {result.failed:,} failed" if result.failed else ""
+    title += f", {result.resumed:,} taken from the journal" if result.resumed else ""
+    note = "--output, --format csv and to_pandas() give every row and column."
+    if len(shown) < len(result.rows):
+        note = f"The first {len(shown)} of {len(result.rows):,} rows. {note}"
+    if result.command == "frontier" and result.failed < result.cells:
+        limits = dict.fromkeys(limits_text(r["max_ttft_ms"]) for r in result.rows if not r["error"])
+        note += f" Searched with {', and with '.join(limits)}."
+    if any(row["price_estimated"] for row in shown):
+        note += " * rests on an estimated price."
+    if any(row["projected"] for row in shown):
+        note += " Rows under roofline are projections, with no measured software behind them."
+    yield Table(
+        title,
+        [*(key.removeprefix("given_") for key in result.varied), *(h for h, _ in figures.values())],
+        "~" * len(result.varied) + ">" * len(figures),
+        [_cells(row, result.varied, figures) for row in shown],
+        note,
+    )
+    errors = Counter(row["error"] for row in result.rows if row["error"])
+    if errors:
+        commonest = errors.most_common(_MOST_ERRORS)
+        title = "Errors" if len(errors) == len(commonest) else "The commonest errors"
+        yield Bullets(title, [f"{counted(cells, 'cell')}: {error}" for error, cells in commonest])
+
+
+def _cells(row: dict[str, Any], varied: tuple[str, ...], figures: _Columns) -> list[str]:
+    given = ["" if row[key] is None else str(row[key]) for key in varied]
+    if row["error"]:
+        return [*given, "failed", *[""] * (len(figures) - 1)]
+    *others, money = (spell(row[key]) for key, (_, spell) in figures.items())
+    return [*given, *others, f"{money}*" if money and row["price_estimated"] else money]
