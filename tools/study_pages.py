@@ -13,7 +13,7 @@ from llmsim._base.wording import times
 from llmsim._views.blocks import Table
 from llmsim._views.reports import study as report
 from llmsim._views.side import assumptions_table
-from llmsim._workflows.study_searches import constant_sweeps
+from llmsim._workflows.study.searches import constant_sweeps
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ("README.md", "docs/keynote.md", "docs/blackwell-tco.md")

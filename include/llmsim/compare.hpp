@@ -23,22 +23,6 @@ using Scenario = std::variant<ServingScenario, TrainingScenario>;
 [[nodiscard]] Scenario load_scenario(const std::string& name_or_path,
                                      const Settings& settings = {});
 
-/// A way in which two scenarios may differ. Together they are all the ways.
-enum class Cause : std::uint8_t {
-  precision,
-  flops,  ///< The peaks and SMs, with the shares of the datasheet that the architecture reaches.
-  memory_bandwidth,
-  memory_capacity,
-  scale_up_domain,
-  link_speed,      ///< Bandwidth and latency on both tiers.
-  software,        ///< The engine or framework, its date, and speculation.
-  layout_freedom,  ///< All that is pinned, and the serving mode.
-  workload,
-  limits,  ///< On latency and on GPUs.
-  model,
-  price_or_power,  ///< What throughput is divided by.
-};
-
 /// The name used in output.
 [[nodiscard]] std::string to_string(Cause cause);
 

@@ -17,17 +17,6 @@ namespace llmsim {
 /// pace of reading. The cheapest fleet for long prompts would else write a token a second.
 inline constexpr double usual_min_tok_s_per_user = 5;
 
-/// What a fleet is sized for: a load, or else a budget, a power cap or both.
-struct Need {
-  std::vector<double> requests_per_s;  ///< One rate, or one for each hour of a cycle.
-  std::optional<MoneyRate> budget;
-  std::optional<Power> power_cap;  ///< On the facility's rated power.
-  double headroom = 0;             ///< The fleet meets its limits at this share above the peak.
-  RequestLimits p99;  ///< Limits on the 99th percentile, which a replay confirms. They need a load.
-  std::optional<Trace>
-      trace;  ///< For that replay, scaled to the load. Empty takes Poisson arrivals.
-};
-
 /// Another way to serve the same load.
 struct Alternative {
   MoneyRate cost;

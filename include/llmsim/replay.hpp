@@ -18,12 +18,6 @@ struct ClosedLoop {
   int users = 1;
 };
 
-/// What a request must meet to count as goodput.
-struct RequestLimits {
-  std::optional<Time> ttft;
-  std::optional<Time> tpot;
-};
-
 /// The spread of a time over requests.
 struct Percentiles {
   Time mean;

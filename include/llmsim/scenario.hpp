@@ -137,6 +137,22 @@ struct Search {
   }
 };
 
+/// A way in which two scenarios may differ. Together they are all the ways.
+enum class Cause : std::uint8_t {
+  precision,
+  flops,  ///< The peaks and SMs, with the shares of the datasheet that the architecture reaches.
+  memory_bandwidth,
+  memory_capacity,
+  scale_up_domain,
+  link_speed,      ///< Bandwidth and latency on both tiers.
+  software,        ///< The engine or framework, its date, and speculation.
+  layout_freedom,  ///< All that is pinned, and the serving mode.
+  workload,
+  limits,  ///< On latency and on GPUs.
+  model,
+  price_or_power,  ///< What throughput is divided by.
+};
+
 /// A value that a scenario's sources do not state.
 struct Assumption {
   std::string path;  ///< As in a setting.

@@ -27,9 +27,26 @@ struct Trace {
   int block_tokens = 512;
 };
 
+/// What a request must meet to count as goodput.
+struct RequestLimits {
+  std::optional<Time> ttft;
+  std::optional<Time> tpot;
+};
+
+/// What a fleet is sized for: a load, or else a budget, a power cap or both.
+struct Need {
+  std::vector<double> requests_per_s;  ///< One rate, or one for each hour of a cycle.
+  std::optional<MoneyRate> budget;
+  std::optional<Power> power_cap;  ///< On the facility's rated power.
+  double headroom = 0;             ///< The fleet meets its limits at this share above the peak.
+  RequestLimits p99;  ///< Limits on the 99th percentile, which a replay confirms. They need a load.
+  std::optional<Trace>
+      trace;  ///< For that replay, scaled to the load. Empty takes Poisson arrivals.
+};
+
 /// How to make up a trace.
 struct Traffic {
-  int requests = 0;
+  int requests = 10'000;
   double requests_per_s = 1;
   /// The coefficient of variation of the gaps, which follow a gamma distribution. 1 is Poisson, and
   /// more is bursty.

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+
+#include "llmsim/training_job.hpp"
 
 namespace llmsim {
 
@@ -32,5 +35,25 @@ inline constexpr auto recompute_names =
     std::to_array<std::string_view>({"none", "selective", "full"});
 inline constexpr auto routing_names =
     std::to_array<std::string_view>({"learned", "balanced", "capped"});
+inline constexpr auto cause_names = std::to_array<std::string_view>(
+    {"precision", "flops", "memory_bandwidth", "memory_capacity", "scale_up_domain", "link_speed",
+     "software", "layout_freedom", "workload", "limits", "model", "price_or_power"});
+
+constexpr auto& spellings(Arithmetic) { return arithmetic_names; }
+constexpr auto& spellings(Mode) { return mode_names; }
+constexpr auto& spellings(Per) { return per_names; }
+constexpr auto& spellings(Task) { return task_names; }
+constexpr auto& spellings(Sharding) { return sharding_names; }
+constexpr auto& spellings(Recompute) { return recompute_names; }
+constexpr auto& spellings(Routing) { return routing_names; }
+constexpr auto& spellings(Cause) { return cause_names; }
+
+/// An enumeration that is spelt above.
+template <typename Enum>
+concept Named = requires(Enum value) { spellings(value); };
+
+[[nodiscard]] std::string spelling(Named auto value) {
+  return std::string(spellings(value).at(static_cast<std::size_t>(value)));
+}
 
 }  // namespace llmsim

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "llmsim/hardware.hpp"
@@ -30,10 +32,13 @@ struct Holdings {
 
 enum class Way : std::uint8_t { own, rent, api };
 
+inline constexpr auto way_names = std::to_array<std::string_view>({"own", "rent", "api"});
+constexpr auto& spellings(Way) { return way_names; }
+
 /// What does the work at least cost for an owner.
 struct OwnerChoice {
   std::string owner;
-  std::string system;
+  std::string system;  ///< Blank for the API.
   Way way = Way::own;
 };
 

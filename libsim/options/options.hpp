@@ -2,10 +2,7 @@
 
 #include <vector>
 
-#include "llmsim/catalogue.hpp"
-#include "llmsim/precision.hpp"
-#include "llmsim/scenario.hpp"
-#include "yaml/fields.hpp"
+#include "options/serving_rows.hpp"
 
 namespace llmsim {
 
@@ -22,14 +19,10 @@ namespace llmsim {
 /// The keyword `per`. `watt` ranks as `megawatt` does.
 [[nodiscard]] Per per_at(const Field& options);
 
-/// The five format keywords, such as `weights` and `kv_cache`.
-[[nodiscard]] PrecisionChoice read_precision_choice(const Field& options);
-
 /// The model, workload, precision, engine and speculation. A draft model takes no settings.
 [[nodiscard]] Job read_job(const Field& options, const Settings& settings);
 
-/// One system and its layout. Any keyword of the prefill pool makes it disaggregated, and prefill
-/// workers have the decode workers' shape unless one of their own degrees is given.
+/// One system and its layout. Any keyword of the prefill pool makes it disaggregated.
 [[nodiscard]] Deployment read_deployment(const Field& options, const Settings& settings);
 
 /// The same on a system that the caller has loaded.
@@ -42,7 +35,7 @@ namespace llmsim {
 /// The job and the search.
 [[nodiscard]] ServingScenario read_serving_scenario(const Field& options, const Settings& settings);
 
-/// The limit on TTFT, if one is given. `none` and `inf` are `no_max_ttft`.
-[[nodiscard]] std::optional<Time> read_max_ttft(const Field& options);
+/// What a plan is sized for, without its trace.
+[[nodiscard]] Need read_need(const Field& options);
 
 }  // namespace llmsim

@@ -22,26 +22,9 @@ namespace {
 
 constexpr std::string_view keyword_root = "scenario.";
 
-constexpr std::string_view shared_keys = "model system owner gpus as_of tp pp ep dp";
-constexpr std::string_view training_keys =
-    "task precision seq_len global_batch tokens lora_rank fp8_attention flash_attention "
-    "sequence_parallel routing mtp framework gpu_mtbf checkpoint_time restart_time cp "
-    "virtual_stages micro_batch sharding recompute";
-constexpr std::string_view serving_keys =
-    "isl osl prefix_hit_rate weights dense_weights expert_weights kv_cache math engine "
-    "draft_tokens acceptance_rate accepted_tokens draft_model max_ttft min_tok_s_per_user mode "
-    "attention_dp redundant_experts overlap concurrency prefill_chunk prefill_system prefill_tp "
-    "prefill_pp prefill_ep prefill_attention_dp prefill_dp prefill_redundant_experts "
-    "prefill_overlap input_price output_price cached_price requests_per_s profile headroom budget "
-    "power_cap p99_ttft p99_tpot";
-
 std::vector<std::string_view> scenario_keys(bool trains) {
-  std::vector<std::string_view> keys;
-  for (const std::string_view list : {shared_keys, trains ? training_keys : serving_keys}) {
-    for (const auto word : std::views::split(list, ' '))
-      keys.emplace_back(word.begin(), word.end());
-  }
-  return keys;
+  return trains ? stored_keys(system_rows(), training_job_rows(), training_search_rows())
+                : stored_keys(system_rows(), job_rows(), search_rows(), need_rows());
 }
 
 /// Calls `read(key, value)` for each entry of an optional map.
@@ -119,6 +102,7 @@ ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& s
   ScenarioFile file{
       .title = text_at({layers.back().document, ""}, "title").value_or(layers.back().name)};
   for (const Layer& layer : layers) {
+    file.folders.push_back(layer.folder.string());
     YamlNode keywords = layer.document;
     for (const char* key : {"title", "assumptions", "set", "ignore_key"}) keywords.erase(key);
     rewrite_references(keywords, anchored, layer.folder);

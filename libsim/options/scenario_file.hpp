@@ -19,6 +19,7 @@ struct ScenarioFile {
                         YamlNode::Kind::map};  ///< Paths among them hold from the working folder.
   Settings settings;
   std::vector<Assumption> assumptions;  ///< With the values that hold. They are applied already.
+  std::vector<std::string> folders;     ///< Of the file and of those that it extends.
 
   [[nodiscard]] Field options() const { return {keywords, ""}; }
   [[nodiscard]] bool trains() const { return options().find("seq_len").has_value(); }

@@ -17,7 +17,7 @@ constexpr Range training_gpus{1, most_training_gpus};
 constexpr Range training_batch{1, 1 << 24};
 constexpr Range token_budget{1, 1e20};
 
-Encoding read_training_precision(const Field& field) {
+Encoding read_training_precision(const Field& field, const Option& /*facts*/) {
   const std::string word = folded(field.text());
   if (word == "fp16") return Encoding::bf16;
   if (word == "fp4") return Encoding::nvfp4;
@@ -25,54 +25,113 @@ Encoding read_training_precision(const Field& field) {
       field.choice(std::to_array<std::string_view>({"bf16", "fp8", "mxfp8", "nvfp4"})));
 }
 
-Reliability read_reliability(const Field& options) {
-  const Reliability usual;
-  const auto time = [&](std::string_view key, Time fallback) {
-    return amount_at<Time>(options, key).value_or(fallback);
-  };
-  return {.gpu_mtbf = time("gpu_mtbf", usual.gpu_mtbf),
-          .checkpoint_time = time("checkpoint_time", usual.checkpoint_time),
-          .restart_time = time("restart_time", usual.restart_time)};
+Rows<TrainingJob> recipe_rows() {
+  using Work = TrainingJob;
+  return Rows<Work>{
+             option("task", &Work::task,
+                    {.metavar = "TASK", .help = "pretrain, sft or lora", .cause = Cause::workload}),
+             option("lora_rank", &Work::lora_rank,
+                    {.help = "of the adapters on attention", .cause = Cause::workload}),
+             option("precision", &Work::precision,
+                    {.metavar = "FORMAT",
+                     .help = "of the matmuls: bf16, fp8, mxfp8 or nvfp4",
+                     .cause = Cause::precision,
+                     .usual = "bf16"},
+                    read_training_precision),
+             option("fp8_attention", &Work::fp8_attention,
+                    {.help = "attention at FP8 too", .cause = Cause::precision}),
+             option("flash_attention", &Work::flash_attention,
+                    {.help = "keep the scores out of HBM", .cause = Cause::software}),
+             option("sequence_parallel", &Work::sequence_parallel,
+                    {.help = "tp splits norms and residuals too", .cause = Cause::software}),
+             option("routing", &Work::routing,
+                    {.metavar = "ROUTING",
+                     .help = "to experts: learned, balanced or capped",
+                     .cause = Cause::workload}),
+             option("mtp", &Work::mtp,
+                    {.help = "train multi-token prediction layers, if any",
+                     .cause = Cause::workload})} +
+         under(&Work::framework, {option("framework", &EngineChoice::name,
+                                         {.metavar = "ENGINE",
+                                          .help = "a training engine's name or path",
+                                          .cause = Cause::software,
+                                          .type = "PathLike",
+                                          .usual = "megatron"}),
+                                  as_of_row()});
+}
+
+Rows<Reliability> reliability_rows() {
+  return {option("gpu_mtbf", &Reliability::gpu_mtbf,
+                 {.help = "mean time between one GPU's failures", .range = any_finite}),
+          option("checkpoint_time", &Reliability::checkpoint_time,
+                 {.help = "for which a save stops training", .range = any_finite}),
+          option("restart_time", &Reliability::restart_time,
+                 {.help = "from a failure to the next step", .range = any_finite})};
+}
+
+Rows<TrainingSearch> pin_rows() {
+  using Pins = TrainingSearch;
+  Rows<Pins> rows{
+      option("tp", &Pins::tp, {.help = "GPUs that split each layer"}),
+      option("cp", &Pins::cp, {.help = "GPUs that split each sequence"}),
+      option("pp", &Pins::pp, {.help = "pipeline stages"}),
+      option("dp", &Pins::dp, {.help = "copies of the model that split the batch"}),
+      option("ep", &Pins::ep, {.help = "groups of experts; divides tp x cp x dp"}),
+      option("virtual_stages", &Pins::virtual_stages,
+             {.help = "chunks of layers on a pipeline rank; 1 is plain 1F1B"}),
+      option("micro_batch", &Pins::micro_batch, {.help = "sequences in one forward pass"}),
+      option("sharding", &Pins::sharding,
+             {.metavar = "KIND", .help = "none, zero1, zero2 or fsdp"}),
+      option("recompute", &Pins::recompute,
+             {.metavar = "KIND", .help = "none, selective or full"})};
+  for (Row<Pins>& row : rows) row.cause = Cause::layout_freedom;
+  return rows;
 }
 
 }  // namespace
 
+const Rows<TrainingJob>& training_job_rows() {
+  static const Rows<TrainingJob> rows =
+      group<TrainingJob>(
+          question_heading,
+          {{model_option()},
+           option("seq_len", &TrainingJob::seq_len,
+                  {.metavar = "TOKENS",
+                   .help = "in one sequence; 8k is 8,192",
+                   .cause = Cause::workload,
+                   .required = true}),
+           option("global_batch", &TrainingJob::global_batch,
+                  {.help = "sequences in a step", .cause = Cause::workload, .required = true}),
+           option("tokens", &TrainingJob::tokens,
+                  {.metavar = "COUNT",
+                   .help = "the budget, as in 300B or 15T, for days and dollars",
+                   .range = token_budget,
+                   .number = &Field::large_number})}) +
+      group("recipe", recipe_rows()) +
+      group("failures", under(&TrainingJob::reliability, reliability_rows()));
+  return rows;
+}
+
+const Rows<TrainingSearch>& training_search_rows() {
+  static const Rows<TrainingSearch> rows =
+      group<TrainingSearch>(question_heading,
+                            {option("gpus", &TrainingSearch::gpus,
+                                    {.help = "exactly this many: tp x cp x pp x dp",
+                                     .cause = Cause::limits,
+                                     .range = training_gpus,
+                                     .required = true})}) +
+      group("layout (a flag pins its value, and the rest is searched)", pin_rows()) +
+      Rows<TrainingSearch>{option("threads", &TrainingSearch::threads, threads_option())};
+  return rows;
+}
+
 TrainingJob read_training_job(const Field& options, Model model, const Settings& settings) {
-  const TrainingJob usual;
-  return {
-      .model = std::move(model),
-      .task = choice_at<Task>(options, "task", task_names).value_or(usual.task),
-      .precision =
-          if_given(options, "precision", read_training_precision).value_or(usual.precision),
-      .seq_len = options["seq_len"].integer(1, largest_count),
-      .global_batch = options["global_batch"].integer(1, largest_count),
-      .tokens = if_given(options, "tokens",
-                         [](const Field& field) { return field.large_number(token_budget); }),
-      .lora_rank = count_at(options, "lora_rank").value_or(usual.lora_rank),
-      .fp8_attention = flag_at(options, "fp8_attention").value_or(usual.fp8_attention),
-      .flash_attention = flag_at(options, "flash_attention").value_or(usual.flash_attention),
-      .sequence_parallel = flag_at(options, "sequence_parallel").value_or(usual.sequence_parallel),
-      .routing = choice_at<Routing>(options, "routing", routing_names).value_or(usual.routing),
-      .mtp = flag_at(options, "mtp").value_or(usual.mtp),
-      .framework = {.name = text_at(options, "framework"),
-                    .as_of = text_at(options, "as_of"),
-                    .settings = settings},
-      .reliability = read_reliability(options)};
+  return read_rows(training_job_rows(), options,
+                   {.model = std::move(model), .framework = {.settings = settings}});
 }
 
 TrainingSearch read_training_search(const Field& options, System system) {
-  return {.system = std::move(system),
-          .gpus = options["gpus"].integer(1, most_training_gpus),
-          .tp = count_at(options, "tp"),
-          .cp = count_at(options, "cp"),
-          .pp = count_at(options, "pp"),
-          .dp = count_at(options, "dp"),
-          .ep = count_at(options, "ep"),
-          .virtual_stages = count_at(options, "virtual_stages"),
-          .micro_batch = count_at(options, "micro_batch"),
-          .sharding = choice_at<Sharding>(options, "sharding", sharding_names),
-          .recompute = choice_at<Recompute>(options, "recompute", recompute_names),
-          .threads = count_at(options, "threads")};
+  return read_rows(training_search_rows(), options, {.system = std::move(system)});
 }
 
 TrainingScenario read_training_scenario(const Field& options, const Settings& settings) {

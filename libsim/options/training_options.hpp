@@ -2,16 +2,16 @@
 
 #include "base/names.hpp"
 #include "llmsim/training_job.hpp"
-#include "yaml/fields.hpp"
+#include "options/option.hpp"
 
 namespace llmsim {
 
 inline constexpr int most_training_gpus = 1 << 20;
 
-// As in options/options.hpp, each keyword is the name of the member that it sets.
+[[nodiscard]] const Rows<TrainingJob>& training_job_rows();
+[[nodiscard]] const Rows<TrainingSearch>& training_search_rows();
 
-/// Everything but the model, which the caller has loaded. `framework` and `as_of` name the
-/// software, and `tokens` takes `15T`, `300B` or `1.5e12`.
+/// Everything but the model, which the caller has loaded.
 [[nodiscard]] TrainingJob read_training_job(const Field& options, Model model,
                                             const Settings& settings);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -21,6 +22,14 @@ class FieldError : public InputError {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  /// The message, with a bare path such as `draft_tokens` as the flag that users know.
+  [[nodiscard]] std::string with_flag() const {
+    if (path_.find('.') != std::string::npos) return what();
+    std::string flag = "--" + path_;
+    std::ranges::replace(flag, '_', '-');
+    return flag + ": " + problem_;
+  }
 
  private:
   std::string path_;

@@ -1,5 +1,7 @@
 #include "studies/mixture.hpp"
 
+#include "options/serving_rows.hpp"
+#include "options/training_options.hpp"
 #include "training/account.hpp"
 #include "yaml/settings.hpp"
 
@@ -38,51 +40,37 @@ bool take_hardware(System& into, const System& from, Cause cause) {
   }
 }
 
+// The rows of options name their causes. What is loaded from files, and so has no row, is here.
+
 bool take_part(ServingScenario& into, const ServingScenario& from, Cause cause) {
+  // The default limit, spelt out on one side, is no difference.
+  if (cause == Cause::limits && into.search.ttft_limit() == from.search.ttft_limit())
+    into.search.max_ttft = from.search.max_ttft;
+  const bool in_rows = either(take_rows(job_rows(), into.job, from.job, cause),
+                              take_rows(search_rows(), into.search, from.search, cause));
   switch (cause) {
-    case Cause::precision:
-      return take(into.job, from.job, &Job::precision);
     case Cause::software:
-      return take(into.job, from.job, &Job::engine, &Job::speculation);
+      return take(into.job, from.job, &Job::engine, &Job::speculation) || in_rows;
     case Cause::layout_freedom:
-      return take(into.search, from.search, &Search::mode, &Search::layout, &Search::prefill_layout,
-                  &Search::prefill_system, &Search::concurrency, &Search::prefill_chunk);
-    case Cause::workload:
-      return take(into.job, from.job, &Job::workload);
-    case Cause::limits:
-      // The default limit, spelt out on one side, is no difference.
-      if (into.search.ttft_limit() == from.search.ttft_limit())
-        into.search.max_ttft = from.search.max_ttft;
-      return take(into.search, from.search, &Search::gpus, &Search::max_ttft,
-                  &Search::min_tok_s_per_user);
+      return take(into.search, from.search, &Search::prefill_system) || in_rows;
     case Cause::model:
-      return take(into.job, from.job, &Job::model);
+      return take(into.job, from.job, &Job::model) || in_rows;
     default:
-      return take_hardware(into.search.systems.front(), from.search.systems.front(), cause);
+      return take_hardware(into.search.systems.front(), from.search.systems.front(), cause) ||
+             in_rows;
   }
 }
 
 bool take_part(TrainingScenario& into, const TrainingScenario& from, Cause cause) {
-  using Work = TrainingJob;
-  using Pins = TrainingSearch;
+  const bool in_rows = either(take_rows(training_job_rows(), into.job, from.job, cause),
+                              take_rows(training_search_rows(), into.search, from.search, cause));
   switch (cause) {
-    case Cause::precision:
-      return take(into.job, from.job, &Work::precision, &Work::fp8_attention);
     case Cause::software:
-      return take(into.job, from.job, &Work::framework, &Work::flash_attention,
-                  &Work::sequence_parallel);
-    case Cause::layout_freedom:
-      return take(into.search, from.search, &Pins::tp, &Pins::cp, &Pins::pp, &Pins::dp, &Pins::ep,
-                  &Pins::virtual_stages, &Pins::micro_batch, &Pins::sharding, &Pins::recompute);
-    case Cause::workload:
-      return take(into.job, from.job, &Work::task, &Work::seq_len, &Work::global_batch,
-                  &Work::lora_rank, &Work::routing, &Work::mtp);
-    case Cause::limits:
-      return take(into.search, from.search, &Pins::gpus);
+      return take(into.job, from.job, &TrainingJob::framework) || in_rows;
     case Cause::model:
-      return take(into.job, from.job, &Work::model);
+      return take(into.job, from.job, &TrainingJob::model) || in_rows;
     default:
-      return take_hardware(into.search.system, from.search.system, cause);
+      return take_hardware(into.search.system, from.search.system, cause) || in_rows;
   }
 }
 

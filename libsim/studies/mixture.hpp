@@ -1,15 +1,9 @@
 #pragma once
 
-#include <array>
-#include <string_view>
-
+#include "base/names.hpp"
 #include "llmsim/compare.hpp"
 
 namespace llmsim {
-
-inline constexpr auto cause_names = std::to_array<std::string_view>(
-    {"precision", "flops", "memory_bandwidth", "memory_capacity", "scale_up_domain", "link_speed",
-     "software", "layout_freedom", "workload", "limits", "model", "price_or_power"});
 
 /// The scenario with nothing left to its system's defaults, so that its parts can move apart.
 /// Throws InputError unless it has one system.

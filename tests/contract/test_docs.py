@@ -16,7 +16,7 @@ from result_samples import ALL_REDUCE, HEADER, VLLM
 
 import llmsim
 from llmsim.cli import main
-from llmsim.cli.commands import load_commands
+from llmsim.cli.command import load_commands
 from llmsim.cli.parser import parse
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from llmsim.cli.commands import load_commands
+from llmsim.cli.command import load_commands
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 

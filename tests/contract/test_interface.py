@@ -22,7 +22,7 @@ import pytest
 
 import llmsim
 from llmsim.cli import main
-from llmsim.cli.commands import load_commands
+from llmsim.cli.command import load_commands
 
 STORED = Path(__file__).resolve().parents[1] / "stored"
 LIST = STORED / "interface.txt"

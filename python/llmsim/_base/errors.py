@@ -1,43 +1,16 @@
-"""The two ways in which a question goes unanswered."""
+"""What is said of input that cannot be used, or that may mislead."""
 
-from dataclasses import dataclass
+import inspect
+import warnings
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the flag or file, and what is allowed."""
 
 
-@dataclass(frozen=True)
-class Infeasible:
-    """Why a well-formed question has no answer on one system."""
-
-    system: str
-    limit: str
-    """What binds: `memory`, or a keyword such as `gpus`, `max_ttft` or `budget`."""
-    reason: str
-    """The figures that show it."""
-    fix: str
-    """The nearest change that gives an answer."""
-
-    def __str__(self) -> str:
-        return (
-            f"nothing is feasible on {self.system} (limit: {self.limit}): "
-            f"{self.reason.rstrip('.')}. Nearest fix: {self.fix.rstrip('.')}."
-        )
-
-
-class InfeasibleError(Exception):
-    """Nothing is feasible on any system.
-
-    `infeasible` has an entry for each system. `limit`, `reason` and `fix` are the first one's.
-    """
-
-    def __init__(self, first: Infeasible, *others: Infeasible) -> None:
-        super().__init__(first, *others)
-        self.infeasible = (first, *others)
-        self.limit = first.limit
-        self.reason = first.reason
-        self.fix = first.fix
-
-    def __str__(self) -> str:
-        return "\n".join(map(str, self.infeasible))
+def warn(message: Warning | str, category: type[Warning] = UserWarning) -> None:
+    """Warn whoever called the library, at their own line."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(("llmsim.", "contextlib")):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)

@@ -9,23 +9,19 @@ its `ReadLog`.
 from __future__ import annotations
 
 import functools
-import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from stat import S_ISREG
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from llmsim import _core
 from llmsim._base.errors import InputError
 
 if TYPE_CHECKING:
     from pathlib import Path  # Slow to import, and most runs do without it.
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 
 class ChartWarning(UserWarning):
@@ -120,30 +116,8 @@ def run() -> Iterator[Ledger]:
     _earlier_inputs.update(ledger.inputs())
 
 
-def as_command(
-    function: Callable[_Arguments, _Result], module: str
-) -> Callable[_Arguments, _Result]:
-    """The function as `module` exports it: each call is a `run`.
-
-    Long work stops at its first word of progress after it has read an output.
-    """
-    is_long = "progress" in inspect.signature(function).parameters
-
-    def command(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
-        with run() as ledger:
-            if is_long:
-                keywords["progress"] = functools.partial(_tell, ledger, keywords.get("progress"))
-            return function(*arguments, **keywords)
-
-    # A warning's `stacklevel` must reach the caller. Before Python 3.12, the only frames that it
-    # passes over are those of a file with these words in its name.
-    command.__code__ = command.__code__.replace(co_filename="<llmsim, as importlib._bootstrap>")
-    functools.update_wrapper(command, function)
-    command.__module__ = module  # Where pickle looks for it.
-    return command
-
-
-def _tell(ledger: Ledger, progress: Any, done: float) -> None:
+def tell(ledger: Ledger, progress: Callable[[float], object] | None, done: float) -> None:
+    """Pass on a word of progress. Long work stops here if it has read one of its outputs."""
     ledger.check()
     if progress is not None:
         with _under(None):  # What the caller's own code reads is no input.

@@ -1,16 +1,7 @@
 """How figures and layouts are written in tables, sentences and tooltips."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
-
-from llmsim._views.point import Point
-
-if TYPE_CHECKING:
-    from llmsim._views.fleet import Fleet
-    from llmsim._views.training_point import TrainingPoint
 
 METRIC_LABELS = {
     "us": "time (us)",
@@ -131,38 +122,3 @@ def metric_label(table: str, metric: str) -> str:
 def printable(text: str) -> str:
     """One line in which no character from a user's file can steer the terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def layout(point: Point | Fleet) -> str:
-    """The degrees above 1, as in `TP2 ADP8 EP16`; if disaggregated, `prefill → decode`."""
-    decode = _degrees(point, "")
-    return decode if point.mode == "aggregated" else f"{_degrees(point, 'prefill_')} → {decode}"
-
-
-def training_layout(point: TrainingPoint) -> str:
-    """The degrees above 1, as in `TP8 CP2 PP8 DP4`."""
-    degrees = {key: getattr(point, key) for key in ("tp", "cp", "pp", "dp", "ep")}
-    return " ".join(f"{key.upper()}{n}" for key, n in degrees.items() if n > 1) or "TP1"
-
-
-def gpu_arithmetic(point: Point | Fleet) -> str:
-    """Workers times their GPUs, as in `8 = 2x4` and `32 = 3x4 prefill + 5x4 decode`."""
-    gpus = point.gpus if isinstance(point, Point) else point.gpus_used
-    if point.mode == "aggregated":
-        return f"{gpus} = {_workers(point, '')}"
-    return f"{gpus} = {_workers(point, 'prefill_')} prefill + {_workers(point, '')} decode"
-
-
-def _degrees(point: Point | Fleet, prefix: str) -> str:
-    keys = vars(point) | point.choices
-    labels = {"tp": "TP", "attention_dp": "ADP", "ep": "EP", "pp": "PP"}
-    words = [
-        f"{label}{keys[prefix + key]}" for key, label in labels.items() if keys[prefix + key] > 1
-    ]
-    return (" ".join(words) or "TP1") + ("*" if keys.get(prefix + "overlap") else "")
-
-
-def _workers(point: Point | Fleet, prefix: str) -> str:
-    keys = vars(point) | point.choices
-    gpus = math.prod(keys[prefix + key] for key in ("tp", "attention_dp", "pp"))
-    return f"{keys[prefix + 'dp']}x{gpus}"

@@ -1,9 +1,11 @@
 """The `calibrate` command."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,124 +13,69 @@ from llmsim import _core
 from llmsim._base.errors import InputError
 from llmsim._base.files import check_destination, make_folder, write_file
 from llmsim._base.keywords import (
-    Count,
+    Arguments,
     PathLike,
-    Settings,
-    encode_keywords,
-    encode_settings,
-    with_ignored_keys,
 )
-from llmsim._commands.predict import warn_of_rows, wrap_predictions
-from llmsim._commands.validate import ErrorSummary, require_comparison, wrap_errors
-from llmsim._readers.cases import Cases, as_list, read_cases
+from llmsim._commands.asking import ask, command
+from llmsim._commands.predict import warn_of_rows
+from llmsim._commands.question import encode_keywords
+from llmsim._commands.result import Result, Rows
+from llmsim._commands.validate import require_comparison
+from llmsim._readers.cases import as_list, read_cases
+from llmsim._schema import cases as records
+from llmsim._schema import keywords as signatures
+from llmsim._schema.cases import EngineFile
+from llmsim._views import charts, reports
 
 if TYPE_CHECKING:
-    import pandas
+    import altair
+
+    from llmsim._views.blocks import Block
 
 
-@dataclass(frozen=True)
-class EngineFile:
-    """An engine file, for `--engine`."""
+class Calibration(records.Calibration, Result):
+    def _report(self) -> Iterable[Block]:
+        return reports.calibration_report(self)
 
-    name: str
-    """As in `vllm-calibrated.yaml`."""
-    text: str = field(repr=False)
-    path: str | None
-    """Where it was saved."""
+    def _rows(self) -> Rows:
+        return map(vars, self.moved)
 
+    def _chart(self) -> altair.TopLevelMixin:
+        return charts.calibration_chart(self)
 
-@dataclass(frozen=True)
-class MovedConstant:
-    """A constant that a calibration moved. The values are written with their unit."""
+    def _columns(self) -> list[str]:
+        return [key.name for key in fields(records.MovedConstant)]
 
-    engine: str
-    constant: str
-    """As in `serving.step_overhead`."""
-    scope: str
-    """The architecture and format for which it holds."""
-    before: str
-    after: str
+    def _document(self) -> str:
+        files = [file for file in self.files if file.path is None]
+        if len(files) == 1:
+            return files[0].text
+        return "".join(f"--- # {file.name}\n{file.text}" for file in files)
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """The result of a fit."""
-
-    cases: int
-    """Rows of all the tables."""
-    answered: int
-    files: tuple[EngineFile, ...]
-    """One for each engine in the rows."""
-    moved: tuple[MovedConstant, ...]
-    before: tuple[ErrorSummary, ...] = field(repr=False)
-    after: tuple[ErrorSummary, ...] = field(repr=False)
-    """On the rows that were fitted, so it flatters."""
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each constant that moved."""
-        import pandas
-
-        columns = [key.name for key in fields(MovedConstant)]
-        return pandas.DataFrame(map(vars, self.moved), columns=columns)
-
-
-def calibrate(
-    files: "Cases | Iterable[Cases]",
-    *,
-    from_scratch: bool = False,
-    model: PathLike | None = None,
-    system: PathLike | None = None,
-    weights: str | None = None,
-    kv_cache: str | None = None,
-    tp: Count | None = None,
-    pp: Count | None = None,
-    ep: Count | None = None,
-    attention_dp: Count | None = None,
-    dp: Count | None = None,
-    engine: PathLike | None = None,
-    as_of: str | None = None,
-    set: Settings | None = None,
-    ignore_key: str | Iterable[str] | None = None,
-    threads: Count | None = None,
-    output: PathLike | None = None,
-    progress: Callable[[float], object] | None = None,
-) -> Calibration:
-    """Fit an engine file to measurements, moving the few constants that they determine.
-
-    The keywords that are not described here are those of `predict`.
-
-    Args:
-        files: CSV files, benchmark tools' result files or pandas DataFrames; one or several.
-        from_scratch: Fit every constant and interval anew, which gives the catalogue's own file.
-        output: The engine file to write, or a folder for one file an engine.
-
-    Raises:
-        InputError: An argument or a file cannot be used, or no row has a measurement.
-    """
-    set = with_ignored_keys(set, ignore_key)
-    keywords = encode_keywords(locals(), "files", "from_scratch", "output", "progress")
-    sources = as_list(files)
+@command(signatures.calibrate)
+def calibrate(arguments: Arguments) -> Calibration:
+    keywords = encode_keywords(
+        arguments.core | {"from_scratch": bool(arguments.own["from_scratch"])}
+    )
+    sources, output = as_list(arguments.own["files"]), arguments.own["output"]
     if not sources:
         raise InputError("calibrate needs FILE")
     if output is not None and not Path(output).is_dir():
         check_destination(output, "--output")
     tables = read_cases(sources, keywords)
 
-    answer = _core.calibrate(tables, keywords, encode_settings(set), bool(from_scratch), progress)
-    predictions = wrap_predictions(answer["predictions"])
+    reply = ask(
+        "calibrate", keywords, arguments.settings(), arguments.own["progress"], tables=tables
+    )
+    fit: Calibration = reply.result[0]
+    predictions = reply.result[1]
     require_comparison(predictions)
     warn_of_rows(predictions)
-    names = _distinct(file["name"] for file in answer["files"])
-    texts = {name: file["text"] for name, file in zip(names, answer["files"], strict=True)}
+    names = _distinct(file.name for file in fit.files)
+    texts = {name: file.text for name, file in zip(names, fit.files, strict=True)}
     unsaved = [EngineFile(name, text, None) for name, text in texts.items()]
-    return Calibration(
-        cases=len(predictions),
-        answered=sum(row.error is None for row in predictions),
-        files=tuple(unsaved if output is None else _save(texts, output)),
-        moved=tuple(MovedConstant(**each) for each in answer["moved"]),
-        before=wrap_errors(answer["before"]),
-        after=wrap_errors(answer["after"]),
-    )
+    return replace(fit, files=tuple(unsaved if output is None else _save(texts, output)))
 
 
 def _distinct(names: Iterable[str]) -> Iterator[str]:

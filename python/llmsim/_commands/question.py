@@ -1,44 +1,28 @@
 """A command's question: its keywords, laid over a scenario file and saved as one."""
 
-import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from llmsim import _core
-from llmsim._base.errors import InputError
-from llmsim._base.keywords import (
-    MODEL_KEYWORDS,
-    Keywords,
-    as_flag,
-    encode_keywords,
-    encode_settings,
-)
+from llmsim._base.errors import InputError, warn
+from llmsim._base.keywords import Arguments, Keywords, Progress, as_flag, encode
 from llmsim._base.ledger import check_outputs
+from llmsim._commands.asking import Reply, ask
 from llmsim._readers.hub import fetch_config, is_hub_id
+from llmsim._schema.question import ScenarioFile
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-_SERVING = ("model", "system", "isl", "osl")
-NEEDS = {
-    **dict.fromkeys(("frontier", "estimate", "plan", "sensitivity"), _SERVING),
-    "train": ("model", "system", "gpus", "seq_len", "global_batch"),
-    "replay": ("model", "system"),
-    "tco": ("system",),
-    "hardware": (),
-    "model": ("model",),
-}
-"""By command, the keywords that the caller or the scenario must give."""
-
+_MODEL_KEYWORDS = ("model", "draft_model")
 _SAVE = "--save-scenario"
-_NO_PART_OF_A_QUESTION = ("scenario", "threads", "launch")
+_NO_PART_OF_A_QUESTION = ("scenario", "threads", "launch", "per")
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """What a command was asked."""
 
+    command: str
     given: Keywords
     """With `given_settings`, for the core, which reads the file again to name it in errors."""
     given_settings: list[tuple[str, str]]
@@ -48,6 +32,10 @@ class Question:
     hub_ids: Mapping[str, str]
     """By keyword, those for which a fetched config stands."""
     destination: "Path | None"
+
+    def ask(self, progress: Progress | None = None, **inputs: Any) -> Reply:
+        """The core's answer."""
+        return ask(self.command, self.given, self.given_settings, progress, **inputs)
 
     def save(self, pins: Mapping[str, object] | None = None, without: tuple[str, ...] = ()) -> None:
         """Write the scenario, if that was asked for, with some keywords added and some left out."""
@@ -64,36 +52,50 @@ class Question:
         write_file(self.destination, text, _SAVE)
         for key in keywords:
             if key not in _NO_PART_OF_A_QUESTION and f"\n{key}:".encode() not in text:
-                warnings.warn(
-                    f"{_SAVE}: a scenario has no place for {as_flag(key)}; give that flag again",
-                    stacklevel=3,
-                )
+                warn(f"{_SAVE}: a scenario has no place for {as_flag(key)}; give that flag again")
 
 
-def read_question(command: str, arguments: Mapping[str, Any], *kept_back: str) -> Question:
-    """The question in a function's arguments, less those that the core does not read."""
-    save = arguments.get("save_scenario")
+def encode_keywords(values: Mapping[str, object]) -> Keywords:
+    """Those that were given, as text. A model's Hub id becomes the path of its fetched config."""
+    keywords = {key: encode(value) for key, value in values.items() if value is not None}
+    return keywords | {key: fetch_config(name, as_flag(key)) for key, name in _ids(values).items()}
+
+
+def _ids(values: Mapping[str, object]) -> dict[str, str]:
+    named = ((key, values.get(key)) for key in _MODEL_KEYWORDS)  # A Path object is never an id.
+    return {key: name for key, name in named if isinstance(name, str) and is_hub_id(name)}
+
+
+def read_scenario(keywords: Keywords, settings: Sequence[tuple[str, str]]) -> ScenarioFile:
+    """The keywords and settings, laid over the scenario that they name, if any."""
+    file: ScenarioFile = ask("scenario", keywords, settings).result
+    return file
+
+
+def read_question(arguments: Arguments) -> Question:
+    """The question in a command's arguments."""
+    save = arguments.own["save_scenario"]
     destination = None if save is None else _check_scenario_file(save)
-    given = encode_keywords(arguments, "save_scenario", *kept_back)
-    given_settings = encode_settings(arguments.get("set"))
-    file = _core.scenario(given, given_settings)
+    given, given_settings = encode_keywords(arguments.core), arguments.settings()
+    file = read_scenario(given, given_settings)
     check_outputs()
-    _check_complete(command, file["keywords"], given.get("scenario"))
+    _check_complete(arguments, file.keywords)
     hub_ids = hub_ids_in(file)
     given |= {key: fetch_config(name, as_flag(key)) for key, name in hub_ids.items()}
-    for key in MODEL_KEYWORDS:
-        if isinstance(name := arguments.get(key), str) and is_hub_id(name):
-            hub_ids[key] = name
-    keywords = {key: text for key, text in (file["keywords"] | given).items() if key != "scenario"}
-    return Question(given, given_settings, keywords, file["settings"], hub_ids, destination)
+    keywords = {key: text for key, text in (file.keywords | given).items() if key != "scenario"}
+    settings = [(path, value) for path, _, value in (s.partition("=") for s in file.settings)]
+    hub_ids |= _ids(arguments.core)
+    return Question(
+        arguments.command, given, given_settings, keywords, settings, hub_ids, destination
+    )
 
 
-def hub_ids_in(file: Mapping[str, Any]) -> dict[str, str]:
-    """By keyword, the Hub ids in an answer of `_core.scenario`, which took them for paths."""
+def hub_ids_in(file: ScenarioFile) -> dict[str, str]:
+    """By keyword, the Hub ids in a scenario, which the core took for paths."""
     ids = {}
-    for key in MODEL_KEYWORDS:
-        path = str(file["keywords"].get(key, ""))
-        for folder in file["folders"]:
+    for key in _MODEL_KEYWORDS:
+        path = str(file.keywords.get(key, ""))
+        for folder in file.folders:
             start = "" if folder in ("", ".") else folder.removesuffix("/") + "/"
             if path.startswith(start) and is_hub_id(name := path.removeprefix(start), folder):
                 ids[key] = name
@@ -109,14 +111,16 @@ def _check_scenario_file(destination: Any) -> "Path":
     return path
 
 
-def _check_complete(command: str, keywords: Keywords, scenario: object) -> None:
-    needs = NEEDS[command]
-    if ("isl" in needs or command == "replay") and "seq_len" in keywords:
+def _check_complete(arguments: Arguments, keywords: Keywords) -> None:
+    command, scenario = arguments.command, arguments.core["scenario"]
+    if "isl" in arguments.core and "seq_len" in keywords:
         raise InputError(f"--scenario: {scenario} is about training, which is for train")
-    if "seq_len" in needs and "isl" in keywords:
+    if "seq_len" in arguments.core and "isl" in keywords:
         raise InputError(f"--scenario: {scenario} is about serving, which is not for train")
     missing = ", ".join(
-        "MODEL" if command == "model" else as_flag(key) for key in needs if key not in keywords
+        "MODEL" if command == "model" else as_flag(key)
+        for key in arguments.needs
+        if key not in keywords
     )
     if missing:
         source = "or a --scenario" if scenario is None else f"which {scenario} does not give"

@@ -1,36 +1,44 @@
 """How a training job scales: its best layout on fewer and on more GPUs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from typing import Any
 
 from llmsim import _core
 from llmsim._base.errors import InputError
-from llmsim._base.keywords import encode_settings
-from llmsim._views.training_point import LAYOUT_KEYWORDS, TrainingPoint, wrap_training_point
+from llmsim._base.keywords import Progress
+from llmsim._schema.training import TrainingPoint
 
 _FACTORS = (2, 4, 8)
 
 
+def layout_keywords() -> list[str]:
+    """Those of `train` that pin a layout."""
+    (train,) = _core.schema("train")["commands"]
+    return [option["key"] for option in train["options"] if option["cause"] == "layout_freedom"]
+
+
 def scaling_points(
-    question: Mapping[str, str | list[str]],
+    keywords: Mapping[str, Any],
+    settings: list[tuple[str, str]],
     asked: TrainingPoint,
-    progress: Callable[[float], object] | None = None,
+    progress: Progress | None = None,
 ) -> tuple[TrainingPoint, ...]:
     """The best point on the GPUs of `asked`, and on halvings and doublings where one works."""
     gpus = asked.gpus
-    free = {key: text for key, text in question.items() if key not in ("set", *LAYOUT_KEYWORDS)}
-    settings = encode_settings(question.get("set"))
+    pins = layout_keywords()
+    free = {key: text for key, text in keywords.items() if key not in pins}
     fewer = [gpus // factor for factor in reversed(_FACTORS) if gpus % factor == 0]
     counts = [*fewer, gpus, *(gpus * factor for factor in _FACTORS)]
     points = []
     for done, count in enumerate(counts, 1):
         try:
-            answer = _core.train(free | {"gpus": str(count)}, settings, None)
+            answer = _core.run("train", free | {"gpus": str(count)}, settings)["result"]
         except InputError:
             # No layout may divide another count. At its own count, the question is at fault.
             if count == gpus:
                 raise
-            answer = {}
-        found = [wrap_training_point(point) for point in answer.get("points", [])[:1]]
+            answer = None
+        found = [answer.best] if answer else []
         if count == gpus:  # Some layouts, such as FSDP within a pipeline, take a pin to reach.
             found.append(asked)
         if found:

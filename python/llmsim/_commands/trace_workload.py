@@ -1,12 +1,11 @@
 """A trace as the workload of `frontier` and `plan`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from llmsim import _core
 from llmsim._base.errors import InputError
-from llmsim._base.keywords import as_flag
+from llmsim._base.keywords import Arguments, as_flag
 from llmsim._commands.question import Question, read_question
 
 if TYPE_CHECKING:
@@ -24,30 +23,30 @@ class TracedQuestion(NamedTuple):
     """What was taken from the trace."""
 
 
-def read_traced_question(
-    command: str, arguments: Mapping[str, Any], *kept_back: str
-) -> TracedQuestion:
+def read_traced_question(arguments: Arguments) -> TracedQuestion:
     """As `read_question`. The trace yields to the other arguments, and a scenario to the trace."""
-    if all(arguments.get(key) is None for key in ("trace", "time_unit", "hash_block_size")):
-        return TracedQuestion(read_question(command, arguments, *kept_back), None, ())
-    from llmsim._readers.trace import TRACE_KEYWORDS, read_trace, trace_options
+    command, core, own, _ = arguments
+    if all(own[key] is None for key in ("trace", "time_unit", "hash_block_size")):
+        return TracedQuestion(read_question(arguments), None, ())
+    from llmsim._readers.trace import read_trace, trace_options
 
-    needs = ("requests_per_s", *_OTHER_NEEDS)
-    paced = command == "plan" and all(arguments[key] is None for key in needs)
-    trace = read_trace(arguments["trace"], options=trace_options(arguments, paced))
+    paced = command == "plan" and all(
+        core[key] is None for key in ("requests_per_s", *_OTHER_NEEDS)
+    )
+    trace = read_trace(own["trace"], options=trace_options(own, paced))
     summary = _core.summarize_trace(trace)
     keys = ["isl", "osl", *(["prefix_hit_rate"] if trace.blocks or trace.cached_tokens else [])]
-    taken = {key: f"{summary[key]:.8g}" for key in keys if arguments[key] is None}
-    question = read_question(command, {**arguments, **taken}, "trace", *TRACE_KEYWORDS, *kept_back)
+    taken = {key: f"{summary[key]:.8g}" for key in keys if core[key] is None}
+    question = read_question(arguments._replace(core=core | taken))
     if (
         command == "plan"
-        and arguments["requests_per_s"] is None
+        and core["requests_per_s"] is None
         and not any(key in question.keywords for key in _OTHER_NEEDS)
     ):
         if summary["requests_per_s"] is None:
             raise InputError(f"{trace.name}: all requests arrive at once; give --requests-per-s")
         rate = {"requests_per_s": f"{summary['requests_per_s']:.8g}"}
-        question = replace(question, given=question.given | rate, keywords=question.keywords | rate)
+        question = question._replace(given=question.given | rate, keywords=question.keywords | rate)
         taken |= rate
     return TracedQuestion(question, trace, (*_said(trace, taken), *trace.assumptions))
 

@@ -1,12 +1,12 @@
 """What a frontier's throughput is divided by: a GPU, a dollar or a megawatt."""
 
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from llmsim._base.errors import InputError
+from llmsim._base.errors import InputError, warn
 from llmsim._base.wording import priced_name
-from llmsim._views.point import Point, interval
+from llmsim._schema.point import Point
+from llmsim._views.points import interval
 
 
 class Measure(NamedTuple):
@@ -70,7 +70,5 @@ def measurable(points: Sequence[Point], per: str) -> tuple[Point, ...]:
     if lacking := ", ".join(dict.fromkeys(p.system for p in points if not measure.of(p))):
         if not kept:
             raise InputError(f"--per {per}: {lacking} would need {measure.needs}")
-        warnings.warn(
-            f"--per {per} leaves out {lacking}, for want of {measure.needs}", stacklevel=3
-        )
+        warn(f"--per {per} leaves out {lacking}, for want of {measure.needs}")
     return kept

@@ -1,25 +1,9 @@
 """The limits and the owner under which a verdict holds, and the owners who would overturn it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Literal
 
 from llmsim._base.wording import duration
-
-
-@dataclass(frozen=True)
-class OwnerFlip:
-    """What costs least for one of `owner_names()` who would choose otherwise."""
-
-    owner: str
-    system: str
-    """Empty for the API."""
-    way: Literal["own", "rent", "api"]
-
-
-def wrap_flips(answer: dict[str, Any]) -> None:
-    """Turn the flips in the core's answer into results."""
-    answer["owner_flips"] = tuple(OwnerFlip(**flip) for flip in answer["owner_flips"])
+from llmsim._schema.question import OwnerFlip
 
 
 def limits_text(max_ttft_ms: float | None, min_tok_s_per_user: float | None = None) -> str:

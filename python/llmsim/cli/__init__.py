@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from llmsim import _core
-from llmsim._base.errors import InfeasibleError, InputError
+from llmsim._base.errors import InputError
 from llmsim._base.ledger import ChartWarning, run
-from llmsim.cli.command import Command
-from llmsim.cli.commands import load_commands
+from llmsim._commands.asking import InfeasibleError
+from llmsim._views import charts
+from llmsim.cli.command import Command, load_commands
 from llmsim.cli.output import write_result
 from llmsim.cli.parser import parse
 
@@ -58,19 +59,17 @@ def _run(argv: Sequence[str], alarms: list[str]) -> None:
         if argv and argv[0] == "--version":
             print(f"llmsim {_core.__version__}")
             return
-        command, keywords = parse(load_commands(argv[0] if argv else None), argv)
+        command, keywords = parse(load_commands(argv[0] if argv else ""), argv)
         output_format = keywords.pop("format")
         plot = keywords.pop("plot", None)
         if plot is not None:
-            from llmsim._views.charts.saving import check_chart_file
-
-            check_chart_file(plot)
+            charts.check_chart_file(plot)
         result = command.run(keywords)
         if plot is not None:
-            check_chart_file(plot)  # Only now are all the inputs known.
-        alarms += command.alarms(result) if command.alarms else ()
+            charts.check_chart_file(plot)  # Only now are all the inputs known.
+        alarms += result._alarms()
         try:
-            write_result(command, result, output_format)
+            write_result(result, output_format)
             sys.stdout.flush()
         except BrokenPipeError:
             _draw(command, result, plot, alarms)

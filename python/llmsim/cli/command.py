@@ -1,55 +1,52 @@
-"""What the program needs to know of a command."""
+"""The commands, as the core's tables describe them."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any, NamedTuple
 
-import inspect
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-from llmsim.cli.flags import Flag
+from llmsim import _core
+from llmsim._base.keywords import as_flag
 from llmsim.cli.progress import progress_bar
 
-if TYPE_CHECKING:
-    from llmsim._views.blocks import Block
+FAMILIES = {"cluster": "Score a real cluster against a healthy one, and keep its history."}
+"""By the first word that some commands share, what they do."""
 
 
-class Family(NamedTuple):
-    """Commands that share their first word."""
+class Flag(NamedTuple):
+    """An option that the command line can give."""
 
-    name: str
-    summary: str
+    key: str
+    metavar: str
+    help: str
+    heading: str
+    required: bool
+    given: str
+    """`flag`, `several`, `repeated`, `toggle`, `place` or `places`."""
+
+    @property
+    def positional(self) -> bool:
+        return self.given in ("place", "places")
+
+    @property
+    def spelling(self) -> str:
+        return self.metavar if self.positional else as_flag(self.key)
 
 
 class Command(NamedTuple):
-    """A function of the library as a command.
+    """A function of the library, whose result's fields are the keys of `--format json`."""
 
-    Its name, its summary and its flags come from the function's name, docstring and keywords. The
-    function returns a dataclass, whose public fields are the keys of `--format json`.
-    """
-
-    function: Callable[..., Any]
+    name: str
+    """Its one or two words."""
+    summary: str
     examples: tuple[str, ...]
-    rows: Callable[[Any], Iterable[Mapping[str, Any]]]
-    """The result for `--format csv`."""
-    report: Callable[[Any], Iterable[Block]]
-    """The result for `--format table`."""
-    flags: Mapping[str, Flag]
-    """By keyword: those that flags.py lacks, or that mean something else here."""
-    shows_progress: bool = False
-    """Whether the function takes a `progress` callback."""
-    default_format: str = "table"
-    columns: Callable[[Any], Iterable[str]] | None = None
-    """The header of `--format csv`, for a result that may have no rows."""
-    document: Callable[[Any], str] | None = None
-    """Text that `--format table` writes to standard output, moving the report to standard error."""
-    family: Family | None = None
-    alarms: Callable[[Any], Iterable[str]] | None = None
-    """Lines for standard error, after the result. Any of them makes the exit status 1."""
+    flags: dict[str, Flag]
+    shows_progress: bool
 
     @property
-    def name(self) -> str:
-        """Its one or two words."""
-        return f"{self.family.name if self.family else ''} {self.function.__name__}".lstrip()
+    def function(self) -> Callable[..., Any]:
+        *family, name = self.name.split()
+        found: Callable[..., Any] = getattr(import_module(".".join(["llmsim", *family])), name)
+        return found
 
     def run(self, keywords: Mapping[str, Any]) -> Any:
         """Call the function."""
@@ -60,8 +57,24 @@ class Command(NamedTuple):
 
     def draw(self, result: Any, path: str) -> None:
         """Save the result's chart, as the function's keyword `plot` would."""
-        if "progress" not in inspect.signature(result.plot).parameters:
-            result.plot(path)
-            return
         with progress_bar("chart") as progress:
-            result.plot(path, progress=progress)
+            result.plot(path, **({"progress": progress} if self.name == "study" else {}))
+
+
+def load_commands(word: str = "") -> list[Command]:
+    """The commands that start with `word`, or all if none does."""
+    return [
+        Command(
+            each["name"],
+            each["summary"],
+            each["examples"],
+            {
+                option["key"]: Flag(*(option[key] for key in Flag._fields))
+                for option in each["options"]
+                if option["taker"] != "call"
+            },
+            any(option["key"] == "progress" for option in each["options"]),
+        )
+        for each in _core.schema(word if word.isascii() else "")["commands"]
+        or _core.schema()["commands"]
+    ]

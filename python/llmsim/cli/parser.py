@@ -1,19 +1,24 @@
 """Turns the command line into a command and its keywords."""
 
 import argparse
-import inspect
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
-import llmsim
+from llmsim import _core
 from llmsim._base.errors import InputError
 from llmsim._base.keywords import as_flag
-from llmsim._commands.question import NEEDS
-from llmsim.cli.command import Command, Family
-from llmsim.cli.flags import OUTPUT, SHARED_FLAGS, Flag
+from llmsim.cli.command import FAMILIES, Command
 from llmsim.cli.output import FORMATS
 
 _HELP_WIDTH = 100
+_FORMS: dict[str, dict[str, Any]] = {
+    "flag": {},
+    "several": {"nargs": "+", "action": "extend"},
+    "repeated": {"action": "append"},
+    "toggle": {"action": "store_true"},
+    "place": {"nargs": "?", "default": None},
+    "places": {"nargs": "*", "default": [], "action": "extend"},
+}
 _PURPOSE = "Predicts how fast, and at what cost, a language model runs on a GPU system."
 
 
@@ -43,51 +48,45 @@ class _Parser(argparse.ArgumentParser):
 def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, dict[str, Any]]:
     """The command that `argv` names, and its keywords as text, with `format` among them."""
     command, arguments = _find(commands, argv)
-    flags = _flags_of(command)
-    required = _required_keywords(command)
-    parser = _command_parser(command, flags, required)
-
+    parser = _command_parser(command)
     namespace, unknown = parser.parse_known_args(arguments)
-    keywords = vars(namespace)
-    for key, flag in flags.items():
+    keywords, flags = vars(namespace), command.flags.values()
+    for flag in flags:
         # argparse stops at the first run of files, and leaves those that come after a flag.
-        if flag.positional and flag.several and not any(word.startswith("-") for word in unknown):
-            keywords[key], unknown = [*keywords[key], *unknown], []
+        if flag.given == "places" and not any(word.startswith("-") for word in unknown):
+            keywords[flag.key], unknown = [*keywords.get(flag.key, ()), *unknown], []
     if unknown:
-        spellings = ["--format", *(_spelling(key, flag) for key, flag in flags.items())]
-        parser.error(_unknown(unknown, spellings))
-    missing = [_spelling(key, flags[key]) for key in required if keywords.get(key) is None]
+        parser.error(_unknown(unknown, ["--format", *(flag.spelling for flag in flags)]))
+    missing = [flag.spelling for flag in flags if flag.required and keywords.get(flag.key) is None]
     if keywords.get("trace") is not None:
         missing = [flag for flag in missing if flag not in ("--isl", "--osl")]
     if missing and "scenario" not in keywords:
-        instead = ", or a --scenario" if "scenario" in flags else ""
+        instead = ", or a --scenario" if "scenario" in command.flags else ""
         parser.error(f"{command.name} needs {', '.join(missing)}{instead}")
     return command, keywords
 
 
 def _find(
-    commands: Sequence[Command], argv: Sequence[str], family: Family | None = None
+    commands: Sequence[Command], argv: Sequence[str], family: str = ""
 ) -> tuple[Command, Sequence[str]]:
     """The command that the first words name, and the words after them."""
-    by_word: dict[str, Command] = {}
+    by_word: dict[str, list[Command]] = {}
     for command in commands:
-        by_word.setdefault(command.name.split()[1 if family else 0], command)
+        by_word.setdefault(command.name.removeprefix(family).split()[0], []).append(command)
     if not argv or argv[0] not in by_word:
-        _answer_without_command(by_word, argv, family)
-    first = by_word[argv[0]]
-    if first.family == family:
-        return first, argv[1:]
-    return _find([each for each in commands if each.family == first.family], argv[1:], first.family)
+        _answer_without_command({word: each[0] for word, each in by_word.items()}, argv, family)
+    if argv[0] in FAMILIES:
+        return _find(by_word[argv[0]], argv[1:], argv[0])
+    return by_word[argv[0]][0], argv[1:]
 
 
 def _answer_without_command(
-    commands: dict[str, Command], argv: Sequence[str], family: Family | None
+    commands: dict[str, Command], argv: Sequence[str], family: str
 ) -> NoReturn:
     summaries = "\n".join(
-        f"  {name:<12}{each.family.summary if each.family and not family else _summary(each)}"
-        for name, each in commands.items()
+        f"  {name:<12}{FAMILIES.get(name, each.summary)}" for name, each in commands.items()
     )
-    prog, purpose = (f"llmsim {family.name}", family.summary) if family else ("llmsim", _PURPOSE)
+    prog, purpose = f"llmsim {family}".rstrip(), FAMILIES.get(family, _PURPOSE)
     parser = _Parser(
         prog,
         f"{prog} COMMAND [FLAGS]",
@@ -103,73 +102,41 @@ def _answer_without_command(
     parser.error(f"unknown command {argv[0]!r}{_suggestion(argv[0], commands)}: {choices}")
 
 
-def _flags_of(command: Command) -> dict[str, Flag]:
-    described = {**SHARED_FLAGS, **command.flags}
-    keywords = inspect.signature(command.function).parameters
-    return {key: described[key] for key in keywords if key != "progress"}
-
-
-def _required_keywords(command: Command) -> list[str]:
-    keywords = inspect.signature(command.function).parameters
-    always = [key for key, keyword in keywords.items() if keyword.default is keyword.empty]
-    return [*always, *NEEDS.get(command.name, ())]
-
-
-def _command_parser(command: Command, flags: dict[str, Flag], required: list[str]) -> _Parser:
-    prog = f"llmsim {command.name}"
-    shown = [key for key, flag in flags.items() if flag.positional or key in required]
-    usage = " ".join([prog, *(_usage(key, flags[key]) for key in shown), "[FLAGS]"])
-    if "scenario" in flags:
+def _command_parser(command: Command) -> _Parser:
+    prog, flags = f"llmsim {command.name}", command.flags.values()
+    shown = [
+        ("" if flag.positional else f"{flag.spelling} ")
+        + flag.metavar
+        + ("..." if flag.given in ("several", "places") else "")
+        for flag in flags
+        if flag.positional or flag.required
+    ]
+    usage = " ".join([prog, *shown, "[FLAGS]"])
+    if "scenario" in command.flags:
         usage += f"\n       {prog} --scenario SCENARIO [FLAGS]"
-    parser = _Parser(prog, usage, _summary(command), command.examples)
-    titles = dict.fromkeys([*(flag.group for flag in flags.values()), OUTPUT])
+    parser = _Parser(prog, usage, command.summary, command.examples)
+    titles = dict.fromkeys(
+        [*(flag.heading for flag in flags if flag.heading != "output"), "output"]
+    )
     groups = {title: parser.add_argument_group(title) for title in titles}
-    for key, flag in flags.items():
-        name = key if flag.positional else _spelling(key, flag)
+    for flag in flags:
+        form: dict[str, Any] = _FORMS[flag.given] | (
+            {"metavar": flag.metavar} if flag.metavar else {}
+        )
         text = flag.help.replace("%", "%%")  # argparse formats it.
-        groups[flag.group].add_argument(name, help=text, **_form(key, flag))
-        if flag.also_named:
-            named = flag._replace(positional=False)
-            groups[flag.group].add_argument(
-                _spelling(key, named), help="the same", **_form(key, named)
+        groups[flag.heading].add_argument(
+            flag.key if flag.positional else flag.spelling, help=text, **form
+        )
+        if flag.given == "places" and flag.key == "system":
+            groups[flag.heading].add_argument(
+                as_flag(flag.key), help="the same", **form | _FORMS["several"]
             )
-    groups[OUTPUT].add_argument(
-        "--format",
-        choices=FORMATS,
-        default=command.default_format,
-        metavar="|".join(FORMATS),
-        help=f"of the result (default: {command.default_format})",
+    usual = "csv" if command.name == "predict" else "table"
+    text = f"of the result (default: {usual})"
+    groups["output"].add_argument(
+        "--format", choices=FORMATS, default=usual, metavar="|".join(FORMATS), help=text
     )
     return parser
-
-
-def _form(key: str, flag: Flag) -> dict[str, Any]:
-    """How argparse takes the flag's values."""
-    if not flag.metavar:
-        return {"action": "store_true"}
-    form: dict[str, Any] = {}
-    if flag.positional:
-        form = {"nargs": "?", "default": None}
-        if flag.several:
-            form = {"nargs": "*", "default": [], "action": "extend"}
-    elif flag.several:
-        form = {"nargs": "+", "action": "extend"}
-    elif key == "set":
-        form = {"action": "append"}
-    return form | {"metavar": flag.metavar}
-
-
-def _summary(command: Command) -> str:
-    return (command.function.__doc__ or "").partition("\n")[0]
-
-
-def _spelling(key: str, flag: Flag) -> str:
-    return flag.metavar if flag.positional else as_flag(key)
-
-
-def _usage(key: str, flag: Flag) -> str:
-    values = flag.metavar + ("..." if flag.several else "")
-    return values if flag.positional else f"{_spelling(key, flag)} {values}"
 
 
 def _unknown(arguments: Sequence[str], spellings: Iterable[str]) -> str:
@@ -194,12 +161,12 @@ def _catalogue() -> str:
     import textwrap
 
     shelves = {
-        "models": llmsim.model_names(),
-        "systems": llmsim.system_names(),
-        "engines": llmsim.engine_names(),
-        "owners": llmsim.owner_names(),
-        "scenarios": llmsim.scenario_names(),
-        "studies": llmsim.study_names(),
+        "models": _core.model_names(),
+        "systems": _core.system_names(),
+        "engines": _core.engine_names(),
+        "owners": _core.owner_names(),
+        "scenarios": _core.scenario_names(),
+        "studies": _core.study_names(),
     }
     wrapper = textwrap.TextWrapper(_HELP_WIDTH, "  ", "  ", break_on_hyphens=False)
     return "\n".join(

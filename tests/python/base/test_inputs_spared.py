@@ -11,7 +11,7 @@ import pytest
 
 import llmsim
 from llmsim.cli import main
-from llmsim.cli.commands import load_commands
+from llmsim.cli.command import load_commands
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

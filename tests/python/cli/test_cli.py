@@ -13,7 +13,7 @@ import sys
 import pytest
 
 import llmsim
-from llmsim.cli.commands import load_commands
+from llmsim.cli.command import load_commands
 
 POINT_KEYS = {
     *("system", "mode", "gpus", "tp", "pp", "ep", "attention_dp", "dp", "concurrency"),

@@ -2,6 +2,7 @@
 
 import re
 
+import llmsim._schema.model  # noqa: F401 - The core answers with its records.
 from llmsim import _core
 
 # Endings of a checkpoint's name that leave its shape as it is: tunings, versions, release dates,
@@ -89,6 +90,6 @@ def four_bit_format(checkpoint: str, gpu: str) -> str:
     if (system_of(gpu) or "").startswith("mi") or "mxfp4" in checkpoint.lower():
         return "mxfp4"
     if known.keys() == {"model"}:
-        experts = _core.model({**known}, [])["precision"]["experts"]
+        experts = _core.run("model", known, [])["result"].precision.experts
         return "mxfp4" if experts == "mxfp4" else "nvfp4"
     return "nvfp4"

@@ -19,3 +19,10 @@ def tips(**titles: str) -> list[alt.Tooltip]:
 def titled(text: str, *lines: str) -> alt.Title:
     """A title with lines beneath it."""
     return alt.Title(text, subtitle=list(lines), anchor="start")
+
+
+def chart_style() -> alt.Config:
+    """What all charts have in common."""
+    return alt.Config(
+        axis=alt.AxisConfig(gridColor="#eeeeee"), legend=alt.LegendConfig(symbolOpacity=1)
+    )

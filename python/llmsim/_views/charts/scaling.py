@@ -6,10 +6,10 @@ from typing import Any
 import altair as alt
 
 from llmsim._base import wording
-from llmsim._commands.train import Training
-from llmsim._views.charts.saving import chart_style
+from llmsim._schema.training import Training, TrainingPoint
+from llmsim._views.charts.parts import chart_style
+from llmsim._views.points import training_layout
 from llmsim._views.reports.training import job_in_words, run_cost, schedule, step_with_interval
-from llmsim._views.training_point import TrainingPoint
 
 
 def scaling_chart(training: Training, points: Sequence[TrainingPoint]) -> alt.ConcatChart:
@@ -55,7 +55,7 @@ def training_tips(training: Training, point: TrainingPoint) -> dict[str, str]:
     """By title, what a tooltip says of a point."""
     tips = {
         "GPUs": f"{point.gpus:,}",
-        "Layout": wording.training_layout(point),
+        "Layout": training_layout(point),
         "Schedule": schedule(point),
         "Step [80% interval]": step_with_interval(point),
         "Tokens/s per GPU": wording.figure(point.tok_s_per_gpu),

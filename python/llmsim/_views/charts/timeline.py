@@ -2,8 +2,8 @@
 
 import altair as alt
 
-from llmsim._commands.replay import Replay
-from llmsim._views.charts.saving import chart_style
+from llmsim._schema.replay import Replay
+from llmsim._views.charts.parts import chart_style
 from llmsim._views.reports.replay import deployment_in_words, load_in_words, time_unit
 
 _PANELS = {

@@ -3,8 +3,8 @@
 import altair as alt
 
 from llmsim._base import wording
-from llmsim._commands.sensitivity import Sensitivity
-from llmsim._views.charts.saving import chart_style
+from llmsim._schema.money import Sensitivity
+from llmsim._views.charts.parts import chart_style
 from llmsim._views.reports.sensitivity import ends, moves
 
 

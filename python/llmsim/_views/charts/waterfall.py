@@ -3,11 +3,11 @@
 import altair as alt
 
 from llmsim._base import wording
-from llmsim._commands.compare import Comparison, rests_on_estimate
-from llmsim._views.charts.saving import chart_style
+from llmsim._schema.studies import Comparison, Side
+from llmsim._views.charts.parts import chart_style
 from llmsim._views.measures import measure_for
 from llmsim._views.reports.compare import amount, verdict
-from llmsim._views.side import Side, placed
+from llmsim._views.side import placed, rests_on_estimate
 
 _COLOURS = {"side": "#666666", "gain": "#4c78a8", "loss": "#e45756"}
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from llmsim._base import wording
-from llmsim._commands.compare import Comparison, WaterfallStep, rests_on_estimate
+from llmsim._schema.studies import Comparison, Side, WaterfallStep
 from llmsim._views.blocks import Block, Table
 from llmsim._views.measures import measure_for
-from llmsim._views.side import Side, assumptions_table, placed, ttft_limits
+from llmsim._views.side import assumptions_table, placed, rests_on_estimate, ttft_limits
 
 
 def compare_report(result: Comparison) -> Iterator[Block]:

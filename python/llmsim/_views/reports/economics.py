@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from llmsim._base import wording
 from llmsim._base.wording import dollars, figure
+from llmsim._schema.point import Point
 from llmsim._views.blocks import Block, Table
-from llmsim._views.point import Point
 
 _SPLIT_RULE = (
     "The cost is split between input and output by the GPU time that each takes. Energy and carbon "

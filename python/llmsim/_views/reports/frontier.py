@@ -5,13 +5,21 @@ from itertools import groupby
 
 from llmsim._base import wording
 from llmsim._base.wording import figure
-from llmsim._commands.frontier import ROUND_LEVELS, VERDICT_LEVEL, Frontier, verdict_points
+from llmsim._schema.point import Frontier, Point
 from llmsim._views.blocks import Block, Bullets, Scatter, Table
 from llmsim._views.measures import Measure, measure_for
-from llmsim._views.point import Point, best_point, interactivity, interval
+from llmsim._views.points import (
+    best_point,
+    gpu_arithmetic,
+    interactivity,
+    interval,
+    layout_text,
+)
 from llmsim._views.reports.economics import economics_tables
 from llmsim._views.terms import flips_text, limits_text
 
+_ROUND_LEVELS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 2000, 5000)
+_CHAT_LEVEL = 50  # Tokens/s per user: a usual target for chat.
 _MOST_ROWS = 7
 _MOST_MODE_CHANGES = 3
 _LAYOUT_WIDTH = 22  # What the other columns usually leave of 100.
@@ -32,7 +40,9 @@ def frontier_report(frontier: Frontier) -> Iterator[Block]:
         curves.setdefault(point.system, []).append(point)
 
     measure = measure_for(frontier.per)
-    level, bests = verdict_points(frontier.points, frontier.min_tok_s_per_user, frontier.per)
+    level = frontier.verdict_tok_s_per_user
+    found = (best_point(curve, level, measure.key) for curve in curves.values())
+    bests = sorted(filter(None, found), key=measure.of, reverse=True)
 
     lengths = wording.lengths(frontier.isl, frontier.osl)
     limit = limits_text(frontier.max_ttft_ms)
@@ -99,9 +109,9 @@ def _spread(curve: Sequence[Point]) -> list[Point]:
         return list(curve)
     if curve[0].tok_s_per_user is None:  # With one output token the curve runs along TTFT.
         return [curve[n * (len(curve) - 1) // (_MOST_ROWS - 1)] for n in range(_MOST_ROWS)]
-    at_levels = (best_point(curve, level) for level in ROUND_LEVELS)
+    at_levels = (best_point(curve, level) for level in _ROUND_LEVELS)
     rows = list(dict.fromkeys([curve[0], *filter(None, at_levels), curve[-1]]))
-    kept = best_point(curve, VERDICT_LEVEL)
+    kept = best_point(curve, _CHAT_LEVEL)
 
     def gap_without(n: int) -> float:
         """How far apart a row's neighbours lie on the chart."""
@@ -114,7 +124,7 @@ def _spread(curve: Sequence[Point]) -> list[Point]:
 
 
 def _row(point: Point, measure: Measure) -> list[str]:
-    layout = wording.layout(point)
+    layout = layout_text(point)
     return [
         figure(point.tok_s_per_user),
         figure(measure.of(point)),
@@ -123,7 +133,7 @@ def _row(point: Point, measure: Measure) -> list[str]:
         f"{point.concurrency:,}",
         wording.tokens(point.choices["prefill_chunk"]),
         layout if len(layout) <= _LAYOUT_WIDTH else layout.replace(" → ", "\n→ "),
-        wording.gpu_arithmetic(point),
+        gpu_arithmetic(point),
     ]
 
 
@@ -181,7 +191,7 @@ def _shares(point: Point, key: str) -> str:
 
 
 def _key(frontier: Frontier, shown: Sequence[Point]) -> str:
-    layouts = " ".join(wording.layout(point) for point in shown)
+    layouts = " ".join(layout_text(point) for point in shown)
     meanings = {
         "ADP": "ADP is attention DP.",
         "→": "A → B is the prefill layout, then the decode layout.",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from llmsim._base.wording import figure, priced_name
-from llmsim._commands.hardware import Hardware, HardwareRow
+from llmsim._schema.hardware import Hardware, HardwareRow
 from llmsim._views.blocks import Block, Table
 
 _FORMATS = ("bf16", "int8", "fp8", "fp6", "fp4")

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from llmsim._base import wording
 from llmsim._base.wording import counted, dollars, duration, figure, flagged
-from llmsim._commands.plan import Plan
-from llmsim._commands.replay import Replay
+from llmsim._schema.plan import Fleet, Plan
+from llmsim._schema.replay import Replay
 from llmsim._views.blocks import Block, Bullets, Table, Verbatim
-from llmsim._views.fleet import Fleet
-from llmsim._views.point import interval
+from llmsim._views.points import gpu_arithmetic, interval, layout_text
 from llmsim._views.reports.replay import limits_in_words
 from llmsim._views.terms import flips_text, limits_text
 
@@ -109,8 +108,8 @@ def _layouts_table(fleets: Sequence[Fleet]) -> Table:
     rows = [
         (
             fleet.system,
-            wording.layout(fleet).replace(" → ", "\n→ "),
-            wording.gpu_arithmetic(fleet).replace(" + ", "\n+ "),
+            layout_text(fleet).replace(" → ", "\n→ "),
+            gpu_arithmetic(fleet).replace(" + ", "\n+ "),
             _ranged(duration(fleet.ttft_ms), wording.bracket(interval(fleet, "ttft_ms"), duration)),
             _ranged(
                 figure(fleet.tok_s_per_user), wording.bracket(interval(fleet, "tok_s_per_user"))

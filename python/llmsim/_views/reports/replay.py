@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from llmsim._base.wording import counted, duration, figure, long_duration
-from llmsim._commands.replay import Percentiles, Replay
+from llmsim._schema.replay import Percentiles, Replay
 from llmsim._views.blocks import Block, Bullets, Scatter, Table
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from llmsim._base import wording
 from llmsim._base.wording import dollars, figure, flagged
-from llmsim._commands.sensitivity import Sensitivity, Swing
+from llmsim._schema.money import Sensitivity, Swing
 from llmsim._views.blocks import Block, Bullets, Table
 from llmsim._views.terms import limits_text
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from llmsim._base.wording import SOFTWARE_CAUSES, dollars, figure, flagged, times
+from llmsim._schema.point import Point
+from llmsim._schema.studies import Side, Study, StudyRow
 from llmsim._views.blocks import Block, Bullets, Table
-from llmsim._views.point import Point
 from llmsim._views.side import (
-    Side,
     assumptions_table,
+    claims,
     placed,
     shortfall,
     tok_s_per_gpu,
     ttft_limits,
 )
-from llmsim._workflows.study import Study, StudyRow, claims
 
 _WAYS = (
     "As projected is under shares of the datasheet, with no software overheads. Measured software "

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from llmsim._base import wording
 from llmsim._base.wording import dollars, figure
-from llmsim._commands.tco import Tco
+from llmsim._schema.money import Tco
 from llmsim._views.blocks import Block, Bullets, Table
 from llmsim._views.terms import flips_text
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from llmsim._base import wording
 from llmsim._base.wording import abridged, counted, figure, long_duration
-from llmsim._commands.train import Training
+from llmsim._schema.training import Training, TrainingPoint
 from llmsim._views.blocks import Block, Bullets, Scatter, Table
-from llmsim._views.training_point import TrainingPoint, step_interval
+from llmsim._views.points import step_interval, training_layout
 
 _TASKS = {"pretrain": "pretraining", "sft": "full fine-tuning", "lora": "LoRA fine-tuning"}
 _PARTS = {
@@ -80,7 +80,7 @@ def _energy(kwh: float) -> str:
 
 def _verdict(training: Training) -> str:
     best, failures = training.best, training.failures
-    layout = wording.training_layout(best)
+    layout = training_layout(best)
     subject = f"The best layout, {layout}," if len(training.points) > 1 else layout
     text = (
         f"{training.model} on {best.gpus:,} x {training.system}; {job_in_words(training)}. "
@@ -121,7 +121,7 @@ def _summary(training: Training) -> Table:
     best = training.best
     ends = wording.span(step_interval(best), _seconds)
     rows = {
-        "Layout": f"{wording.training_layout(best)}; {schedule(best)}",
+        "Layout": f"{training_layout(best)}; {schedule(best)}",
         "Step": _seconds(best.step_s) + (f" (80% interval {ends})" if ends else ""),
         "Throughput": f"{figure(best.tok_s_per_gpu)} tok/s/GPU, {best.mfu:.1%} MFU",
     }
@@ -172,7 +172,7 @@ def _ranking(training: Training) -> Table:
     best, *others = training.points
     rows = [
         [
-            wording.training_layout(point),
+            training_layout(point),
             str(point.virtual_stages) if point.pp > 1 else "",
             f"{point.micro_batch:,}",
             point.sharding,
@@ -204,7 +204,7 @@ def _scaling_table(points: Sequence[TrainingPoint], price_estimated: bool) -> Ta
     }
     figures = {header: cells for header, cells in figures.items() if any(cells)}
     rows = [
-        [f"{point.gpus:,}", wording.training_layout(point), point.sharding, point.recompute, *cells]
+        [f"{point.gpus:,}", training_layout(point), point.sharding, point.recompute, *cells]
         for point, *cells in zip(points, *figures.values(), strict=True)
     ]
     note = (

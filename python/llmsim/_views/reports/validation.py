@@ -1,21 +1,16 @@
-"""What one reads of a validation: the errors by group, and predicted against measured."""
+"""What one reads of a validation: the errors by group."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
 
 from llmsim._base import wording
 from llmsim._base.wording import METRIC_LABELS, counted, figure, metric_label
-from llmsim._commands.predict import Forecast, Prediction, failure
-from llmsim._commands.validate import ErrorSummary, Validation, compared
+from llmsim._schema.cases import ErrorSummary, Forecast, Prediction, Validation
 from llmsim._views.blocks import Block, Bullets, Scatter, Table
-from llmsim._views.charts.saving import chart_style
+from llmsim._views.cases import compared, failure
 
-if TYPE_CHECKING:
-    import altair
-
-_MOST_LISTED_FIGURES = 60
+MOST_LISTED_FIGURES = 60
 _MOST_REMARKS = 6
 _ERROR_HEADERS = ("rows", "median", "mean", "p90", "bias", "in interval")
 
@@ -24,7 +19,7 @@ def validation_report(result: Validation) -> Iterator[Block]:
     """The blocks of the report."""
     if result.device:
         yield f"Measured on {result.device}."
-    yield f"{result.answered:,} of {counted(result.cases, 'row')} answered. {_method(result)}"
+    yield f"{result.answered:,} of {counted(result.cases, 'row')} answered. {method(result)}"
     overall = [each for each in result.errors if each.by == "all"]
     yield Table(
         "Error, as a share of the measured value",
@@ -36,16 +31,16 @@ def validation_report(result: Validation) -> Iterator[Block]:
     pairs = compared(result.predictions)
     series = {
         label: [(each.measured or 0, each.predicted) for _, each in figures]
-        for label, figures in _by_metric(pairs).items()
+        for label, figures in by_metric(pairs).items()
     }
     yield Scatter("measured", "predicted", series, parity=True)
-    if len(pairs) <= _MOST_LISTED_FIGURES:
+    if len(pairs) <= MOST_LISTED_FIGURES:
         yield _listing(pairs)
     yield from _breakdowns(result.errors)
     yield from _remarks(result.predictions)
 
 
-def _method(result: Validation) -> str:
+def method(result: Validation) -> str:
     if result.leave_out:
         return f"Each was predicted by a new fit to these tables without its {result.leave_out}."
     return "Rows that were in the shipped fit flatter it; --leave-out refits without them."
@@ -56,7 +51,7 @@ def _error_cells(each: ErrorSummary) -> list[str]:
     return [f"{each.cases:,}", *sizes, f"{each.bias:+.1%}", f"{each.coverage:.0%}"]
 
 
-def _by_metric(
+def by_metric(
     pairs: Sequence[tuple[Prediction, Forecast]],
 ) -> dict[str, list[tuple[Prediction, Forecast]]]:
     groups: dict[str, list[tuple[Prediction, Forecast]]] = {}
@@ -109,51 +104,3 @@ def _remarks(predictions: Sequence[Prediction]) -> Iterator[Bullets]:
             items[_MOST_REMARKS - 1 :] = [rest]
         if items:
             yield Bullets(title, items)
-
-
-def parity_chart(result: Validation) -> "altair.ConcatChart":
-    """Predicted against measured on log axes, in a panel for each metric."""
-    import altair as alt
-
-    groups = _by_metric(compared(result.predictions))
-    chart = alt.ConcatChart(
-        concat=[
-            _panel(label, f"panel{n}", pairs) for n, (label, pairs) in enumerate(groups.items())
-        ],
-        columns=3,
-        title=alt.Title("Predicted against measured", subtitle=_method(result), anchor="start"),
-        config=chart_style(),
-    )
-    # Rows given by name are not checked against the schema one by one, which would take seconds.
-    chart["datasets"] = {
-        f"panel{n}": [_chart_row(*pair) for pair in pairs]
-        for n, pairs in enumerate(groups.values())
-    }
-    return chart
-
-
-def _chart_row(row: Prediction, forecast: Forecast) -> dict[str, Any]:
-    labels = {"case": row.case_id, "system": row.system, "model": row.model or ""}
-    return labels | {"measured": forecast.measured, "predicted": forecast.predicted}
-
-
-def _panel(
-    label: str, dataset: str, pairs: Sequence[tuple[Prediction, Forecast]]
-) -> "altair.LayerChart":
-    import altair as alt
-
-    values = [value for _, each in pairs for value in (each.measured or 1, each.predicted)]
-    ends = [min(values) / 1.5, max(values) * 1.5]
-    scale = alt.Scale(type="log", domain=ends, nice=False)
-    x = alt.X("measured:Q", title="Measured", scale=scale).axis(tickCount=5)
-    y = alt.Y("predicted:Q", title="Predicted", scale=scale).axis(tickCount=5)
-    equal = alt.InlineData(values=[{"measured": end, "predicted": end} for end in ends])
-    line = alt.Chart(equal).mark_line(color="#888888", strokeWidth=1).encode(x=x, y=y)
-    size, opacity = (50, 0.9) if len(pairs) <= _MOST_LISTED_FIGURES else (12, 0.5)
-    figures = [alt.Tooltip(f"{key}:Q", format=",.4r") for key in ("measured", "predicted")]
-    marks = alt.Chart(alt.NamedData(dataset)).mark_circle(size=size, opacity=opacity)
-    colour = alt.Color("system:N", title="System")
-    marks = marks.encode(
-        x=x, y=y, color=colour, tooltip=["case:N", "system:N", "model:N", *figures]
-    )
-    return alt.LayerChart(layer=[line, marks], title=label, width=280, height=280)

@@ -5,8 +5,8 @@ from typing import Any
 import altair as alt
 
 from llmsim._base.wording import printable
-from llmsim._views.charts.saving import chart_style
-from llmsim._workflows.cluster.history import History
+from llmsim._views.charts.parts import chart_style
+from llmsim._workflows.cluster.records import History
 
 _SCORE = "score"
 

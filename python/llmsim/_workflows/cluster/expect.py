@@ -1,63 +1,43 @@
 """The `cluster expect` command."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from llmsim import _core
-from llmsim._base.frames import to_frame
-from llmsim._base.keywords import Count, PathLike, Settings, encode_keywords, encode_settings
+from llmsim._base.keywords import (
+    Arguments,
+)
+from llmsim._commands.asking import ask, command
+from llmsim._commands.question import encode_keywords
+from llmsim._commands.result import Result, Rows
+from llmsim._schema import cluster as records
+from llmsim._schema import keywords as signatures
+from llmsim._views import charts
+from llmsim._workflows.cluster import report
 
 if TYPE_CHECKING:
-    import pandas
+    import altair
+
+    from llmsim._views.blocks import Block
 
 
-@dataclass(frozen=True)
-class Expectation:
-    """A figure that a healthy cluster should show."""
+class Expectations(records.Expectations, Result):
+    _row_kind = records.Expectation
 
-    metric: str
-    """Its key in a file of runs, which ends in its unit."""
-    part: str | None
-    """The axis or the profile that it scores; None if it only informs."""
-    expected: float | None
-    """None when it cannot run, which `method` explains."""
-    ceiling: float | None
-    """The datasheet's or the wire's rate."""
-    method: str
+    def _report(self) -> Iterable[Block]:
+        return report.expectations_report(self)
+
+    def _rows(self) -> Rows:
+        return map(vars, self.rows)
+
+    def _chart(self) -> altair.TopLevelMixin:
+        return charts.expectations_chart(self)
 
 
-@dataclass(frozen=True)
-class Expectations:
-    """The figures of a healthy cluster."""
-
-    system: str
-    gpus: int
-    rows: tuple[Expectation, ...] = field(repr=False)
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each metric."""
-        return to_frame(map(vars, self.rows), Expectation)
-
-    def _repr_html_(self) -> str:
-        from llmsim._views.blocks import to_html
-        from llmsim._workflows.cluster.report import expectations_report
-
-        return to_html(expectations_report(self), chart_svg="")
-
-
-def expect(
-    system: PathLike, *, gpus: Count | None = None, set: Settings | None = None
-) -> Expectations:
-    """List what a healthy cluster should show on four axes and in four profiles.
-
-    Args:
-        system: A catalogue name or a path.
-        gpus: The cluster's size; one scale-up domain if left out.
-        set: Changes to the system, as in `{"system.scale_out.bandwidth": "25GB/s"}`.
-
-    Raises:
-        InputError: An argument or a file cannot be used.
-    """
-    answer = _core.cluster_expect(encode_keywords(locals()), encode_settings(set))
-    rows = tuple(Expectation(**row) for row in answer["rows"])
-    return Expectations(answer["system"], answer["gpus"], rows)
+@command(signatures.expect)
+def expect(arguments: Arguments) -> Expectations:
+    result: Expectations = ask(
+        "cluster expect", encode_keywords(arguments.core), arguments.settings()
+    ).result
+    return result

@@ -3,94 +3,50 @@
 import datetime
 import json
 import unicodedata
-import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from llmsim import _core
-from llmsim._base.errors import InputError
-from llmsim._base.keywords import Count, PathLike, Settings, as_text
+from llmsim._base.errors import InputError, warn
+from llmsim._base.keywords import Arguments, as_text
 from llmsim._base.wording import printable
-from llmsim._readers.cases import Cases
+from llmsim._commands.asking import command
+from llmsim._commands.result import Result, Rows
+from llmsim._schema import keywords as signatures
+from llmsim._views import charts
+from llmsim._views.blocks import Block
+from llmsim._workflows.cluster import records, report
 from llmsim._workflows.cluster.results import Results, gather
-from llmsim._workflows.cluster.score import Scorecard, score_results
+from llmsim._workflows.cluster.score import score_results
+
+if TYPE_CHECKING:
+    import altair
 
 _LONGEST_NAME = 200
 
 
-@dataclass(frozen=True)
-class Record:
-    """A scorecard in a history."""
+class Recorded(records.Recorded, Result):
+    def _report(self) -> Iterable[Block]:
+        return report.recorded_report(self)
 
-    provider: str
-    cluster: str
-    date: str
-    """As in `2026-03-02`."""
-    llmsim_version: str
-    """That which scored it."""
-    scorecard: Scorecard
+    def _rows(self) -> Rows:
+        return [records.record_row(self) | {"added": self.added}]
+
+    def _chart(self) -> "altair.TopLevelMixin":
+        return charts.scorecard_chart(self.scorecard)
 
 
-@dataclass(frozen=True)
-class Recorded(Record):
-    """A record, and what became of it."""
-
-    database: str
-    """A path, or a URL without its password."""
-    added: bool
-    """False if the history already held these results."""
-
-    def _repr_html_(self) -> str:
-        from llmsim._views.blocks import to_html
-        from llmsim._workflows.cluster.report import recorded_report
-
-        return to_html(recorded_report(self), chart_svg="")
-
-
-def record(
-    files: "Cases | Iterable[Cases]",
-    *,
-    provider: str | None = None,
-    cluster: str | None = None,
-    date: datetime.date | str | None = None,
-    db: PathLike | None = None,
-    system: PathLike | None = None,
-    gpus: Count | None = None,
-    model: PathLike | None = None,
-    weights: str | None = None,
-    kv_cache: str | None = None,
-    tp: Count | None = None,
-    pp: Count | None = None,
-    ep: Count | None = None,
-    attention_dp: Count | None = None,
-    dp: Count | None = None,
-    engine: PathLike | None = None,
-    as_of: str | None = None,
-    set: Settings | None = None,
-    threads: Count | None = None,
-) -> Recorded:
-    """Score a cluster's results, and add the scorecard to a history.
-
-    The keywords that are not described here are those of `score`. It needs the extra `history`.
-
-    Args:
-        provider: Who runs the cluster. This and the next two default to what a file of runs says.
-        cluster: Its name at that provider.
-        date: Of the results, as in `"2026-03-02"`; today if nothing gives one.
-        db: A SQLite file or a PostgreSQL URL; if left out, `$LLMSIM_DB` or `llmsim-history.db`.
-
-    Raises:
-        InputError: An argument, a file or the database cannot be used.
-    """
-    arguments = dict(locals())
+@command(signatures.record)
+def record(arguments: Arguments) -> Recorded:
+    own = arguments.own
     from llmsim._workflows.cluster.database import locate
 
-    database = locate(db)
+    database = locate(own["db"])
     from llmsim._workflows.cluster import store
 
-    results = gather(arguments, "provider", "cluster", "date", "db")
-    provider, cluster = _name(results, "provider", provider), _name(results, "cluster", cluster)
-    day = _day(results, date)
+    results = gather(arguments)
+    provider, cluster = (_name(results, key, own[key]) for key in ("provider", "cluster"))
+    day = _day(results, own["date"])
     card = score_results(results)
     row = {
         "provider": provider,
@@ -147,5 +103,5 @@ def _day(results: Results, given: object) -> datetime.date | None:
     except ValueError:
         raise InputError(f"{origin}: {text!r} is no date; write it as in 2026-03-02") from None
     if (day - datetime.date.today()).days > 1:  # It may be tomorrow in another time zone.
-        warnings.warn(f"{origin}: {day} is in the future, and will stay the latest", stacklevel=3)
+        warn(f"{origin}: {day} is in the future, and will stay the latest")
     return day

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from llmsim._base import wording
 from llmsim._base.wording import counted, dollars, figure
+from llmsim._schema.cluster import Expectations, PartScore, Scorecard
 from llmsim._views.blocks import Block, Bullets, Scatter, Table
-from llmsim._workflows.cluster.expect import Expectations
-from llmsim._workflows.cluster.history import History, by_cluster, day_of
-from llmsim._workflows.cluster.record import Record, Recorded
-from llmsim._workflows.cluster.score import PartScore, Scorecard
+from llmsim._workflows.cluster.records import History, Record, Recorded, by_cluster, day_of
 
 _MOST_WARNINGS = 12
 _MOST_TRENDS = 8  # The terminal's chart has no more markers.

@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from llmsim import _core
 from llmsim._base.errors import InputError
-from llmsim._base.keywords import as_text, encode_keywords, encode_settings
+from llmsim._base.keywords import Arguments, as_text
+from llmsim._commands.asking import ask
+from llmsim._commands.question import encode_keywords
 from llmsim._readers.cases import Cases, as_list, read_cases
 from llmsim._readers.tables import CaseTable, read_text
 
@@ -53,11 +53,10 @@ class Results:
         return hashlib.sha256(whole.encode()).hexdigest()
 
 
-def gather(arguments: Mapping[str, Any], *kept_back: str) -> Results:
+def gather(arguments: Arguments) -> Results:
     """Reads `files`. The system and size come from flags, else files of runs, else the logs."""
-    keywords = encode_keywords(arguments, "files", *kept_back)
-    settings = encode_settings(arguments["set"])
-    given = as_list(arguments["files"])
+    keywords, settings = encode_keywords(arguments.core), arguments.settings()
+    given = as_list(arguments.own["files"])
     if not given:
         raise InputError("name at least one FILE of results")
     named = [as_text(each) for each in given if isinstance(each, str | os.PathLike)]
@@ -69,7 +68,7 @@ def gather(arguments: Mapping[str, Any], *kept_back: str) -> Results:
     others = [path for path in paths if path not in run_files]
     frames: list[Cases] = [each for each in given if not isinstance(each, str | os.PathLike)]
 
-    stated = _core.cluster_runs(run_files)
+    stated = ask("stated", {}, [], run_files=run_files).result
     labels = stated["labels"]
     tables = read_cases([*others, *frames], keywords | {"system": ""})  # One file may name it.
     if "system" not in keywords | labels:

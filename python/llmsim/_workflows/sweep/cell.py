@@ -1,29 +1,26 @@
 """One cell of a sweep: a question that pickles, and its answer as rows of plain values."""
 
-import inspect
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import fields
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from llmsim import _core
-from llmsim._base.errors import InfeasibleError, InputError
+from llmsim._base.errors import InputError
 from llmsim._base.wording import printable
+from llmsim._commands.asking import InfeasibleError
 from llmsim._commands.estimate import estimate
 from llmsim._commands.frontier import frontier
 from llmsim._commands.train import train
-from llmsim._views.point import Point, point_row
-from llmsim._views.training_point import StepParts, TrainingMemory, TrainingPoint, training_row
+from llmsim._schema.point import Point
+from llmsim._schema.training import StepParts, TrainingMemory, TrainingPoint
+from llmsim._views.points import point_row, training_row
 
 COMMANDS: dict[str, Callable[..., Any]] = {
     "frontier": frontier,
     "estimate": estimate,
     "train": train,
-}
-# The sweep's own, and those that write a file or add to a report.
-_NOT_SWEPT = {
-    *("scenario", "set", "ignore_key", "threads", "progress"),
-    *("save_scenario", "plot", "dot", "launch", "scaling"),
 }
 
 Answer: TypeAlias = list[list[Any]] | str
@@ -40,9 +37,12 @@ class Cell(NamedTuple):
     version: str = _core.__version__
 
 
+@cache
 def keywords_of(command: str) -> list[str]:
     """Those that a sweep may give several values."""
-    return [key for key in inspect.signature(COMMANDS[command]).parameters if key not in _NOT_SWEPT]
+    own, sweep = (_core.schema(name)["commands"][0]["options"] for name in (command, "sweep"))
+    swept = {option["key"] for option in sweep if option["taker"] == "grid"}
+    return [option["key"] for option in own if option["key"] in swept]
 
 
 def point_columns(command: str) -> dict[str, object]:

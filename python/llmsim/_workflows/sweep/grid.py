@@ -9,10 +9,10 @@ from functools import cache
 from itertools import islice, product
 from typing import TypeAlias
 
-from llmsim import _core
 from llmsim._base.errors import InputError
-from llmsim._base.keywords import PathLike, Settings, as_flag, as_text, encode_settings
+from llmsim._base.keywords import PathLike, as_flag, as_text
 from llmsim._base.wording import printable
+from llmsim._commands.question import read_scenario
 from llmsim._workflows.sweep.cell import COMMANDS, Cell, keywords_of, refusal
 
 MOST_CELLS = 250_000
@@ -59,7 +59,7 @@ def read_grid(
     keywords: Mapping[str, object],
     scenario: PathLike | None,
     vary: Vary | None,
-    settings: Settings | None,
+    pairs: list[tuple[str, str]],
     all_points: bool,
 ) -> Grid:
     """The grid, once its keywords and its size have been checked."""
@@ -73,11 +73,10 @@ def read_grid(
             raise InputError(f"--vary: {key} is given twice; put all its values in one place")
         if values is not None:
             axes[key] = _axis(key, values)
-    pairs = encode_settings(settings)
     base = None if scenario is None else as_text(scenario)
     if base is not None and "system" not in axes:
         # Each of a scenario's systems gets its own cells.
-        systems = _core.scenario({"scenario": base}, pairs)["keywords"].get("system")
+        systems = read_scenario({"scenario": base}, pairs).keywords.get("system")
         axes |= {"system": _axis("system", systems)} if systems else {}
     axes = {key: axes[key] for key in ("model", "system") if key in axes} | axes
     if (cells := math.prod(map(len, axes.values()))) > MOST_CELLS:

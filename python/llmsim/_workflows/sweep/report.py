@@ -1,15 +1,17 @@
-"""A sweep's first rows and its errors, for people to read."""
+"""A sweep's rows, and the first of them and its errors for people to read."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from llmsim._base.records import Record
 from llmsim._base.wording import counted, dollars, duration, figure
 from llmsim._views.blocks import Block, Bullets, Table
 from llmsim._views.terms import limits_text
 
 if TYPE_CHECKING:
-    from llmsim._workflows.sweep.result import Sweep
+    import altair
 
 _MOST_ROWS = 40
 _MOST_ERRORS = 5
@@ -31,7 +33,23 @@ _TRAINING: _Columns = {
 }
 
 
-def sweep_report(result: "Sweep") -> Iterator[Block]:
+@dataclass(frozen=True)
+class Sweep(Record):
+    """The answers to a grid of questions."""
+
+    command: str
+    cells: int
+    failed: int
+    """Cells whose row has an `error` and no figures."""
+    resumed: int = field(compare=False)
+    """Cells that were taken from the journal of an interrupted run."""
+    varied: tuple[str, ...]
+    """The columns of the keywords and fields that have several values."""
+    rows: tuple[dict[str, Any], ...] = field(repr=False, hash=False)
+    """In the grid's order: what the cell was given, the keys of a point, and `error`."""
+
+
+def sweep_report(result: Sweep) -> Iterator[Block]:
     """What was varied beside the main figures, then the commonest errors."""
     figures = _TRAINING if result.command == "train" else _SERVING
     shown = result.rows[:_MOST_ROWS]
@@ -60,6 +78,25 @@ def sweep_report(result: "Sweep") -> Iterator[Block]:
         commonest = errors.most_common(_MOST_ERRORS)
         title = "Errors" if len(errors) == len(commonest) else "The commonest errors"
         yield Bullets(title, [f"{counted(cells, 'cell')}: {error}" for error, cells in commonest])
+
+
+def sweep_chart(result: Sweep) -> "altair.ConcatChart":
+    """The main figures of each row, labelled by what was varied."""
+    from llmsim._views.charts.bars import bar_chart
+
+    axes = {
+        "output_tok_s_per_gpu": "Output tokens/s per GPU",
+        "tok_s_per_user": "Tokens/s per user",
+    }
+    if result.command == "train":
+        axes = {"tok_s_per_gpu": "Tokens/s per GPU", "step_s": "Step (s)"}
+    bars = [
+        (axis, f"{number}. " + ", ".join(str(row[key]) for key in result.varied), row[figure])
+        for figure, axis in axes.items()
+        for number, row in enumerate(result.rows, 1)
+    ]
+    varied = ", ".join(key.removeprefix("given_") for key in result.varied)
+    return bar_chart(f"Sweep of {result.command}", bars, f"By row: {varied}" if varied else "")
 
 
 def _cells(row: dict[str, Any], varied: tuple[str, ...], figures: _Columns) -> list[str]:

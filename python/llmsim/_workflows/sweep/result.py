@@ -1,41 +1,30 @@
 """The rows of a sweep, as a result and as a file."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from llmsim._base.csv import csv_text
 from llmsim._base.errors import InputError
 from llmsim._base.files import check_destination, write_file
 from llmsim._base.keywords import PathLike
+from llmsim._commands.result import Result, Rows
+from llmsim._views.blocks import Block
+from llmsim._workflows.sweep import report
 from llmsim._workflows.sweep.cell import Answer, point_columns
 from llmsim._workflows.sweep.grid import Grid
 
 if TYPE_CHECKING:
+    import altair
     import pandas
 
 # These hold a missing value, so a column's type does not depend on whether a cell failed.
 _DTYPES: dict[object, str] = {int: "Int64", bool: "boolean", float: "float", float | None: "float"}
 
 
-@dataclass(frozen=True)
-class Sweep:
-    """The answers to a grid of questions."""
-
-    command: str
-    cells: int
-    failed: int
-    """Cells whose row has an `error` and no figures."""
-    resumed: int = field(compare=False)
-    """Cells that were taken from the journal of an interrupted run."""
-    varied: tuple[str, ...]
-    """The columns of the keywords and fields that have several values."""
-    rows: tuple[dict[str, Any], ...] = field(repr=False, hash=False)
-    """In the grid's order: what the cell was given, the keys of a point, and `error`."""
-
+class Sweep(report.Sweep, Result):
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows. What a failed cell lacks is missing."""
         import pandas
@@ -44,11 +33,14 @@ class Sweep:
         dtypes = {column: _DTYPES.get(kind, "string") for column, kind in kinds.items()}
         return pandas.DataFrame(list(self.rows)).astype(dtypes)
 
-    def _repr_html_(self) -> str:
-        from llmsim._views.blocks import to_html
-        from llmsim._workflows.sweep.report import sweep_report
+    def _report(self) -> "Iterable[Block]":
+        return report.sweep_report(self)
 
-        return to_html(sweep_report(self), "")
+    def _rows(self) -> Rows:
+        return self.rows
+
+    def _chart(self) -> "altair.TopLevelMixin":
+        return report.sweep_chart(self)
 
 
 def assemble(grid: Grid, answers: Mapping[int, Answer], resumed: int) -> Sweep:

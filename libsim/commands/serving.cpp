@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <map>
+
+#include "commands/call.hpp"
+#include "options/training_options.hpp"
+
+namespace llmsim {
+namespace {
+
+/// Names a prefill pool's system as it was given, since a file's name would not find it.
+void keep_reference(const Call& call, Point& point) {
+  if (const auto given = text_at(call.flags(), "prefill_system"); given && point.prefill_layout)
+    point.prefill_system = given;
+}
+
+/// The limit or else 50 tokens/s/user, a usual target for chat, or a round level that all reach.
+double verdict_level(const FrontierAnswer& answer) {
+  if (const double limit = answer.terms.min_tok_s_per_user.value_or(0); limit > 0) return limit;
+  std::map<std::string, double> reach;
+  for (const Point& point : answer.found.points) {
+    if (throughput(point, answer.per)) reach[point.system] = point.tok_s_per_user.value_or(0);
+  }
+  for (const double level : {50, 30, 20, 10, 5, 2, 1}) {
+    if (std::ranges::all_of(reach, [&](const auto& each) { return each.second >= level; }))
+      return level;
+  }
+  return 0;
+}
+
+/// Each system's best point at the verdict's level, if there are rivals.
+std::vector<Offer> rival_offers(const FrontierAnswer& answer, const Search& search) {
+  std::vector<Offer> offers;
+  for (const System& system : search.systems) {
+    Frontier own;
+    std::ranges::copy_if(answer.found.points, std::back_inserter(own.points),
+                         [&](const Point& point) { return point.system == system.name; });
+    if (const std::optional<Point> point = best(own, answer.verdict, answer.per)) {
+      offers.push_back({.system = system.name,
+                        .gpus = point->layout.gpus(),
+                        .prefill_gpus = point->gpus - point->layout.gpus(),
+                        .work = point->gpus * point->output_tok_s_per_gpu});
+    }
+  }
+  return offers.size() > 1 ? offers : std::vector<Offer>{};
+}
+
+}  // namespace
+
+Reply run_model(const Call& call) {
+  const Field flags = call.flags();
+  ModelAnswer answer{.model = load_model(flags["model"].text(), call.settings()),
+                     .context = count_at(flags, "context").value_or(1),
+                     .tp = count_at(flags, "tp").value_or(1)};
+  answer.summary =
+      summarize(answer.model, read_rows(precision_rows(), flags), answer.context, answer.tp);
+  return {
+      .result = datum(answer), .warnings = answer.model.warnings, .text = to_yaml(answer.model)};
+}
+
+Reply run_estimate(const Call& call) {
+  const Field flags = call.flags();
+  const Job job = read_job(flags, call.settings());
+  const Deployment deployment = read_deployment(flags, call.settings());
+  if (deployment.requests_per_s && flags.find("concurrency"))
+    throw InputError("--requests-per-s: give this or --concurrency, but not both");
+  const auto started = if_given(
+      flags, "launch", [&](const Field& engine) { return launch(job, deployment, engine.text()); });
+
+  Reply reply{.warnings = warnings_of(job), .references = references_of(call, {deployment.system})};
+  const Outcome<Estimate> outcome = estimate(job, deployment);
+  if (const auto* why = std::get_if<Infeasible>(&outcome)) {
+    reply.infeasible = {*why};
+    return reply;
+  }
+  EstimateAnswer answer{subject_of(job), std::get<Estimate>(outcome)};
+  if (started) answer.launch = std::get<Launch>(*started);
+  keep_reference(call, answer.found.point);
+  reply.result = datum(answer);
+  if (flags.find("dot")) reply.text = std::get<std::string>(cost_graph_dot(job, deployment));
+  return reply;
+}
+
+Reply run_frontier(const Call& call) {
+  const auto [job, search] = read_serving_scenario(call.flags(), call.settings());
+  FrontierAnswer answer{
+      .subject = subject_of(job), .per = per_at(call.flags()), .terms = terms_of(search)};
+  answer.found = frontier(job, search, call.progress);
+  answer.verdict = verdict_level(answer);
+  answer.terms.flips =
+      flips_of(call, {.systems = search.systems, .prefill_system = search.prefill_system},
+               rival_offers(answer, search));
+  for (Point& point : answer.found.points) keep_reference(call, point);
+  return {.result = answer.found.points.empty() ? Datum{} : datum(answer),
+          .warnings = warnings_of(job),
+          .infeasible = answer.found.infeasible,
+          .references = references_of(call, search.systems)};
+}
+
+Reply run_train(const Call& call) {
+  const TrainingScenario asked = read_training_scenario(call.flags(), call.settings());
+  const Outcome<Training> outcome = train(asked.job, asked.search, call.progress);
+  if (const auto* why = std::get_if<Infeasible>(&outcome))
+    return {.warnings = asked.job.model.warnings, .infeasible = {*why}};
+  return {datum(TrainingAnswer{asked, std::get<Training>(outcome)}), asked.job.model.warnings};
+}
+
+}  // namespace llmsim

@@ -1,0 +1,98 @@
+"""Points and fleets as rows and in words, and the best among them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from llmsim._schema.point import Point
+
+if TYPE_CHECKING:
+    from llmsim._schema.plan import Fleet
+    from llmsim._schema.training import TrainingPoint
+
+
+def interval(point: Point | Fleet, key: str) -> tuple[float, float] | None:
+    """The 80% interval of one figure, such as `ttft_ms`."""
+    low, high = getattr(point, f"low_{key}"), getattr(point, f"high_{key}")
+    return None if low is None else (low, high)
+
+
+def point_row(point: Point) -> dict[str, Any]:
+    """The keys of a point, without those that an estimate adds."""
+    return {key.name: getattr(point, key.name) for key in fields(Point)}
+
+
+def interactivity(point: Point) -> float:
+    """Tokens a second for each user, or 0 where one output token leaves that undefined."""
+    return point.tok_s_per_user or 0
+
+
+def best_point(
+    points: Iterable[Point], min_tok_s_per_user: float, key: str = "output_tok_s_per_gpu"
+) -> Point | None:
+    """The point with the most of the figure `key` among those at least this interactive."""
+    return max(
+        (point for point in points if interactivity(point) >= min_tok_s_per_user),
+        key=lambda point: getattr(point, key),
+        default=None,
+    )
+
+
+def fleet_row(fleet: Fleet) -> dict[str, Any]:
+    """A fleet's keys for a flat table, with the tails of its replay, if any, in place of it."""
+    row = dict(vars(fleet))
+    if replay := row.pop("replay"):
+        row["p99_ttft_ms"] = replay.ttft_ms.p99
+        row["p99_tpot_ms"] = replay.tpot_ms and replay.tpot_ms.p99
+    return row
+
+
+def training_row(point: TrainingPoint, price_estimated: bool) -> dict[str, Any]:
+    """The keys of a point, with those of its parts and its memory spread among them."""
+    row = dict(vars(point))
+    parts, memory = vars(row.pop("parts")), vars(row.pop("memory"))
+    return {**row, "price_estimated": price_estimated, **parts, **memory}
+
+
+def step_interval(point: TrainingPoint) -> tuple[float, float] | None:
+    """The 80% interval of the step."""
+    low, high = point.low_step_s, point.high_step_s
+    return None if low is None or high is None else (low, high)
+
+
+def layout_text(point: Point | Fleet) -> str:
+    """The degrees above 1, as in `TP2 ADP8 EP16`; if disaggregated, `prefill → decode`."""
+    decode = _degrees(point, "")
+    return decode if point.mode == "aggregated" else f"{_degrees(point, 'prefill_')} → {decode}"
+
+
+def training_layout(point: TrainingPoint) -> str:
+    """The degrees above 1, as in `TP8 CP2 PP8 DP4`."""
+    degrees = {key: getattr(point, key) for key in ("tp", "cp", "pp", "dp", "ep")}
+    return " ".join(f"{key.upper()}{n}" for key, n in degrees.items() if n > 1) or "TP1"
+
+
+def gpu_arithmetic(point: Point | Fleet) -> str:
+    """Workers times their GPUs, as in `8 = 2x4` and `32 = 3x4 prefill + 5x4 decode`."""
+    gpus = point.gpus if isinstance(point, Point) else point.gpus_used
+    if point.mode == "aggregated":
+        return f"{gpus} = {_workers(point, '')}"
+    return f"{gpus} = {_workers(point, 'prefill_')} prefill + {_workers(point, '')} decode"
+
+
+def _degrees(point: Point | Fleet, prefix: str) -> str:
+    keys = vars(point) | point.choices
+    labels = {"tp": "TP", "attention_dp": "ADP", "ep": "EP", "pp": "PP"}
+    words = [
+        f"{label}{keys[prefix + key]}" for key, label in labels.items() if keys[prefix + key] > 1
+    ]
+    return (" ".join(words) or "TP1") + ("*" if keys.get(prefix + "overlap") else "")
+
+
+def _workers(point: Point | Fleet, prefix: str) -> str:
+    keys = vars(point) | point.choices
+    gpus = math.prod(keys[prefix + key] for key in ("tp", "attention_dp", "pp"))
+    return f"{keys[prefix + 'dp']}x{gpus}"

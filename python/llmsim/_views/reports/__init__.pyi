@@ -1,0 +1,14 @@
+from .calibration import calibration_report as calibration_report
+from .compare import compare_report as compare_report
+from .estimate import estimate_report as estimate_report
+from .frontier import frontier_report as frontier_report
+from .hardware import hardware_report as hardware_report
+from .model import model_report as model_report
+from .plan import plan_report as plan_report
+from .predictions import predictions_report as predictions_report
+from .replay import replay_report as replay_report
+from .sensitivity import sensitivity_report as sensitivity_report
+from .study import study_report as study_report
+from .tco import tco_report as tco_report
+from .training import training_report as training_report
+from .validation import validation_report as validation_report

@@ -1,0 +1,1 @@
+"""The `report` command, and what its page holds."""

@@ -1,0 +1,1 @@
+"""A study, and the further searches behind its charts."""
