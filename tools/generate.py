@@ -52,7 +52,9 @@ def core_functions() -> Iterator[str]:
     """The signatures that pybind11 wrote."""
     for name, function in sorted(vars(_core).items()):
         if type(function).__name__ == "builtin_function_or_method" and name[0] != "_":
-            yield re.sub(r" = [^,]*?(?=, |\) ->)", " = ...", function.__doc__.partition("\n")[0])
+            line = function.__doc__.partition("\n")[0].replace("collections.abc.", "")
+            line = re.sub(r"typing.Supports(\w+)[ |.\w]*", lambda kind: kind[1].lower(), line)
+            yield re.sub(r" ?= [^,]*?(?=, |\) ->)", " = ...", line)
 
 
 def wrapped(text: str, indent: int, hanging: int = 0) -> str:
