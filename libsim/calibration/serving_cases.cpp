@@ -7,8 +7,7 @@
 #include "calibration/case.hpp"
 #include "options/options.hpp"
 #include "serving/layouts.hpp"
-#include "serving/open_loop.hpp"
-#include "serving/pools.hpp"
+#include "serving/point.hpp"
 #include "serving/trust.hpp"
 #include "specs/checks.hpp"
 #include "specs/layout.hpp"
@@ -17,14 +16,10 @@
 namespace llmsim {
 namespace {
 
-enum class Load : std::uint8_t { closed, offline, open };
-
 /// How a benchmark drove its deployment.
 struct Run {
   Pools pools;
-  Drive drive;
-  Load load = Load::closed;
-  std::optional<double> requests_per_s;  ///< Of an open load.
+  Load load;
   std::optional<int> requests;
   std::string statistic;  ///< Empty for the steady state.
   int gpus = 0;
@@ -59,26 +54,19 @@ YamlNode as_keywords(const Field& row, const CaseInputs& book, const Case& into)
   return node;
 }
 
-Solution solve_run(const Run& run, Drive drive, const Device& device) {
-  const Solution first = solve(run.pools, drive, device, device);
-  if (run.load == Load::closed || !first.fits()) return first;
-  const int seats = static_cast<int>(
-      std::min<double>(max_users, 1.0 * first.memory.max_sequences * run.pools.worker.layout().dp));
-  drive.users =
-      run.load == Load::open
-          ? users_at_rate(run.pools, drive, run.requests_per_s.value_or(0), seats, device, device)
-          : run.requests.value_or(seats);
-  return solve(run.pools, drive, device, device);
-}
-
 /// A benchmark starts all its users at once and ends with a few stragglers, and reports both.
-Figures as_reported(const Run& run, const Solution& solution, const Device& device) {
+Figures as_reported(const Run& run, const Solution& solution, const Device& device,
+                    const CaseContext& case_context) {
   const ServingConstants& c = device.serving;
   const Demand& demand = run.pools.demand;
   Time ttft = solution.steady.ttft;
-  double rate = std::min(solution.steady.requests_per_s,
-                         run.requests_per_s.value_or(solution.steady.requests_per_s));
-  if (!run.statistic.empty() && run.load != Load::open) {
+  double rate = solution.steady.requests_per_s;
+  if (const auto* open = std::get_if<OpenLoop>(&run.load)) {
+    if (solution.overloaded) {
+      if (!case_context.caveats) return no_figures;
+      throw InputError("overloaded: " + overload_reason(solution, open->requests_per_s));
+    }
+  } else if (!run.statistic.empty()) {
     const Time first_wave = burst_ttft(run.pools, solution, device);
     const bool counted = run.requests && run.statistic == "mean";
     ttft += (counted ? std::min(1.0, 1.0 * solution.users / *run.requests) : c.burst_share) *
@@ -93,15 +81,16 @@ Figures evaluate(const Run& run, const CaseContext& case_context) {
   Device device =
       in_service(*case_context.device, from_values<ServingConstants>(case_context.constants),
                  case_context.age);
-  Solution solution = solve_run(run, run.drive, device);
+  Solution solution = solve(run.pools, run.load, {&device});
   if (!solution.fits()) {
     // An operator who is short of memory raises the engine's fraction and cuts its workspace.
     constexpr int small_chunk = 2048;
     ServingConstants& engine = device.serving;
     engine.memory_fraction = 1;
     engine.headroom = engine.headroom_per_token = engine.least_headroom = {};
-    solution =
-        solve_run(run, {run.drive.users, run.drive.prefill_chunk.value_or(small_chunk)}, device);
+    Pools frugal = run.pools;
+    frugal.prefill_chunk = frugal.prefill_chunk.value_or(small_chunk);
+    solution = solve(frugal, run.load, {&device});
     if (case_context.caveats)
       case_context.caveats->emplace_back("fits only with the engine's memory fraction raised to 1");
   }
@@ -112,24 +101,30 @@ Figures evaluate(const Run& run, const CaseContext& case_context) {
         "does not fit: " +
         shortage(decode ? solution.memory : solution.prefill_memory.value_or(MemoryAccount{})));
   }
-  return as_reported(run, solution, device);
+  return as_reported(run, solution, device, case_context);
 }
 
 void read_load(const Field& row, Run& run) {
+  constexpr auto loads = std::to_array<std::string_view>({"closed", "offline", "open"});
+  // A rate alone is an open load, as it is to `estimate`.
+  std::string_view kind =
+      row.find("requests_per_s") && !row.find("concurrency") ? "open" : "closed";
   if (const auto load = row.find("load")) {
-    run.load = static_cast<Load>(
-        load->choice(std::to_array<std::string_view>({"closed", "offline", "open"})));
+    kind = loads[load->choice(loads)];
     run.statistic = "unstated";
   }
   if (const auto statistic = row.find("latency_stat")) {
     constexpr auto names = std::to_array<std::string_view>({"mean", "median"});
     run.statistic = names[statistic->choice(names)];
   }
-  if (run.load == Load::closed) run.drive.users = row["concurrency"].integer(1, max_users);
-  if (run.load == Load::open) run.requests_per_s = row["requests_per_s"].number({1e-6, 1e9});
-  if (const auto requests = row.find("requests")) {
-    run.requests = requests->integer(1, max_users);
-    run.drive.users = std::min(run.drive.users, *run.requests);
+  if (const auto requests = row.find("requests")) run.requests = requests->integer(1, max_users);
+  if (kind == "open") {
+    run.load = OpenLoop{row["requests_per_s"].number({1e-6, 1e9})};
+  } else if (kind == "offline") {
+    run.load = Offline{run.requests};
+  } else {
+    run.load = ClosedLoop{
+        std::min(row["concurrency"].integer(1, max_users), run.requests.value_or(max_users))};
   }
 }
 
@@ -145,8 +140,7 @@ void read_serving(const Field& row, const CaseInputs& book, Case& into) {
     row["prefill_system"].refuse("a table has one system a row; use estimate for pools of two");
   }
   const ResolvedJob resolved = resolve(job);
-  Run run{.pools = make_pools(resolved, deployment),
-          .drive = {.prefill_chunk = deployment.prefill_chunk}};
+  Run run{.pools = make_pools(resolved, deployment)};
   read_load(row, run);
   const Layout prefill = deployment.prefill ? deployment.prefill->layout : Layout{.dp = 0};
   run.gpus = deployment.layout.gpus() + prefill.gpus();

@@ -15,6 +15,7 @@
 #include "search/fleet_search.hpp"
 #include "search/question.hpp"
 #include "serving/explain.hpp"
+#include "serving/point.hpp"
 #include "specs/checker.hpp"
 #include "specs/checks.hpp"
 

@@ -3,7 +3,7 @@
 #include "search/least_passing.hpp"
 #include "serving/aggregated.hpp"
 #include "serving/disaggregated.hpp"
-#include "serving/open_loop.hpp"
+#include "serving/solve.hpp"
 
 namespace llmsim {
 

@@ -7,7 +7,6 @@
 
 #include "search/least_passing.hpp"
 #include "search/packing.hpp"
-#include "serving/open_loop.hpp"
 
 namespace llmsim {
 namespace {
@@ -34,7 +33,6 @@ struct PoolSize {
 /// A decode pool of one size.
 struct Decoders {
   Worker worker;
-  int seats = 0;  ///< In each worker.
   TransferEnd end;
   Time wait;  ///< For a seat, at least.
 };
@@ -54,15 +52,17 @@ class Sizing {
       if (!could_improve(size.gpus)) break;
       space_->poll(0);
       const Capacity& capacity = capacities[size.index];
-      Pools pools{.demand = space_->resolved->demand, .worker = *capacity.worker};
+      Pools pools{.demand = space_->resolved->demand,
+                  .worker = *capacity.worker,
+                  .prefill_chunk = capacity.prefill_chunk};
       Layout& layout = pools.worker.graph.layout;
       const auto settles = [&](int workers) {
         layout.dp = workers;
-        return !improves(layout, {}) || meeting(pools, capacity.prefill_chunk).has_value();
+        return !improves(layout, {}) || meeting(pools).has_value();
       };
       if (const auto workers = least_passing(size.workers, most_workers(layout), settles)) {
         layout.dp = *workers;
-        if (improves(layout, {})) offer(pools, capacity.prefill_chunk);
+        if (improves(layout, {})) offer(pools);
       }
     }
   }
@@ -86,7 +86,7 @@ class Sizing {
         if (!best_ || (in_prefill && !best_->pools.prefill)) continue;
         Pools pools = best_->pools;
         Worker& pool = in_prefill && pools.prefill ? *pools.prefill : pools.worker;
-        shrunk |= --pool.graph.layout.dp > 0 && offer(pools, best_->solution.prefill_chunk);
+        shrunk |= --pool.graph.layout.dp > 0 && offer(pools);
       }
     }
     return std::move(best_);
@@ -106,17 +106,16 @@ class Sizing {
     return Size{(gpus - 1) / system_->costs.server_gpus + 1, gpus} < least_;
   }
 
-  [[nodiscard]] std::optional<Solution> meeting(const Pools& pools, int chunk) const {
-    const Device& device = space_->platform->device;
-    std::optional<Solution> solution = solve_open(pools, chunk, rate_, device, device);
-    if (solution && !space_->within_limits(landed({}, solution->steady, pools.demand.osl)))
-      solution.reset();
-    return solution;
+  [[nodiscard]] std::optional<Solution> meeting(const Pools& pools) const {
+    const Solution solution = solve(pools, OpenLoop{rate_}, {&space_->platform->device});
+    const bool met = solution.fits() && !solution.overloaded &&
+                     space_->within_limits(landed({}, solution.steady, pools.demand.osl));
+    return met ? std::optional(solution) : std::nullopt;
   }
 
-  /// Keeps a cluster if it meets the limits.
-  bool offer(const Pools& pools, int chunk) {
-    const std::optional<Solution> solution = meeting(pools, chunk);
+  /// Keeps the pools if they meet the limits.
+  bool offer(const Pools& pools) {
+    const std::optional<Solution> solution = meeting(pools);
     if (!solution) return false;
     least_ = size_of(pools.worker.layout(),
                      pools.prefill ? std::optional(pools.prefill->layout()) : std::nullopt);
@@ -163,7 +162,6 @@ class Sizing {
                    std::vector<PoolSize> prefill_sizes) {
     const Device& device = space_->platform->device;
     Decoders pool{.worker = *capacity.worker,
-                  .seats = capacity.seats,
                   .end = transfer_end(*capacity.worker, space_->resolved->demand, device)};
     Layout& layout = pool.worker.graph.layout;
     // Neither a larger decode pool nor a larger prefill pool brings such a reader back.
@@ -194,7 +192,6 @@ class Sizing {
   }
 
   void try_pair(const Decoders& pool, const Reader& reader, int fewest, int most) {
-    const Demand& demand = space_->resolved->demand;
     const Device& device = space_->platform->device;
     const Layout& decoding = pool.worker.layout();
     const auto smaller = [&](int count) {
@@ -208,23 +205,17 @@ class Sizing {
     const std::optional<int> first = least_passing(fewest, most, [&](int count) {
       return !smaller(count) || in_time(intake_of(count), pool.wait);
     });
-    if (!first) return;
+    if (!first || !smaller(*first)) return;
+    Worker prefill = make_worker(*space_->resolved, reader.layout, system_->scale_up.domain);
     // Whole users serve a little more than the rate, which may take a few more workers.
     constexpr int most_extra = 4;
     for (int count = *first; count <= std::min(most, *first + most_extra) && smaller(count);
          ++count) {
-      const PrefillPath prefill_path = intake_of(count);
-      const auto open = open_loop(
-          [&](int users) {
-            return disaggregated_loop(prefill_path, pool.worker, demand, users, pool.seats, device);
-          },
-          {.count = 1.0 * pool.seats * decoding.dp, .only_decode = true}, demand, rate_);
-      if (!open || !space_->within_limits(landed({}, open->steady, demand.osl))) continue;
-      offer({.demand = demand,
+      prefill.graph.layout.dp = count;
+      offer({.demand = space_->resolved->demand,
              .worker = pool.worker,
-             .prefill = make_worker(*space_->resolved, copies_of(reader.layout, count),
-                                    system_->scale_up.domain)},
-            reader.prefill_chunk);
+             .prefill = prefill,
+             .prefill_chunk = reader.prefill_chunk});
     }
   }
 

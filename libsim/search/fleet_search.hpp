@@ -6,7 +6,7 @@
 #include "search/capacity.hpp"
 #include "search/prefill_pools.hpp"
 #include "search/space.hpp"
-#include "serving/pools.hpp"
+#include "serving/solve.hpp"
 
 namespace llmsim {
 

@@ -10,7 +10,7 @@
 #include "search/diagnosis.hpp"
 #include "search/question.hpp"
 #include "serving/explain.hpp"
-#include "serving/pools.hpp"
+#include "serving/point.hpp"
 
 namespace llmsim {
 namespace {
@@ -25,10 +25,10 @@ Point point_of(const Candidate& candidate, const Space& space) {
     deployment.prefill = {.layout = *candidate.prefill, .system = space.prefill_platform->system};
   const Platform& prefill = candidate.prefill ? *space.prefill_platform : *space.platform;
   const Pools pools = make_pools(*space.resolved, deployment);
-  return make_point(*space.resolved, pools,
-                    solve(pools, {candidate.concurrency, candidate.prefill_chunk},
-                          space.platform->device, prefill.device),
-                    *space.platform, prefill);
+  return make_point(
+      *space.resolved, pools,
+      solve(pools, ClosedLoop{candidate.concurrency}, {&space.platform->device, &prefill.device}),
+      *space.platform, prefill);
 }
 
 void add_system(Frontier& result, const Space& space) {

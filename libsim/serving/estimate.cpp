@@ -4,8 +4,7 @@
 #include "llmsim/serving.hpp"
 #include "serving/explain.hpp"
 #include "serving/layouts.hpp"
-#include "serving/open_loop.hpp"
-#include "serving/pools.hpp"
+#include "serving/point.hpp"
 #include "specs/checks.hpp"
 #include "specs/layout.hpp"
 
@@ -26,23 +25,6 @@ struct Solved {
   }
 };
 
-void drive_at_rate(Solved& solved, std::optional<int> chunk, double requests_per_s) {
-  const Device& device = solved.platform.device;
-  const Device& prefill = solved.prefill_platform.device;
-  if (const auto open = solve_open(solved.pools, chunk, requests_per_s, device, prefill)) {
-    solved.solution = *open;
-    return;
-  }
-  const double most =
-      solve(solved.pools, {max_users, chunk}, device, prefill).steady.requests_per_s;
-  solved.overload = {.system = solved.platform.system.name,
-                     .limit = "requests_per_s",
-                     .reason = fmt::format("the queue grows without bound at {:g} requests a "
-                                           "second, since the deployment serves at most {:.3g}",
-                                           requests_per_s, most),
-                     .fix = "add workers, or let `llmsim plan` size them"};
-}
-
 Solved solved_for(const Job& job, const Deployment& deployment) {
   Solved result{.resolved = resolve(job)};
   result.pools = make_pools(result.resolved, deployment);
@@ -51,10 +33,16 @@ Solved solved_for(const Job& job, const Deployment& deployment) {
       deployment.prefill && deployment.prefill->system
           ? make_platform(*deployment.prefill->system, job.engine, result.resolved.precision)
           : result.platform;
-  result.solution = solve(result.pools, {deployment.concurrency, deployment.prefill_chunk},
-                          result.platform.device, result.prefill_platform.device);
-  if (deployment.requests_per_s && result.solution.fits())
-    drive_at_rate(result, deployment.prefill_chunk, *deployment.requests_per_s);
+  const std::optional<double> rate = deployment.requests_per_s;
+  result.solution =
+      solve(result.pools, rate ? Load(OpenLoop{*rate}) : ClosedLoop{deployment.concurrency},
+            {&result.platform.device, &result.prefill_platform.device});
+  if (rate && result.solution.overloaded) {
+    result.overload = {.system = deployment.system.name,
+                       .limit = "requests_per_s",
+                       .reason = overload_reason(result.solution, *rate),
+                       .fix = "add workers, or let `llmsim plan` size them"};
+  }
   return result;
 }
 

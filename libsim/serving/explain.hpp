@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "llmsim/serving.hpp"
-#include "serving/pools.hpp"
 #include "serving/resolved_job.hpp"
+#include "serving/steady_state.hpp"
 
 namespace llmsim {
 

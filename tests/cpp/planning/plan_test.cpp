@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "search/packing.hpp"
-#include "serving/open_loop.hpp"
+#include "serving/solve.hpp"
 #include "serving_fixtures.hpp"
 #include "specs_scratch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "search/space.hpp"
 #include "serving/disaggregated.hpp"
-#include "serving/pools.hpp"
+#include "serving/solve.hpp"
 #include "serving_fixtures.hpp"
 #include "specs/layout.hpp"
 
@@ -85,11 +85,10 @@ class BruteForce {
     const Pools pools = make_pools(
         resolved_,
         {.system = platform_.system, .layout = layout, .prefill_chunk = chunk, .prefill = prefill});
-    const Solution one = solve(pools, {1, chunk}, platform_.device, platform_.device);
+    const Solution one = solve(pools, ClosedLoop{1}, {&platform_.device});
     if (!one.fits()) return;
     for (const int users : users_to_try(pools, one)) {
-      const SteadyState steady =
-          solve(pools, {users, chunk}, platform_.device, platform_.device).steady;
+      const SteadyState steady = solve(pools, ClosedLoop{users}, {&platform_.device}).steady;
       const int gpus = layout.gpus() + (prefill ? prefill->layout.gpus() : 0);
       const Landing landing{second / steady.tpot,
                             steady.requests_per_s * resolved_.demand.osl / gpus};
