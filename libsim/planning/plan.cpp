@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <tuple>
 
 #include "economics/ownership.hpp"
@@ -192,27 +193,27 @@ Outcome<Fleet> fleet_for_means(const FleetSearch& search, const Space& space, co
   if (!smallest) return unservable(space);
   if (smallest->servers > servers) return unaffordable(system, need, smallest->servers);
 
-  // Bisects the rate to three digits.
+  constexpr int steps = 1 << 16;  // Equal ratios, which give the rate to three digits.
+  const auto rate_at = [](int step) {
+    return least_rate * std::pow(greatest_rate / least_rate, 1.0 * step / steps);
+  };
   SizedFleet largest = *std::move(smallest);
-  double low = least_rate;
-  double high = greatest_rate;
   bool means_bind = false;
-  while (high > 1.001 * low) {
-    const double rate = std::sqrt(low * high);
-    std::optional<SizedFleet> fleet = search.smallest(rate);
+  const int beyond = *std::ranges::partition_point(std::views::iota(1, steps), [&](int step) {
+    std::optional<SizedFleet> fleet = search.smallest(rate_at(step));
     if (fleet && fleet->servers <= servers) {
-      low = rate;
       largest = *std::move(fleet);
-    } else {
-      high = rate;
-      means_bind = fleet.has_value();
+      return true;
     }
-  }
+    means_bind = fleet.has_value();
+    return false;
+  });
   if (!means_bind) {
     assumptions.push_back(fmt::format("The budget or cap may allow more of {}: a plan stops at {}.",
                                       system.name, search_bounds()));
   }
-  return priced_fleet(largest, search, {low / (1 + need.headroom)}, need.headroom, space);
+  return priced_fleet(largest, search, {rate_at(beyond - 1) / (1 + need.headroom)}, need.headroom,
+                      space);
 }
 
 Outcome<Fleet> fleet_of(const Job& job, const Space& space, const Need& need,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 namespace llmsim {
 
@@ -15,15 +16,8 @@ std::optional<int> least_passing(int from, int most, const auto& passes) {
     low = high + 1;
     high = std::min(most, high + step);
   }
-  while (low < high) {
-    const int middle = low + (high - low) / 2;
-    if (passes(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return high;
+  return *std::ranges::partition_point(std::views::iota(low, high),
+                                       [&](int count) { return !passes(count); });
 }
 
 }  // namespace llmsim

@@ -31,15 +31,13 @@ double most_requests_per_s(const Reader& reader, int workers, std::optional<Time
   const PrefillPath prefill_path{.rates = reader.rates,
                                  .workers = static_cast<double>(workers),
                                  .interval = reader.rates.interval / workers};
-  double high = second / prefill_path.interval;
-  if (!max_ttft) return high;
-  double low = 0;
-  constexpr int halvings = 8;
-  for (int i = 0; i < halvings; ++i) {
-    const double rate = (low + high) / 2;
-    (intake_time(prefill_path, rate) <= *max_ttft ? low : high) = rate;
-  }
-  return high;
+  const double most = second / prefill_path.interval;
+  if (!max_ttft) return most;
+  constexpr int steps = 256;
+  const auto in_time = [&](int i) {
+    return intake_time(prefill_path, most / steps * i) <= *max_ttft;
+  };
+  return most / steps * *std::ranges::partition_point(std::views::iota(1, steps), in_time);
 }
 
 /// The pools of one size, the most capable first.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
+#include <ranges>
 
 namespace llmsim {
 namespace {
@@ -11,15 +13,16 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The request rate at which `users` are all accounted for, by bisection: users rise with the rate.
 double balanced_rate(const PrefillPath& prefill_path, Time decode_time, double users) {
-  double low = 0;
-  double high = std::min(second / prefill_path.interval,
-                         users / (decode_time + intake_time(prefill_path, 0)).in(second));
-  constexpr int halvings = 44;
-  for (int i = 0; i < halvings; ++i) {
-    const double rate = (low + high) / 2;
-    (rate * (intake_time(prefill_path, rate) + decode_time).in(second) < users ? low : high) = rate;
-  }
-  return low;
+  constexpr std::int64_t steps = std::int64_t{1} << 44;
+  const double step = std::min(second / prefill_path.interval,
+                               users / (decode_time + intake_time(prefill_path, 0)).in(second)) /
+                      steps;
+  const auto too_slow = [&](std::int64_t i) {
+    const double rate = step * static_cast<double>(i);
+    return rate * (intake_time(prefill_path, rate) + decode_time).in(second) < users;
+  };
+  const auto grid = std::views::iota(std::int64_t{1}, steps);
+  return step * static_cast<double>(*std::ranges::partition_point(grid, too_slow) - 1);
 }
 
 }  // namespace
@@ -119,18 +122,12 @@ SteadyState disaggregated_loop(const PrefillPath& prefill_path, const Worker& de
                       .batch = static_cast<double>(batch),
                       .decode_time = decode_time(decoder, demand, batch, device)};
   };
-  int low = 1;
-  int high = static_cast<int>(std::min<double>(max_sequences, std::ceil(users / workers)));
-  while (low < high) {
-    const int batch = low + (high - low) / 2;
-    if (users_to_fill(prefill_path, pool_at(batch)) >= users) {
-      high = batch;
-    } else {
-      low = batch + 1;
-    }
-  }
-  SteadyState steady = settle_loop(prefill_path, pool_at(low), demand, users);
-  steady.decode_batch = decode_load(decoder.layout(), demand, low, device).batch;
+  const int most = static_cast<int>(std::min<double>(max_sequences, std::ceil(users / workers)));
+  const int batch = *std::ranges::partition_point(std::views::iota(1, most), [&](int size) {
+    return users_to_fill(prefill_path, pool_at(size)) < users;
+  });
+  SteadyState steady = settle_loop(prefill_path, pool_at(batch), demand, users);
+  steady.decode_batch = decode_load(decoder.layout(), demand, batch, device).batch;
   steady.prefill_batch = prefill_path.rates.full_batch;
   return steady;
 }
