@@ -13,11 +13,6 @@
 
 namespace llmsim {
 
-/// Users who each send their next request as soon as the last one ends.
-struct ClosedLoop {
-  int users = 1;
-};
-
 /// What a request must meet to count as goodput.
 struct RequestLimits {
   std::optional<Time> ttft;

@@ -38,6 +38,11 @@ struct Traffic {
   std::uint64_t seed = 0;
 };
 
+/// Users who each send their next request as soon as the last one ends.
+struct ClosedLoop {
+  int users = 1;
+};
+
 /// The same seed gives the same trace. Throws InputError.
 [[nodiscard]] Trace make_trace(const Workload& workload, const Traffic& traffic);
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "llmsim/replay.hpp"
+#include "llmsim/trace.hpp"
 #include "serving/pools.hpp"
 #include "serving/steady_state.hpp"
 
