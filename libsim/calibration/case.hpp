@@ -29,6 +29,7 @@ struct CaseContext {
   std::span<const double> constants;  ///< Of the case's own group; they replace the device's.
   Time age;                           ///< Of the engine's release.
   std::vector<std::string>* caveats = nullptr;  ///< Takes what had to be assumed, if set.
+  bool measured_run = false;                    ///< See `Case::measured_run`.
 };
 
 /// A row, read once and ready to be evaluated under any constants.
@@ -36,6 +37,8 @@ struct Case {
   Prediction labels;  ///< Without forecasts.
   std::vector<std::string> metrics;
   Figures measured = no_figures;
+  /// It is judged as a run that took place, and so came to an end even if it was overloaded.
+  bool measured_run = true;
 
   std::shared_ptr<const System> system;
   std::string engine;  ///< A key of `Casebook::engines`.
@@ -106,8 +109,11 @@ struct BoundCase {
 
   [[nodiscard]] Figures evaluate(std::span<const double> values,
                                  std::vector<std::string>* caveats = nullptr) const {
-    return source->evaluate(
-        {.device = device.get(), .constants = values, .age = age, .caveats = caveats});
+    return source->evaluate({.device = device.get(),
+                             .constants = values,
+                             .age = age,
+                             .caveats = caveats,
+                             .measured_run = source->measured_run});
   }
 };
 

@@ -122,7 +122,8 @@ std::vector<Prediction> predict_all(const CaseInputs& book, const Engines& engin
 
 std::vector<Prediction> predict(const CaseTable& table, const CaseOptions& options,
                                 const Progress& progress) {
-  const CaseInputs book = read_cases({&table, 1}, options, progress);
+  CaseInputs book = read_cases({&table, 1}, options, progress);
+  for (Case& row : book.cases) row.measured_run = false;
   return predict_all(book, book.engines);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/text.hpp"
 #include "calibration/case.hpp"
@@ -54,6 +55,34 @@ YamlNode as_keywords(const Field& row, const CaseInputs& book, const Case& into)
   return node;
 }
 
+/// The mean TTFT of an open load. Near and past capacity, a run ends before its queue has settled.
+Time open_ttft(const Run& run, double rate, const Solution& solution, const Device& device,
+               const CaseContext& case_context) {
+  if (solution.overloaded && !case_context.measured_run)
+    throw InputError("overloaded: " + overload_reason(solution, rate));
+  if (!run.requests && !case_context.measured_run) return solution.steady.ttft;
+
+  constexpr double usual_seconds = 600;  // The shortest run of MLPerf's server scenario.
+  const double requests = run.requests ? *run.requests : std::max(1.0, usual_seconds * rate);
+  const auto loop_of = [&](int users) {
+    return solve(run.pools, ClosedLoop{users}, {&device}).steady;
+  };
+  const double capacity = loop_of(max_users).requests_per_s;
+  // From an empty queue, request n finds n (1 - capacity / rate) ahead of it, and by chance at most
+  // sqrt(2 n / pi) more (a reflected random walk). These are their means over the run.
+  const double ahead = requests / 2 * std::max(0.0, 1 - capacity / rate) +
+                       2.0 / 3 * std::sqrt(2 * requests / std::numbers::pi);
+  const Time most =
+      loop_of(std::min(solution.users, solution.seats)).ttft + ahead / capacity * second;
+  if (!solution.overloaded && solution.steady.ttft <= most) return solution.steady.ttft;
+  if (case_context.caveats) {
+    case_context.caveats->push_back(fmt::format(
+        "{} the capacity of {:.3g} requests a second, so TTFT is that of a run of {:.0f} requests",
+        solution.overloaded ? "over" : "near", capacity, requests));
+  }
+  return most;
+}
+
 /// A benchmark starts all its users at once and ends with a few stragglers, and reports both.
 Figures as_reported(const Run& run, const Solution& solution, const Device& device,
                     const CaseContext& case_context) {
@@ -62,10 +91,7 @@ Figures as_reported(const Run& run, const Solution& solution, const Device& devi
   Time ttft = solution.steady.ttft;
   double rate = solution.steady.requests_per_s;
   if (const auto* open = std::get_if<OpenLoop>(&run.load)) {
-    if (solution.overloaded) {
-      if (!case_context.caveats) return no_figures;
-      throw InputError("overloaded: " + overload_reason(solution, open->requests_per_s));
-    }
+    ttft = open_ttft(run, open->requests_per_s, solution, device, case_context);
   } else if (!run.statistic.empty()) {
     const Time first_wave = burst_ttft(run.pools, solution, device);
     const bool counted = run.requests && run.statistic == "mean";
