@@ -13,11 +13,6 @@
 
 namespace llmsim {
 
-/// Users who each send their next request as soon as the last one ends.
-struct ClosedLoop {
-  int users = 1;
-};
-
 /// The spread of a time over requests.
 struct Percentiles {
   Time mean;
