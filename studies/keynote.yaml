@@ -1,5 +1,5 @@
 # The published figures are NVIDIA's (GTC 2024) and SemiAnalysis's ("Nvidia Blackwell Perf TCO
-# Analysis", 10 April 2024). docs/keynote.md lists the sources.
+# Analysis", 10 April 2024). docs/studies.md lists the sources.
 version: 1
 title: NVIDIA's 30x for GB200 over Hopper, taken apart
 projection:

@@ -1,4 +1,4 @@
-"""Writes the studies' tables and charts into the README and the manual: `./dev generate`.
+"""Writes the tables and charts of the README and the manual: `./dev generate`.
 
 A page marks each place with `<!-- generated: NAME -->`, and its end with `<!-- end -->`.
 """
@@ -16,7 +16,7 @@ from llmsim._views.side import assumptions_table
 from llmsim._workflows.study_searches import constant_sweeps
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ("README.md", "docs/keynote.md", "docs/blackwell-tco.md")
+PAGES = ("README.md", "docs/studies.md", "docs/costs.md")
 PLACE = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 CHARTS = ("distance", "frontiers", "tp", "assumptions", "map")
 
@@ -46,10 +46,26 @@ def constants_table(study: llmsim.Study) -> Table:
     return Table("", headers, "<" + ">" * (len(headers) - 1), rows)
 
 
+def owners_table() -> Table:
+    """What a GPU-hour costs each owner."""
+    owners = llmsim.owner_names()
+    rows = [
+        (system, *(f"{llmsim.tco(system, owner=owner).usd_per_gpu_hour:.2f}" for owner in owners))
+        for system in ("h100-sxm", "h200-sxm", "b200-sxm", "gb200-nvl72")
+    ]
+    return Table("", ("$/GPU-hour", *owners), "<" + ">" * len(owners), rows)
+
+
+def paragraphs(study: llmsim.Study) -> str:
+    """The study's notes."""
+    return "".join(f"{note}\n\n" for note in study.notes).replace("$", "\\$")
+
+
 def places(keynote: llmsim.Study, blackwell: llmsim.Study) -> dict[str, str]:
     """By name, the text of each place."""
     ladder, others = report.ladder_table(keynote), report.other_claims(keynote)
     assumed = [each for each in keynote.assumptions if not each.path.startswith("engine.")]
+    mlperf = llmsim.study("mlperf")
     return {
         "headline": markdown(
             Table("", ladder.headers[:-1], ladder.align[:-1], [row[:-1] for row in ladder.rows])
@@ -62,8 +78,11 @@ def places(keynote: llmsim.Study, blackwell: llmsim.Study) -> dict[str, str]:
         + "".join(f"- `{rows[0].id}`: {rows[0].cause}\n" for rows in others if rows[0].cause),
         "sides": markdown(report.sides_table(keynote)),
         "assumptions": markdown(assumptions_table(assumed)),
-        "blackwell": "".join(f"{note}\n\n" for note in blackwell.notes).replace("$", "\\$")
+        "blackwell": paragraphs(blackwell)
         + "\n".join(f"### {t.title}\n\n{markdown(t)}" for t in report.side_tables(blackwell)),
+        "mlperf": paragraphs(mlperf)
+        + markdown(report.claims_table("", [[row] for row in mlperf.rows], "")),
+        "owners": markdown(owners_table()),
     }
 
 

@@ -1,4 +1,26 @@
 # SGLang. Its fitted constants are the rows of _fitted.yaml that name it.
+#
+# `estimate --launch` has never been run against this engine. Below, R is tp x attention_dp, S the
+# sequences on one attention rank, C the prefill chunk and D the drafted tokens.
+#
+#   --tp-size, --dp-size    R, and attention_dp; without attention DP and on one node, dp
+#   --max-running-requests  S x attention_dp
+#   --chunked-prefill-size  (C + S) x attention_dp, a rank's part rounded up to pages of 64 tokens
+#   --mem-fraction-static   the weights and the KV pool, over the capacity
+#
+# In a pipeline or with speculation, prompts and decoding do not share a step, so S is left out of the
+# chunk. A rank's chunk above 16,384 is also given as --max-prefill-tokens. Above 128 decode tokens a
+# GPU, DeepEP needs SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK, and above 1,024 its normal mode.
+# Only NVFP4 on NVIDIA needs --quantization.
+#
+# The flags were read from these files, the long ones in part, at commits that are not of one release.
+# github.com/sgl-project/sglang: python/sglang/srt/server_args.py (001067f); in
+# docs/advanced_features/, server_arguments.md (004813e), expert_parallelism.md (020017c),
+# hyperparameter_tuning.md (083b044), speculative_decoding.md (067ad4d) and quantization.md (0f4513c).
+#
+# These rest on excerpts in public copies, whose release is not known: uneven stages, how limits are
+# divided among ranks, the prefill delayer, and the rules on pages, pipelines, mixed chunks, overlap
+# and DeepEP's tokens. The lack of TPUs is inferred from their absence in the pages above.
 version: 1
 extends: _fitted
 purpose: serving

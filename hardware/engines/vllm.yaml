@@ -1,4 +1,22 @@
 # vLLM. Its fitted constants are the rows of _fitted.yaml that name it.
+#
+# `estimate --launch` has never been run against this engine. Below, R is tp x attention_dp, S the
+# sequences on one attention rank, C the prefill chunk and D the drafted tokens.
+#
+#   --max-num-seqs            S
+#   --max-num-batched-tokens  C + S (1 + D)
+#   --gpu-memory-utilization  all but the unused memory, over the capacity
+#   --data-parallel-size      attention_dp; for a dense model on one node, dp
+#
+# The flags were read from these files, the long ones in part, at commits that are not of one release.
+# github.com/vllm-project/vllm: vllm/engine/arg_utils.py (0009a88); vllm/config/cache.py (00024d3,
+# v0.20.0); in docs/, serving/expert_parallel_deployment.md (006eabe),
+# serving/data_parallel_deployment.md (01e4fce), serving/parallelism_scaling.md (05ab789),
+# design/dbo.md (0135b5b), features/speculative_decoding/README.md (00a5125) and
+# features/quantization/README.md (06c7dad).
+#
+# These rest on excerpts in public copies, whose release is not known: VLLM_PP_LAYER_PARTITION, for
+# uneven stages.
 version: 1
 extends: _fitted
 purpose: serving

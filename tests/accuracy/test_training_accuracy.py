@@ -91,7 +91,9 @@ def test_the_shipped_fit_has_every_row_but_those_of_the_study():
 
 
 def test_the_study_gives_the_documented_figures():
-    _, *rows = table_rows("training.md", "The MLPerf study")
-    on_the_page = {name.strip("`"): float(cell.replace(",", "")) for name, _, cell in rows}
+    _, *rows = table_rows("studies.md", "The MLPerf study")
+    on_the_page = {
+        name: float(re.sub(r"[^\d.]", "", cell)) for name, _, _, cell, _ in rows if name != "---"
+    }
     fresh = {row.id: row.simulated for row in llmsim.study("mlperf").rows}
     assert fresh == pytest.approx(on_the_page, rel=0.01)

@@ -1,6 +1,7 @@
 """`predict`: one row out for each row in."""
 
 import csv
+import inspect
 import io
 import os
 import pickle
@@ -72,16 +73,21 @@ def test_json_and_table_hold_every_row(cli, cases):
 
 
 def test_each_table_in_the_docs_is_answered(cases):
-    tables = re.findall(r"```csv\n(.*?)```", (ROOT / "docs/tables.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/calibration.md").read_text()
+    tables = re.findall(r"```csv\n(.*?)```", page, re.DOTALL)
     rows = [row for table in tables for row in llmsim.predict(cases(table)).predictions]
     kinds = {row.table for row in rows}
     assert kinds == {"serving", "training", "gemm", "attention", "moe", "collective", "copy"}
     assert all(0 < each.low < each.predicted < each.high for row in rows for each in row.forecasts)
 
 
-def test_the_docs_name_every_column():
-    text = (ROOT / "docs/tables.md").read_text()
-    assert [column for column in KNOWN_COLUMNS if f"`{column}`" not in text] == []
+def test_the_docs_name_every_column_that_is_not_a_flag():
+    text = (ROOT / "docs/calibration.md").read_text()
+    named = {*re.findall(r"`(\w+)`", text)}
+    named |= {name for header in re.findall(r"```csv\n(.*)", text) for name in header.split(",")}
+    for command in (llmsim.estimate, llmsim.train):
+        named |= {*inspect.signature(command).parameters}
+    assert [column for column in KNOWN_COLUMNS if column not in named] == []
 
 
 def test_flags_fill_only_cells_that_are_empty_or_absent(cases):

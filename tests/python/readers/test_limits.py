@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md on a file or a search ends in a refusal that names it."""
+"""Each limit of docs/files.md on a file or a search ends in a refusal that names it."""
 
 import pytest
 
