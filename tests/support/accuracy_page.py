@@ -1,13 +1,16 @@
 """The tables of docs/accuracy.md, and the measurements behind them."""
 
+import os
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 MEASUREMENTS = ROOT.parent / "shared/measurements"
+# In CI the tests always run, so that a missing table fails them.
 needs_measurements = pytest.mark.skipif(
-    not MEASUREMENTS.is_dir(), reason="needs the measured tables in ../shared/measurements"
+    not MEASUREMENTS.is_dir() and "CI" not in os.environ,
+    reason="needs the measured tables in ../shared/measurements",
 )
 
 
