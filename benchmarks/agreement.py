@@ -1,6 +1,6 @@
 """Sets replays of steady closed loops beside the closed form, and lists those that differ.
 
-Run it with `./dev bench agreement`. docs/replay.md has the result.
+Run it with `./dev bench agreement`. docs/accuracy.md has the result.
 """
 
 from itertools import product

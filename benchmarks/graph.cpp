@@ -1,5 +1,5 @@
 // Times `step_time` on a cost graph against a bare loop over the same operator formulas.
-// Run it with `./dev bench graph`. docs/speed.md gives the method.
+// Run it with `./dev bench graph`. docs/accuracy.md gives the method.
 
 #include <fmt/format.h>
 

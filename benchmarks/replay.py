@@ -1,6 +1,6 @@
 """Times `llmsim replay` on traces of two sizes, to show how its cost grows, as Markdown tables.
 
-Run it with `./dev bench replay`. docs/replay.md gives the method.
+Run it with `./dev bench replay`. docs/accuracy.md gives the method.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Times llmsim's serving and training searches beside aiconfigurator, as Markdown tables.
 
-Run it with `./dev bench`. docs/speed.md gives the method.
+Run it with `./dev bench`. docs/accuracy.md gives the method.
 """
 
 import argparse

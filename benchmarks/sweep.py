@@ -1,6 +1,6 @@
 """Times `llmsim sweep` on a grid and on one ten times as large, as Markdown tables.
 
-Run it with `./dev bench sweep`. docs/speed.md gives the method.
+Run it with `./dev bench sweep`. docs/accuracy.md gives the method.
 """
 
 import argparse

@@ -69,7 +69,7 @@ struct Script {
   [[nodiscard]] std::string text() const;
 };
 
-// docs/launch.md has the source of each flag and each obstacle.
+// Each engine's file in hardware/engines/ has the sources of its flags and obstacles.
 [[nodiscard]] Script vllm_script(const Server& server);
 [[nodiscard]] Script sglang_script(const Server& server);
 [[nodiscard]] Script trtllm_script(const Server& server);

@@ -237,6 +237,6 @@ def _unused(table: CaseTable, kind: _Kind) -> list[str]:
     if decisive:
         raise InputError(
             f"{table.name}: cannot use {', '.join(decisive)}, which would change the answer; use a "
-            "column of docs/tables.md or --set, or start the name with note_ to pass over it"
+            "column of docs/calibration.md or --set, or start the name with note_ to pass over it"
         )
     return notes + [f"{table.name}: columns that are not used: {', '.join(unused)}"] * bool(unused)
