@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from html import escape
 from typing import TypeAlias
 
 
@@ -54,36 +53,6 @@ Block: TypeAlias = str | Table | Bullets | Verbatim | Scatter
 
 def to_html(blocks: Iterable[Block], chart_svg: str) -> str:
     """The report for a notebook, with `chart_svg` in the place of the terminal's chart."""
-    parts = []
-    for block in blocks:
-        match block:
-            case str():
-                parts.append(f"<p>{escape(block)}</p>")
-            case Table():
-                parts.append(_html_table(block))
-            case Bullets():
-                items = "".join(f"<li>{escape(item)}</li>" for item in block.items)
-                parts.append(f"<details><summary>{escape(block.title)}</summary>")
-                parts.append(f"<ul>{items}</ul></details>")
-            case Verbatim():
-                parts.append(f"<h4>{escape(block.title)}</h4><pre>{escape(block.text)}</pre>")
-            case Scatter():
-                parts.append(chart_svg)
-    # These classes keep Jupyter from reading two dollar signs as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+    from llmsim._views.markup import render
 
-
-def _html_table(table: Table) -> str:
-    def row(tag: str, cells: Sequence[str]) -> str:
-        sides = ("right" if side == ">" else "left" for side in table.align)
-        html = (
-            f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>'
-            for cell, side in zip(cells, sides, strict=True)
-        )
-        return f"<tr>{''.join(html)}</tr>"
-
-    body = "".join(row("td", cells) for cells in table.rows)
-    return (
-        f"<h4>{escape(table.title)}</h4><table><thead>{row('th', table.headers)}</thead>"
-        f"<tbody>{body}</tbody></table><p>{escape(table.note)}</p>"
-    )
+    return render("blocks.html", blocks=blocks, chart_svg=chart_svg)

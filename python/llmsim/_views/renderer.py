@@ -47,11 +47,6 @@ def runtime_script() -> str:
     return convert("javascript_bundle").decode()
 
 
-def script_json(value: Any) -> str:
-    """Without a `<`, no name from a user's file can close the script that holds it."""
-    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-
-
 def _cause(done: "subprocess.CompletedProcess[bytes]") -> str:
     if done.returncode > 0:
         lines = done.stderr.decode(errors="replace").splitlines()

@@ -137,7 +137,7 @@ def render_svg(chart: "altair.TopLevelMixin") -> str:
 def _rendered(chart: "altair.TopLevelMixin", suffix: str) -> bytes:
     import altair as alt
 
-    from llmsim._views.renderer import convert, runtime_script, script_json
+    from llmsim._views.renderer import convert, runtime_script
 
     with alt.data_transformers.enable("default", max_rows=None):  # The data goes in the file.
         spec = chart.to_dict()
@@ -145,10 +145,7 @@ def _rendered(chart: "altair.TopLevelMixin", suffix: str) -> bytes:
         return convert("vegalite_to_svg", vl_spec=spec)
     if suffix == ".png":
         return convert("vegalite_to_png", vl_spec=spec, scale=2)
+    from llmsim._views.markup import render
+
     options = {"actions": {"export": True, "editor": False, "source": False}}
-    return f"""<!DOCTYPE html>
-<html><head><meta charset="utf-8"><script>{runtime_script()}</script></head>
-<body><div id="vis"></div>
-<script>vegaEmbed("#vis", {script_json(spec)}, {script_json(options)});</script>
-</body></html>
-""".encode()
+    return render("chart.html", runtime=runtime_script(), spec=spec, options=options).encode()
