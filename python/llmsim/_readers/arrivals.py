@@ -2,25 +2,16 @@
 
 import re
 from array import array
-from contextlib import suppress
-from datetime import datetime
 
 from llmsim._base.errors import InputError
 from llmsim._readers.clock import clock_seconds, over_midnight
-from llmsim._readers.tables import Numbers
+from llmsim._readers.dates import Dates
+from llmsim._readers.numbers import Numbers
 from llmsim._readers.time_units import SECONDS, UNITS, Unit
 
-_EPOCH = datetime(1970, 1, 1)
 _MOST_SECONDS = 1e11
 
 _WITH_UNIT = re.compile(r"(.*\d)\s*([^\W\d_]+)")
-_MOMENT = re.compile(
-    r"(.+?)(?:,?\s+|T)(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([AP])M)?"
-    r"\s*(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?",
-    re.IGNORECASE,
-)
-_CLEAR_DAYS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
-_DAY_ORDERS = (("%m %d %Y", "%m %d %y"), ("%d %m %Y", "%d %m %y"))
 
 
 class Arrivals:
@@ -39,10 +30,7 @@ class Arrivals:
         self._gaps = gaps
         self._sum = 0.0
         self._has_bare = False
-        # Whether 01/02 is in January shows only at the end, so such days are added to their rows
-        # then. Each has its place and its first line here.
-        self._days = {"": (0, 0)}
-        self._day_of_row = array("i")
+        self._dates = Dates(name)
 
     def add(self, cell: str, line: int) -> None:
         """Raises ValueError with what is wrong with the cell."""
@@ -50,7 +38,7 @@ class Arrivals:
             clock = "times of day" if clock_seconds(cell) is not None else "dates"
             self.kind = clock if ":" in cell else "numbers"
         if self.kind == "dates":
-            self.values.append(self._moment(cell, line))
+            self._dates.add(cell, line)
         else:
             self.values.append(self._elapsed(cell))
 
@@ -62,9 +50,7 @@ class Arrivals:
     def seconds(self, unit: Unit = SECONDS) -> "array[float]":
         """The time of each cell, from any origin. `unit` is that of bare numbers."""
         if self.kind == "dates":
-            starts = self._day_starts()
-            pairs = zip(self.values, self._day_of_row, strict=True)
-            return array("d", (value + starts[day] for value, day in pairs))
+            return self._dates.seconds()
         if self.kind == "times of day":
             if (times := self.values if self._gaps else over_midnight(self.values)) is None:
                 raise InputError(
@@ -111,50 +97,3 @@ class Arrivals:
         if self.has_units and self._has_bare and not self._unit:
             raise ValueError("mixes times with and without a unit; give --time-unit")
         return value
-
-    def _moment(self, cell: str, line: int) -> float:
-        try:
-            moment = datetime.fromisoformat(cell)
-        except ValueError:
-            return self._spelled_moment(cell, line)
-        self._day_of_row.append(0)
-        return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
-
-    def _spelled_moment(self, cell: str, line: int) -> float:
-        parts = _MOMENT.fullmatch(cell)
-        if not parts or int(parts[2]) > 23 or not (parts[1] in self._days or _is_day(parts[1])):
-            raise ValueError("is not a date with a time, such as 2024-05-31 14:05:09.25")
-        day, hour, minute, second, half, sign, zone_hours, zone_minutes = parts.groups("")
-        self._day_of_row.append(self._days.setdefault(day, (len(self._days), line))[0])
-        hours = int(hour) % 12 + 12 * (half in "Pp") if half else int(hour)
-        ahead = (-1 if sign == "-" else 1) * (60 * int(zone_hours or 0) + int(zone_minutes or 0))
-        return 60 * (60 * hours + int(minute) - ahead) + float(second.replace(",", ".") or 0)
-
-    def _day_starts(self) -> list[float]:
-        """By place. The order of day and month need be known only if it changes the gaps."""
-        days = list(self._days)[1:]
-        readings = []
-        for order in _DAY_ORDERS:
-            starts = [start for day in days if (start := _start_of(day, order)) is not None]
-            if len(starts) == len(days):
-                readings.append(starts)
-        origin = 0 in self._day_of_row  # Some rows have their whole date already.
-        gaps = {tuple(s - (0 if origin else starts[0]) for s in starts) for starts in readings}
-        if len(gaps) != 1:
-            raise InputError(
-                f"{self._name}:{self._days[days[-1]][1]}: the dates, such as {days[-1]!r}, do not "
-                "show whether the day or the month comes first; write them as 2024-05-31"
-            )
-        return [0, *readings[0]]
-
-
-def _is_day(day: str) -> bool:
-    return any(_start_of(day, order) is not None for order in _DAY_ORDERS)
-
-
-def _start_of(day: str, order: tuple[str, ...]) -> float | None:
-    words = " ".join(re.findall(r"\w+", day))
-    for form in (*_CLEAR_DAYS, *order):
-        with suppress(ValueError):
-            return (datetime.strptime(words, form) - _EPOCH).total_seconds()
-    return None

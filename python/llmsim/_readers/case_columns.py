@@ -1,19 +1,20 @@
 """The columns of tables of cases: their other names, and those that are not read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from llmsim._base.errors import InputError
-from llmsim._readers.tables import CaseTable
+from llmsim._readers.rows import Row
+from llmsim._readers.tables import TableStream
 
 
 class _Kind(NamedTuple):
     """A kind of table."""
 
     marks: tuple[str, ...]
-    columns: tuple[str, ...]
+    columns: str
     """Those that the core reads."""
     synonyms: Mapping[str, str]
     """By column, its other names. One with a `?` may mean something else beside that column."""
@@ -23,7 +24,7 @@ def _degree(short: str, word: str) -> str:
     return f"{short}_size {short}_degree {word}_parallel {word}_parallel_size {word}_parallelism"
 
 
-_COMMON = ("case_id", "system", "engine", "engine_version", "date")
+_COMMON = "case_id system engine engine_version date"
 _LAYOUT = ("tp", "pp", "ep", "attention_dp", "workers", "dp", "redundant_experts", "overlap")
 _SHARED_SYNONYMS = {
     "model": "model_name? model_id?",
@@ -35,14 +36,11 @@ _SHARED_SYNONYMS = {
 }
 _SERVING = _Kind(
     ("isl", "osl"),
-    (
-        *("model", "isl", "osl", "weights", "dense_weights", "expert_weights", "kv_cache", "math"),
-        *("prefix_hit_rate", "mode", "gpus", "draft_tokens", "acceptance_rate", "accepted_tokens"),
-        *("draft_model", "prefill_chunk", "load", "concurrency", "requests", "requests_per_s"),
-        *("latency_stat", *_LAYOUT, *(f"prefill_{column}" for column in _LAYOUT)),
-        *("measured_ttft_ms", "measured_tpot_ms", "measured_output_tok_s_per_gpu"),
-        "measured_output_tok_s",
-    ),
+    f"""{_COMMON} model isl osl weights dense_weights expert_weights kv_cache math prefix_hit_rate
+    mode gpus draft_tokens acceptance_rate accepted_tokens draft_model prefill_chunk load
+    concurrency requests requests_per_s latency_stat {" ".join(_LAYOUT)}
+    prefill_{" prefill_".join(_LAYOUT)} measured_ttft_ms measured_tpot_ms
+    measured_output_tok_s_per_gpu measured_output_tok_s""",
     _SHARED_SYNONYMS
     | {
         "isl": "input_len? input_length? input_tokens? prompt_tokens? prompt_len?",
@@ -61,13 +59,10 @@ _SERVING = _Kind(
 )
 _TRAINING = _Kind(
     ("seq_len", "global_batch"),
-    (
-        *("model", "gpus", "seq_len", "global_batch", "task", "precision", "framework", "tp", "cp"),
-        *("pp", "dp", "ep", "virtual_stages", "sharding", "recompute", "micro_batch", "flags"),
-        *("layers", "hidden", "heads", "kv_heads", "head_dim", "ffn", "gated", "vocab", "routing"),
-        *("tied_embeddings", "lora_rank", "fp8_attention", "flash_attention", "sequence_parallel"),
-        *("mtp", "measured_step_s", "measured_tok_s_per_gpu", "measured_peak_memory_gib"),
-    ),
+    f"""{_COMMON} model gpus seq_len global_batch task precision framework tp cp pp dp ep
+    virtual_stages sharding recompute micro_batch flags layers hidden heads kv_heads head_dim ffn
+    gated vocab routing tied_embeddings lora_rank fp8_attention flash_attention sequence_parallel
+    mtp measured_step_s measured_tok_s_per_gpu measured_peak_memory_gib""",
     _SHARED_SYNONYMS
     | {
         "seq_len": "seq_length sequence_length",
@@ -82,27 +77,13 @@ _TRAINING = _Kind(
 )
 _KERNEL = _Kind(
     (),
-    (
-        *(
-            "m",
-            "n",
-            "k",
-            "dtype",
-            "quantises_input",
-            "phase",
-            "kind",
-            "kv_cache",
-            "batch",
-            "kv_len",
-        ),
-        *("query_len", "heads", "kv_heads", "head_dim", "window", "tokens", "hidden", "expert_ffn"),
-        *("experts", "top_k", "ep", "expert_tp", "routing", "op", "gpus", "bytes", "library"),
-        *("nvlink_domains", "network", "nic_gbps", "measured_us"),
-    ),
+    f"""{_COMMON} m n k dtype quantises_input phase kind kv_cache batch kv_len query_len heads
+    kv_heads head_dim window tokens hidden expert_ffn experts top_k ep expert_tp routing op gpus
+    bytes library nvlink_domains network nic_gbps measured_us""",
     {"system": _SHARED_SYNONYMS["system"], "batch": "batch_size", "kv_cache": "kv_cache_dtype"},
 )
 _KINDS = (_SERVING, _TRAINING, _KERNEL)
-KNOWN_COLUMNS = tuple(dict.fromkeys((*_COMMON, *(c for kind in _KINDS for c in kind.columns))))
+KNOWN_COLUMNS = tuple(dict.fromkeys(c for kind in _KINDS for c in kind.columns.split()))
 HEADER_WORDS = frozenset(
     name.rstrip("?")
     for kind in _KINDS
@@ -132,11 +113,12 @@ _GPU_COUNTS = ("num_gpus", "n_gpus", "gpu_count")
 _MISSPELT = 0.8  # The least likeness, by difflib's ratio, at which a column looks like a slip.
 
 
-def with_known_columns(table: CaseTable) -> CaseTable:
+def with_known_columns(table: TableStream) -> TableStream:
     """The table under the core's names, with a note of each column that might matter and is unused.
 
     Raises:
-        InputError: Two columns disagree, or one that decides the answer cannot be read.
+        InputError: A column that decides the answer cannot be read; or, as their row is read, two
+            columns disagree.
     """
     kind = next(kind for kind in _KINDS if all(_names(table, kind, mark) for mark in kind.marks))
     if kind is _KERNEL and {"m", "phase", "experts", "op"}.isdisjoint(table.columns):
@@ -150,7 +132,7 @@ def with_known_columns(table: CaseTable) -> CaseTable:
     return replace(table, notes=(*table.notes, *_unused(table, kind)))
 
 
-def _names(table: CaseTable, kind: _Kind, column: str) -> list[str]:
+def _names(table: TableStream, kind: _Kind, column: str) -> list[str]:
     """The table's columns that stand for `column`."""
     names = [column] if column in table.columns else []
     for word in kind.synonyms[column].split():
@@ -159,57 +141,57 @@ def _names(table: CaseTable, kind: _Kind, column: str) -> list[str]:
     return names
 
 
-def _cells(table: CaseTable, column: str) -> list[str]:
-    at = table.columns.index(column) if column in table.columns else None
-    return ["" if at is None else "".join(cells[at : at + 1]) for _, cells in table.rows]
-
-
 def _merged(
-    table: CaseTable, other: str, column: str, values: list[str] | None = None
-) -> CaseTable:
-    """The table in which `other`, or these values for it, has become `column`."""
-    values = _cells(table, other) if values is None else values
-    if column in ("weights", "kv_cache", "precision"):
-        values = [_FORMATS.get(value.lower(), value) for value in values]
+    table: TableStream, other: str, column: str, derive: Callable[[Row], str] | None = None
+) -> TableStream:
+    """The table in which `other`, or what is derived for it from each row, has become `column`."""
     at = table.columns.index(other)
-    rows = []
-    for (line, cells), value, own in zip(table.rows, values, _cells(table, column), strict=True):
-        if value and own and value.lower() != own.lower():
-            raise InputError(
-                f"{table.name}:{line}: {other} gives {value[:40]!r}, but {column} is {own[:40]!r}; "
-                "keep one of the columns"
-            )
-        rows.append(
-            (line, (*cells[:at], *[""] * (at - len(cells)), own or value, *cells[at + 1 :]))
-        )
+    formats = _FORMATS if column in ("weights", "kv_cache", "precision") else {}
+
+    def rows() -> Iterator[Row]:
+        for line, cells in table.rows:
+            value = derive((line, cells)) if derive else _cell(table, cells, other)
+            value, own = formats.get(value.lower(), value), _cell(table, cells, column)
+            if value and own and value.lower() != own.lower():
+                raise InputError(
+                    f"{table.name}:{line}: {other} gives {value[:40]!r}, but {column} is "
+                    f"{own[:40]!r}; keep one of the columns"
+                )
+            yield line, (*cells[:at], *[""] * (at - len(cells)), own or value, *cells[at + 1 :])
+
     names = {column: "", other: column}
     columns = tuple(names.get(name, name) for name in table.columns)
-    return replace(table, columns=columns, rows=tuple(rows))
+    both = {*table.values.get(column, ()), *table.values.get(other, ())}
+    return replace(table, columns=columns, rows=rows(), values={**table.values, column: both})
 
 
-def _with_hit_rate(table: CaseTable) -> CaseTable:
-    if "cached_tokens" not in table.columns:
-        return table
-    shares = []
-    cells = zip(table.rows, _cells(table, "cached_tokens"), _cells(table, "isl"), strict=True)
-    for (line, _), cached, isl in cells:
+def _cell(table: TableStream, cells: tuple[str, ...], column: str) -> str:
+    at = table.columns.index(column) if column in table.columns else len(cells)
+    return cells[at] if at < len(cells) else ""
+
+
+def _with_hit_rate(table: TableStream) -> TableStream:
+    def share(row: Row) -> str:
+        cached, isl = (_cell(table, row[1], column) for column in ("cached_tokens", "isl"))
         try:
-            shares.append(cached and repr(_count(cached) / _count(isl)))
+            return cached and repr(_count(cached) / _count(isl))
         except (ValueError, ZeroDivisionError):
             raise InputError(
-                f"{table.name}:{line}: cached_tokens: must be a count of tokens, as must isl"
+                f"{table.name}:{row[0]}: cached_tokens: must be a count of tokens, as must isl"
             ) from None
-    return _merged(table, "cached_tokens", "prefix_hit_rate", shares)
+
+    given = "cached_tokens" in table.columns
+    return _merged(table, "cached_tokens", "prefix_hit_rate", share) if given else table
 
 
 def _count(cell: str) -> float:
     return 1024 * float(cell[:-1]) if cell.endswith(("k", "K")) else float(cell)
 
 
-def _with_gpus(table: CaseTable) -> CaseTable:
+def _with_gpus(table: TableStream) -> TableStream:
     """A count of GPUs is no layout, so beside none it cannot stand for `gpus`."""
     for other in filter(table.columns.__contains__, _GPU_COUNTS):
-        if not {*_LAYOUT[:5]} & {*table.columns} and {*_cells(table, other)} - {"", "1"}:
+        if not {*_LAYOUT[:5]} & {*table.columns} and {*table.values.get(other, ())} - {"", "1"}:
             raise InputError(
                 f"{table.name}: {other} does not say how the GPUs are used; add tp or workers"
             )
@@ -217,15 +199,15 @@ def _with_gpus(table: CaseTable) -> CaseTable:
     return table
 
 
-def _unused(table: CaseTable, kind: _Kind) -> list[str]:
+def _unused(table: TableStream, kind: _Kind) -> list[str]:
     from difflib import get_close_matches
 
-    known = (*_COMMON, *kind.columns)
+    known = kind.columns.split()
     absent = [column for column in known if column not in table.columns]
     doubtful = {w[:-1] for words in kind.synonyms.values() for w in words.split() if w[-1] == "?"}
     notes, unused, decisive = [], [], []
     for column in (column for column in table.columns if column and column not in known):
-        values = {cell.lower() for cell in _cells(table, column)}
+        values = {cell.lower() for cell in table.values.get(column, ())}
         free = _FREE_TEXT.fullmatch(column)
         slip = get_close_matches(column, absent, n=1, cutoff=_MISSPELT)
         if _DECISIVE.search(column) and not free and column not in doubtful and values - _IDLE:

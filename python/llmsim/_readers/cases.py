@@ -3,7 +3,8 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
@@ -12,7 +13,8 @@ from llmsim import _core
 from llmsim._base.errors import InputError
 from llmsim._base.keywords import PathLike
 from llmsim._readers.case_columns import HEADER_WORDS, with_known_columns
-from llmsim._readers.tables import CaseTable, frame_table, parse_table, read_text
+from llmsim._readers.tables import CaseTable, TableStream, frame_table, stream_table, streamed
+from llmsim._readers.text import open_seekable
 
 if TYPE_CHECKING:
     import pandas
@@ -31,10 +33,34 @@ def as_list(sources: "Cases | Iterable[Cases]") -> "list[Cases]":
 
 def read_cases(sources: "Iterable[Cases]", flags: Mapping[str, object]) -> list[CaseTable]:
     """The tables in the sources, with a warning to the command's caller for each note."""
-    tables = [_settled(table, flags) for source in sources for table in _tables_in(source)]
-    for note in dict.fromkeys(note for table in tables for note in table.notes):
-        warnings.warn(note, stacklevel=3)
+    tables = []
+    for source in sources:
+        with _opened(source) as streams:
+            tables += [_settled(stream, flags).take() for stream in streams]
+    _warn(tables)
     return tables
+
+
+def case_batches(
+    source: "Cases", flags: Mapping[str, object], rows: int = 2000
+) -> Iterator[CaseTable]:
+    """The tables of `read_cases`, in parts of at most `rows` rows. A CSV file is never held whole.
+
+    A table's first part has its notes, and is empty if the table is. Two cells of a row that
+    disagree are refused when their part is read, and all else before the first.
+    """
+    with _opened(source) as streams:
+        streams = [_settled(stream, flags) for stream in streams]
+        _warn(streams)
+        for stream in streams:
+            yield stream.take(rows)
+            while (batch := replace(stream.take(rows), notes=())).rows:
+                yield batch
+
+
+def _warn(tables: Iterable[CaseTable | TableStream]) -> None:
+    for note in dict.fromkeys(note for table in tables for note in table.notes):
+        warnings.warn(note, stacklevel=4)
 
 
 def _is_frame(source: object) -> bool:
@@ -42,23 +68,25 @@ def _is_frame(source: object) -> bool:
     return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
 
 
-def _tables_in(source: "Cases") -> list[CaseTable]:
-    if not isinstance(source, str | os.PathLike):
-        if not _is_frame(source):
-            raise InputError(
-                f"a table is a path or a pandas DataFrame, not {type(source).__name__}"
-            )
-        return [with_known_columns(frame_table("data frame", source))]
-    from llmsim._readers.results import read_results
+@contextmanager
+def _opened(source: "Cases") -> Iterator[list[TableStream]]:
+    if isinstance(source, str | os.PathLike):
+        from llmsim._readers.results import may_be_results, read_results
 
-    path = Path(source)
-    text = read_text(path)
-    if (results := read_results(path, text)) is not None:
-        return results
-    return [with_known_columns(parse_table(str(path), text, HEADER_WORDS))]
+        with open_seekable(path := Path(source)) as text:
+            whole = may_be_results(text)
+            text.seek(0)
+            if whole and (results := read_results(path, text.read())) is not None:
+                yield list(map(streamed, results))
+            else:
+                yield [with_known_columns(stream_table(str(path), text, HEADER_WORDS))]
+    elif _is_frame(source):
+        yield [with_known_columns(streamed(frame_table("data frame", source)))]
+    else:
+        raise InputError(f"a table is a path or a pandas DataFrame, not {type(source).__name__}")
 
 
-def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
+def _settled(table: TableStream, flags: Mapping[str, object]) -> TableStream:
     """The table with its hints filled in, once it is known to name a system and a model."""
     serving = "tpot_ms" in _core.metrics_of(table.name, table.columns)
     for column, hint in table.hints.items():
@@ -78,18 +106,17 @@ def _settled(table: CaseTable, flags: Mapping[str, object]) -> CaseTable:
     return table
 
 
-def _filled(table: CaseTable, column: str, value: str) -> CaseTable:
+def _filled(table: TableStream, column: str, value: str) -> TableStream:
     columns = table.columns if column in table.columns else (*table.columns, column)
 
     def fill(cells: tuple[str, ...]) -> tuple[str, ...]:
         row = dict(zip(table.columns, cells, strict=False))
         return tuple(row.get(key) or (value if key == column else "") for key in columns)
 
-    return replace(table, columns=columns, rows=tuple((n, fill(cells)) for n, cells in table.rows))
+    rows = ((line, fill(cells)) for line, cells in table.rows)
+    return replace(table, columns=columns, rows=rows, values={**table.values, column: {value}})
 
 
-def _has_values(table: CaseTable, column: str) -> bool:
-    if column not in table.columns:
-        return False
-    index = table.columns.index(column)
-    return not table.rows or any(any(cells[index : index + 1]) for _, cells in table.rows)
+def _has_values(table: TableStream, column: str) -> bool:
+    has_rows = any(table.values.values())
+    return column in table.columns and (not has_rows or any(table.values.get(column, ())))

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from llmsim._base.errors import InputError
 from llmsim._base.files import check_spared
+from llmsim._readers.results.names import other_card, system_of
 from llmsim._readers.tables import parse_table
 
 _PROGRAM = "llmsim-microbench"
@@ -25,21 +25,10 @@ _USUAL_NVCC = "/usr/local/cuda/bin/nvcc"
 # The driver's control device, on Linux and under WSL.
 _DRIVER_NODES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))
 
-# A word of the driver's name for a GPU, its memory in GiB, and the system built from it.
-_PARTS = (
-    ("A100", 40, "a100-sxm-40gb"),
-    ("A100", 80, "a100-sxm"),
-    ("H100", 80, "h100-sxm"),
-    ("H200", 140, "h200-sxm"),
-    ("B200", 179, "b200-sxm"),
-    ("B300", 269, "b300-sxm"),
-    ("GB200", 185, "gb200-nvl72"),
-    ("GB300", 278, "gb300-nvl72"),
-)
+_MEMORY_GIB = {"a100-sxm-40gb": 40, "a100-sxm": 80, "h100-sxm": 80, "h200-sxm": 140}
+_MEMORY_GIB |= {"b200-sxm": 179, "b300-sxm": 269, "gb200-nvl72": 185, "gb300-nvl72": 278}
 # The driver keeps some memory for itself, and how much depends on its version.
 _MEMORY_TOLERANCE = 0.08
-# These share a name with a catalogue part, but not its clocks, memory or links.
-_VARIANTS = {"PCIE": "a PCIe card", "NVL": "an NVL card", "MIG": "a MIG slice"}
 
 
 @dataclass(frozen=True)
@@ -82,15 +71,13 @@ def run_microbench(folder: Path, system: str | None = None) -> MicrobenchRun:
 
 def recognise(name: str, memory_bytes: int) -> str:
     """The catalogue system that has the GPU which the driver calls `name`."""
-    words = set(re.split(r"[\s-]+", name.upper()))
     memory_gib = memory_bytes / _GIB
     advice = "pass --system with a catalogue name or a system file"
-    for word, variant in _VARIANTS.items():
-        if word in words:
-            raise InputError(f"--gpu: {name} is {variant}, which the catalogue lacks; {advice}")
-    for word, capacity_gib, system in _PARTS:
-        if word in words and abs(memory_gib / capacity_gib - 1) <= _MEMORY_TOLERANCE:
-            return system
+    if card := other_card(name):
+        raise InputError(f"--gpu: {name} is {card}, which the catalogue lacks; {advice}")
+    system = system_of(f"{name} {round(memory_gib, -1):.0f}GB")  # An A100's name may omit it.
+    if system in _MEMORY_GIB and abs(memory_gib / _MEMORY_GIB[system] - 1) <= _MEMORY_TOLERANCE:
+        return system
     raise InputError(f"--gpu: {name} with {memory_gib:.0f} GiB is not in the catalogue; {advice}")
 
 

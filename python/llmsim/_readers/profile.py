@@ -13,7 +13,9 @@ from llmsim._base.keywords import PathLike
 from llmsim._base.wording import counted, figure, long_duration, printable
 from llmsim._readers.clock import DAY, HOUR
 from llmsim._readers.profile_times import has_date, is_moment, row_starts
-from llmsim._readers.tables import CaseTable, is_summary, is_total, parse_table, read_text
+from llmsim._readers.rows import fitted, is_summary, is_total
+from llmsim._readers.tables import CaseTable, parse_table
+from llmsim._readers.text import read_text
 
 # Each name of the column of load, with the seconds over which it counts. None is the row's own.
 _LOADS: dict[str, float | None] = {
@@ -44,7 +46,8 @@ def read_profile(path: PathLike) -> tuple[list[str], tuple[str, ...]]:
     column = next((name for name in _LOADS if name in table.columns), None)
     if column is None or not table.rows:
         raise InputError(f"{table.name}: needs a column requests_per_s, and a row for each hour")
-    table = _without_summaries(_squared(table), column)
+    rows = ((n, fitted(f"{table.name}:{n}", cells, len(table.columns))) for n, cells in table.rows)
+    table = _without_summaries(replace(table, rows=tuple(rows)), column)
     loads = [_load(table.name, line, column, cell) for line, cell in _cells(table, column)]
     when = _time_columns(table)
     others = [name for name in table.columns if name and name not in (column, *when)]
@@ -69,17 +72,6 @@ def read_profile(path: PathLike) -> tuple[list[str], tuple[str, ...]]:
     if unused := [name for name in others if name not in parts]:
         line += f" Columns that are not used: {', '.join(unused)}."
     return list(map(repr, rates)), (printable(line),) if len(table.columns) > 1 else ()
-
-
-def _squared(table: CaseTable) -> CaseTable:
-    width = len(table.columns)
-    for line, cells in table.rows:
-        if len(cells) > width:
-            raise InputError(
-                f"{table.name}:{line}: the row has more cells than the header has columns; "
-                "quote a number that holds a comma"
-            )
-    return replace(table, rows=tuple((n, (row + ("",) * width)[:width]) for n, row in table.rows))
 
 
 def _cells(table: CaseTable, column: str) -> list[tuple[int, str]]:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from llmsim._base.errors import InputError
-from llmsim._readers.arrivals import Arrivals
 from llmsim._readers.clock import DAY, HOUR, clock_seconds
-from llmsim._readers.tables import Numbers
+from llmsim._readers.dates import Dates
 from llmsim._readers.time_units import unix_unit
 
 Labels = Sequence[tuple[int, str]]
@@ -57,26 +56,22 @@ def row_starts(name: str, column: str, labels: Labels, unit_s: float = HOUR) -> 
         ):
             return [value // 100 * HOUR + value % 100 * 60 for value in values]
         return [value * unit_s for value in values]
-    if _YEAR.search(cells[0]):
-        return _moments(name, column, labels)
+    dates = Dates(name) if _YEAR.search(cells[0]) else None
     starts = []
     for line, cell in labels:
-        day, _, rest = cell.partition(" ")
-        weekday = _WEEKDAYS.index(day[:3].lower()) if day[:3].lower() in _WEEKDAYS else None
-        if (start := time_of_day(cell if weekday is None else rest or "0")) is None:
-            raise InputError(
-                f"{name}:{line}: {column}: {cell[:40]!r} must be a time such as 14, 14:00, 2pm, "
-                "Monday or 2024-05-31 14:00"
-            )
-        starts.append(start + DAY * (weekday or 0))
-    return starts
-
-
-def _moments(name: str, column: str, labels: Labels) -> list[float]:
-    arrivals = Arrivals(name, Numbers(","), None)
-    for line, cell in labels:
         try:
-            arrivals.add(cell if ":" in cell else f"{cell} 00:00", line)
+            if dates:
+                dates.add(cell if ":" in cell else f"{cell} 00:00", line)
+            else:
+                starts.append(_time_of_week(cell))
         except ValueError as error:
             raise InputError(f"{name}:{line}: {column}: {cell[:40]!r} {error}") from None
-    return list(arrivals.seconds())
+    return list(dates.seconds()) if dates else starts
+
+
+def _time_of_week(cell: str) -> float:
+    day, _, rest = cell.partition(" ")
+    weekday = _WEEKDAYS.index(day[:3].lower()) if day[:3].lower() in _WEEKDAYS else None
+    if (start := time_of_day(cell if weekday is None else rest or "0")) is None:
+        raise ValueError("must be a time such as 14, 14:00, 2pm, Monday or 2024-05-31 14:00")
+    return start + DAY * (weekday or 0)

@@ -9,24 +9,24 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Union
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias, Union
 
 from llmsim._base.errors import InputError
 from llmsim._base.keywords import PathLike, as_flag
 from llmsim._base.wording import counted, printable
 from llmsim._readers.arrivals import Arrivals
 from llmsim._readers.clock import clock_seconds
-from llmsim._readers.tables import (
-    Numbers,
+from llmsim._readers.numbers import Numbers
+from llmsim._readers.rows import (
     Row,
     column_name,
+    fitted,
+    frame_rows,
     is_summary,
     is_total,
-    open_text,
-    read_lines,
-    stream_frame,
-    stream_table,
+    text_rows,
 )
+from llmsim._readers.text import open_text
 from llmsim._readers.time_units import SECONDS, UNITS, Unit, settle_unit, unit_of_flag
 from llmsim._readers.trace_blocks import block_size
 from llmsim._readers.trace_columns import HEADER_WORDS, TraceColumns, find_columns
@@ -41,6 +41,7 @@ MOST_BYTES = 4 * 10**9
 MOST_REQUESTS = 50_000_000
 _MOST_TOKENS = 1 << 26
 _LIST_MARKS = str.maketrans("[],'\"", "     ")
+_LONGEST_LINE = 1 << 22
 _SAMPLE_ROWS = 2000
 _LINES_BETWEEN_REPORTS = 1 << 15
 
@@ -99,43 +100,31 @@ def read_trace(
         if not hasattr(source, "itertuples"):
             raise InputError(f"trace: must be a path or a data frame, not {type(source).__name__}")
         name = "the data frame"
-        return _requests(name, *stream_frame(name, source), Numbers(","), options)
+        return _requests(name, *frame_rows(name, source), Numbers(","), options)
     path = Path(source)
     name = str(path)
     with open_text(path) as text:
-        size = os.fstat(text.fileno()).st_size
-        _check_size(name, size)
-        lines = _bounded(name, read_lines(name, text))
-        if progress and size:
-            done = partial(os.lseek, text.fileno(), 0, os.SEEK_CUR)
-            lines = _reporting(lines, lambda: progress(min(1, done() / size)))
+        lines = _lines(name, text, progress)
         opening = list(islice(lines, 20))
         first = next((line.strip() for line in opening if has_content(line)), "")
         listed = first == "[" or first.replace(" ", "").startswith("[{")
         if listed or first.startswith("{"):
             table = json_table(name, chain(opening, lines), listed)
             return _requests(name, *table, Numbers(","), options)
-        columns, delimiter, rows = stream_table(name, chain(opening, lines), HEADER_WORDS)
+        columns, delimiter, rows = text_rows(name, chain(opening, lines), HEADER_WORDS)
         return _requests(name, columns, rows, Numbers(delimiter), options)
 
 
-def _check_size(name: str, size: int) -> None:
-    if size > MOST_BYTES:
-        raise InputError(f"{name}: is over {MOST_BYTES / 1e9:g} GB; replay a part of it")
-
-
-def _bounded(name: str, lines: Iterator[str]) -> Iterator[str]:
-    """A compressed file's size shows only as it is read."""
-    size = 0
-    for line in lines:
-        _check_size(name, size := size + len(line))
-        yield line
-
-
-def _reporting(lines: Iterator[str], report: Callable[[], object]) -> Iterator[str]:
-    for number, line in enumerate(lines):
-        if number % _LINES_BETWEEN_REPORTS == 0:
-            report()
+def _lines(name: str, text: IO[str], progress: Callable[[float], object] | None) -> Iterator[str]:
+    """None may fill the memory. A packed file's size shows only as it is read."""
+    size, read = os.fstat(text.fileno()).st_size, 0
+    for number, line in enumerate(iter(partial(text.readline, _LONGEST_LINE), "")):
+        if size > MOST_BYTES or (read := read + len(line)) > MOST_BYTES:
+            raise InputError(f"{name}: is over {MOST_BYTES / 1e9:g} GB; replay a part of it")
+        if len(line) == _LONGEST_LINE:
+            raise InputError(f"{name}: has a line of over {_LONGEST_LINE:,} characters")
+        if progress and size and number % _LINES_BETWEEN_REPORTS == 0:
+            progress(min(1, os.lseek(text.fileno(), 0, os.SEEK_CUR) / size))
         yield line
 
 
@@ -148,7 +137,7 @@ def _requests(
     skipped = Counter[str]()
     for line, cells in _primed(numbers, (places.time, places.input, places.output), rows):
         if len(cells) != len(columns):
-            cells = _fitted(f"{name}:{line}", cells, len(columns))
+            cells = fitted(f"{name}:{line}", cells, len(columns))
         when = cells[at := places.time]
         if not (when[:1].isdigit() and cells[0][:1].isdigit()):
             if is_total(cells[0]) or is_summary(when) or (not when and any(map(is_summary, cells))):
@@ -254,15 +243,6 @@ def _primed(numbers: Numbers, places: Sequence[int], rows: Iterator[Row]) -> Ite
             if place < len(cells):
                 numbers.learn(cells[place], whole=place != places[0])
     return chain(sample, rows)
-
-
-def _fitted(origin: str, cells: tuple[str, ...], width: int) -> tuple[str, ...]:
-    if any(cells[width:]):
-        raise InputError(
-            f"{origin}: the row has more cells than the header has columns; "
-            "quote a number that holds a comma"
-        )
-    return (cells + ("",) * width)[:width]
 
 
 def _tokens(cell: str, numbers: Numbers, least: int = 0) -> int:

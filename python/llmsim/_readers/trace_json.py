@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from llmsim._base.errors import InputError
-from llmsim._readers.tables import MOST_FILE_BYTES, Row, column_name
+from llmsim._readers.rows import Row, column_name
+from llmsim._readers.text import MOST_FILE_BYTES
 from llmsim._readers.trace_columns import BLOCKS, CACHED
 
 _SAMPLE_RECORDS = 2000

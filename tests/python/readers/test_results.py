@@ -26,7 +26,7 @@ from result_samples import (
 
 from llmsim import InputError
 from llmsim._readers.results import read_results
-from llmsim._readers.tables import read_text
+from llmsim._readers.text import read_text
 
 USER_FILES = Path(__file__).parents[4] / "shared" / "user-files"
 

@@ -6,7 +6,8 @@ import pandas
 import pytest
 
 from llmsim import InputError
-from llmsim._readers.tables import frame_table, parse_table, read_text
+from llmsim._readers.tables import frame_table, parse_table
+from llmsim._readers.text import read_text
 
 PLAIN = "case_id,system,m,measured_us\né1,h100-sxm,1024,12.5\nb,h200-sxm,2,1234.75\n"
 COLUMNS = ("case_id", "system", "m", "measured_us")
@@ -25,6 +26,22 @@ def cells(text):
 def test_encodings_and_line_endings(tmp_path, encoding, ending):
     (tmp_path / "t.csv").write_bytes(PLAIN.replace("\n", ending).encode(encoding))
     assert read_text(tmp_path / "t.csv") == PLAIN
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("before", [0, 65_529, 65_530, 300_000])
+@pytest.mark.parametrize("word", ["é", "µs", "½½½½½½½½", "Œuf™ à 5€", "ñ" * 20_000], ids=range(5))
+def test_accents_are_read_wherever_they_stand(tmp_path, encoding, before, word):
+    text = f"note\n{'x' * before}\n{word}\n"
+    (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "t.csv") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("word", ["проверка" * 30, "試験", "🙂"], ids=range(3))
+def test_unicode_needs_no_mark(tmp_path, encoding, word):
+    (tmp_path / "t.csv").write_bytes(f"{word}\nm,n\n".encode(encoding))
+    assert read_text(tmp_path / "t.csv") == f"{word}\nm,n\n"
 
 
 @pytest.mark.parametrize(
@@ -92,6 +109,8 @@ def test_a_row_that_is_cut_short_gets_a_note():
         (b"m,n,M \n1,2,3\n", r"t\.csv:1: the column 'm' appears twice"),
         (b'm,n\n1,2\n"3,4\n5,6\n', r"t\.csv:3: is not valid CSV"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x00\x00", "not a text file"),
+        (b"m,n\n1,\x002\n\n", "not a text file"),
+        (b"\xef\xbb\xbf", "is empty"),
     ],
 )
 def test_what_is_no_table_is_refused(tmp_path, content, said):

@@ -61,12 +61,20 @@ def mooncake(time, given, made, ids):
         timed("5/31/2024 11:59:59 PM", "6/1/2024 12:00:00.5 AM", "6/1/2024 12:20:00.25 AM"),
         timed("31.05.2024 23:59:59", "01.06.2024 00:00:00,5", "01.06.2024 00:20:00,25"),
         timed("May 31, 2024 23:59:59", "Jun 1, 2024 0:00:00.5", "1 June 2024 0:20:00.25"),
+        timed("Fri, 31 May 2024 23:59:59 GMT", "1-Jun-24 0:00:00.5", "June 1st 2024 0:20:00.25"),
+        timed("2024/6/1 1:59:59 UTC+02", "2024/6/1 0:00:00.5", "31/05/2024 19:20:00.25 -0500"),
         timed("01/02/2024 10:00", "01/02/2024 10:00:01.5", "01/02/2024 10:20:01.25"),
         "".join(mooncake(1000 * time, given, made, []) for time, given, made in REQUESTS),
     ],
 )
 def test_every_spelling_gives_the_same_requests(read, content):
     assert requests(read(content)) == REQUESTS
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_character_may_straddle_the_opening_of_a_trace(read, shift):
+    text = f"{HEADER[:-1]},coût\n0,1,1,{'x' * shift}\n" + f"1,2,3,{'€' * 999}\n" * 30
+    assert read(text).assumptions[-1].endswith("not used: coût.")
 
 
 def test_a_data_frame_may_have_dates_in_its_index():
@@ -108,6 +116,13 @@ def test_burstgpt_failures_are_skipped_with_one_warning(read):
         (PLAIN + '"9,5",1,1\n', ":5: arrival_s: '9,5' does not fit the decimal mark"),
         ("time;isl;osl\n1.250;5;5\n", ":2: time: '1.250' may be a fraction or thousands"),
         (timed("01/02/2024 9:00", "01/03/2024 9:00", "01/04/2024 9:00"), "the day or the month"),
+        (timed("24-06-08 9:00", "24-06-09 9:00", "24-06-10 9:00"), "the day or the year"),
+        (timed("13/05/2024 9:00", "05/14/2024 9:00", "05/15/2024 9:00"), "the day or the month"),
+        (timed("Mon 1/1/2024 9:00", "Tue 1/2/2024 9:00", "Wed 1/3/2024 9:00"), "day or the month"),
+        *(
+            (timed(*[f"{day} 9:00"] * 3), ":2: timestamp: .* is not a date")
+            for day in ("May 31", "May 2024", "5/31", "010224", "31.02.2024", "today")
+        ),
         (timed("15:46.7", "15:47.1", "15:48.0"), ":2: timestamp: '15:46.7' is not a date"),
         (timed(45246.761, 45246.762, 45246.763), "a spreadsheet's days"),
         (mooncake(0, 5, 5, []) + '{"timestamp": 1,', ":2: is not a whole JSON object"),

@@ -5,6 +5,7 @@ Each tool's module parses its format into plain records. `tables` turns those in
 
 import re
 from pathlib import Path
+from typing import IO
 
 from llmsim._base.errors import InputError
 from llmsim._readers.results import (
@@ -24,6 +25,7 @@ from llmsim._readers.results import (
 from llmsim._readers.results.documents import Record, csv_blocks, is_csv_export, json_records
 from llmsim._readers.results.serving import ServingRun
 from llmsim._readers.tables import CaseTable
+from llmsim._readers.text import PIECE
 
 _TOOLS = (
     "vllm bench serve, SGLang's client, aiperf, genai-perf, guidellm, inference-perf, "
@@ -32,8 +34,24 @@ _TOOLS = (
 _OBJECTS = re.compile(r"\s*(\[\s*)?\{")
 # A list of anything else, or objects below a title. A log's lines may begin with a bracket too.
 _OTHER_JSON = re.compile(r'\A\s*\[(?s:.*)\]\s*\Z|^[ \t]*(\[\s*)?\{\s*"', re.MULTILINE)
+_LINE_OF_JSON = re.compile(r"^[ \t]*(\[\s*)?\{", re.MULTILINE)
 _ASIDE = re.compile(r"^(```|//).*", re.MULTILINE)  # A code fence or a comment, around pasted JSON.
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def may_be_results(text: IO[str]) -> bool:
+    """False if `read_results` would give None. It holds only a piece of the text at a time."""
+    opening = True
+    while piece := _COLOUR.sub("", "".join(text.readlines(PIECE))):
+        if opening and (is_csv_export(piece) or _ASIDE.sub("", piece).lstrip()[:1] in "[{"):
+            return True
+        opening = False
+        if printed.is_own(piece.lower()) or _LINE_OF_JSON.search(piece):
+            return True
+        spaced = (line for line in piece.split("\n") if " " in line or "\t" in line)
+        if any(nccl.is_own(line) or nvbandwidth.is_own(line) for line in spaced):
+            return True
+    return False
 
 
 def read_results(path: Path, text: str) -> list[CaseTable] | None:

@@ -13,8 +13,7 @@ def parse(record: Record) -> ServingRun | None:
     metrics = json_metrics(record.child("records")) or json_metrics(record)
     if not (metrics and any(key in record.values for key in _OWN_KEYS)):
         return None
-    run = run_from_metrics(metrics, record)
-    run.line = record.line
+    run = run_from_metrics(metrics, record, record.line)
     settings = record.child("input_config")
     names = [item.text("name") for item in settings.child("models").children("items")]
     run.model = ", ".join(names) or settings.child("endpoint").text("model_names")
@@ -59,7 +58,7 @@ def parse_csv(blocks: list[list[Record]]) -> list[ServingRun]:
     metrics = csv_metrics(blocks)
     if not metrics.keys() & {"request_latency", "inter_token_latency", "input_sequence_length"}:
         return []
-    run = run_from_metrics(metrics, blocks[-1][-1])
+    run = run_from_metrics(metrics, blocks[-1][-1], line=1)
     run.gpu = _only({row.text("gpu_name") for block in blocks for row in block})
     return [run]
 

@@ -1,5 +1,6 @@
 """JSON and CSV as benchmarks write them, with the line of each part kept for messages."""
 
+import io
 import json
 import re
 import sys
@@ -8,7 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from llmsim._base.errors import InputError
-from llmsim._readers.tables import likely_header, parse_stacked_tables
+from llmsim._readers.numbers import marks_in, plain_number
+from llmsim._readers.rows import column_name, column_names, find_header, text_rows, trimmed
+from llmsim._readers.text import PIECE
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _HEADER_WORDS = frozenset({"metric", "config_name"})
@@ -124,24 +127,29 @@ def _with_plain_keys(values: dict[str, object]) -> dict[str, object]:
 
 def is_csv_export(text: str) -> bool:
     """Whether the text opens as a table of metrics or a sweep's report, and not one of cases."""
-    columns = likely_header(text, _HEADER_WORDS)
+    *_, columns = find_header(text[:PIECE].split("\n"), _HEADER_WORDS)
     of_metrics = "metric" in columns and bool(columns & {"avg", "value"})
     return (of_metrics or "config_name" in columns) and not columns & {"osl", "system"}
 
 
 def csv_blocks(path: Path, text: str) -> list[list[Record]]:
-    """The rows of each table of an export."""
-    blocks = []
-    for table in parse_stacked_tables(str(path), text, _HEADER_WORDS):
-        block = []
-        for line, cells in table.rows:
-            if len(cells) != len(table.columns):
-                raise InputError(
-                    f"{path}:{line}: the row is broken or cut short: "
-                    f"it has {len(cells)} cells under {len(table.columns)} columns"
-                )
-            block.append(Record(path, line, dict(zip(table.columns, cells, strict=True))))
-        blocks.append(block)
+    """The rows of each of an export's tables, which stand one below another."""
+    header, _, body = text_rows(str(path), io.StringIO(text), _HEADER_WORDS)
+    columns, rows = trimmed(header), list(body)
+    marks = marks_in({cell for _, cells in rows for cell in cells})
+    blocks: list[list[Record]] = [[]]
+    for line, cells in rows:
+        if _HEADER_WORDS & set(map(column_name, cells)):
+            columns = column_names(f"{path}:{line}", trimmed(cells))
+            blocks.append([])
+        elif len(cells := trimmed(cells, len(columns))) == len(columns):
+            values = (plain_number(cell, marks) for cell in cells)
+            blocks[-1].append(Record(path, line, dict(zip(columns, values, strict=True))))
+        else:
+            raise InputError(
+                f"{path}:{line}: the row is broken or cut short: "
+                f"it has {len(cells)} cells under {len(columns)} columns"
+            )
     if not any(blocks):
         last = text.rstrip().count("\n") + 1
         raise InputError(f"{path}:{last}: the table ends before its first row")

@@ -12,8 +12,7 @@ def parse(record: Record) -> ServingRun | None:
     metrics = json_metrics(record)
     if not metrics.keys() & {"request_latency", "request_throughput", "output_token_throughput"}:
         return None
-    run = run_from_metrics(metrics, record)
-    run.line = record.line
+    run = run_from_metrics(metrics, record, record.line)
     # `backend` is left unread: it has a default, which is saved whatever the server is.
     settings = record.child("input_config")
     run.model = settings.text("model_names") or settings.text("model")

@@ -38,7 +38,7 @@ def csv_metrics(blocks: list[list[Record]]) -> dict[str, Record]:
     return metrics
 
 
-def run_from_metrics(metrics: Mapping[str, Record], place: Record) -> ServingRun:
+def run_from_metrics(metrics: Mapping[str, Record], place: Record, line: int) -> ServingRun:
     """A run whose load is not yet known. A missing metric is reported at `place`."""
 
     def mean(name: str) -> float:
@@ -50,7 +50,7 @@ def run_from_metrics(metrics: Mapping[str, Record], place: Record) -> ServingRun
         return round(mean(name)) if name in metrics else 0
 
     run = ServingRun(
-        line=1,
+        line=line,
         isl=mean("input_sequence_length"),
         osl=mean("output_sequence_length"),
         output_tok_s=mean("output_token_throughput"),

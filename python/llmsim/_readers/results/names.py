@@ -42,7 +42,7 @@ _SYSTEMS = {
     "MI325X": "mi325x",
     "MI355X": "mi355x",
 }
-_OTHER_CARDS = {"PCIE", "NVL", "MIG"}
+_OTHER_CARDS = {"PCIE": "a PCIe card", "NVL": "an NVL card", "MIG": "a MIG slice"}
 
 
 def model_keywords(checkpoint: str) -> dict[str, str]:
@@ -66,10 +66,17 @@ def model_keywords(checkpoint: str) -> dict[str, str]:
 
 def system_of(gpu: str) -> str | None:
     """The system built from the GPU that the driver calls `gpu`."""
-    words = set(re.split(r"[\s-]+", gpu.upper()))
-    if words & _OTHER_CARDS:
-        return None
-    return next((name for marks, name in _SYSTEMS.items() if words >= set(marks.split())), None)
+    found = (name for marks, name in _SYSTEMS.items() if _words(gpu) >= _words(marks))
+    return None if other_card(gpu) else next(found, None)
+
+
+def other_card(gpu: str) -> str:
+    """What the GPU is, if it only shares its name with a catalogue part."""
+    return next((card for word, card in _OTHER_CARDS.items() if word in _words(gpu)), "")
+
+
+def _words(gpu: str) -> set[str]:
+    return set(re.split(r"[\s-]+", gpu.upper()))
 
 
 def engine_of(backend: str) -> str:

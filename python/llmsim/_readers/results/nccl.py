@@ -85,7 +85,7 @@ class NcclRun:
 
 def parse(path: Path, lines: list[str]) -> list[NcclRun]:
     """The runs in a log, in order; none if it is no such log."""
-    if not any(map(_is_own, lines)):
+    if not any(map(is_own, lines)):
         return []
     runs: list[NcclRun] = []
     upcoming = NcclRun()  # Gathers the lines that come before a run's first row.
@@ -116,8 +116,8 @@ def parse(path: Path, lines: list[str]) -> list[NcclRun]:
     return [run for run in runs if run.rows]
 
 
-def _is_own(line: str) -> bool:
-    """Two counts and a type are not enough: a table of matmuls has those too."""
+def is_own(line: str) -> bool:
+    """Whether a line is its own. Two counts and a type are not enough: a matmul has those too."""
     row = _ROW.search(line)
     return bool(_HEADER.search(line) or _RANK.search(line) or (row and _BANDWIDTHS.search(row[4])))
 

@@ -38,6 +38,11 @@ class BandwidthLog:
     """From the command line, if the log includes it."""
 
 
+def is_own(line: str) -> bool:
+    """Whether a line starts or sums a test."""
+    return bool(_RUNNING.search(line) or _SUM.search(line))
+
+
 def parse(path: Path, lines: list[str]) -> BandwidthLog:
     """The log's contents, with no tests if it is no such log."""
     log = BandwidthLog()

@@ -52,10 +52,14 @@ _OF_SERVER = re.compile(
 )
 
 
+def is_own(text: str) -> bool:
+    """Whether a part of a log, in lower case, shows a block."""
+    return bool(re.search(r"serving\s+benchmark\s+result|total\s+input\s+tokens\s*:", text))
+
+
 def parse(path: Path, lines: list[str]) -> list[ServingRun]:
     """A run for each block; none if it is no such log."""
-    whole = "\n".join(lines).lower()
-    if not re.search(r"serving\s+benchmark\s+result|total\s+input\s+tokens\s*:", whole):
+    if not is_own(whole := "\n".join(lines).lower()):
         return []
     runs = [_run(block) for block in _blocks(path, lines)]
     if runs and (stated := dict.fromkeys(map("=".join, _OF_SERVER.findall(whole)))):
