@@ -102,7 +102,7 @@ def test_a_hint_yields_to_a_cell_and_to_a_flag(cases, monkeypatch):
     monkeypatch.setattr(_results, "read_results", lambda *_: [table])
     for flag, second in ((None, "h100-sxm"), ("h200-sxm", "h200-sxm")):
         with pytest.warns(UserWarning, match="Mind"):
-            result = llmsim.predict(cases(), system=flag)
+            result = llmsim.predict(cases("{}"), system=flag)
         assert [row.system for row in result.predictions] == ["b200-sxm", second]
 
 

@@ -11,7 +11,8 @@ from llmsim import _core
 from llmsim._base.errors import InputError
 from llmsim._base.keywords import as_text, encode_keywords, encode_settings
 from llmsim._readers.cases import Cases, as_list, read_cases
-from llmsim._readers.tables import CaseTable, read_text
+from llmsim._readers.tables import CaseTable
+from llmsim._readers.text import read_text
 
 _RUNS_SUFFIXES = (".yaml", ".yml")
 

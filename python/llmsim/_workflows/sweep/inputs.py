@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from llmsim._base.errors import InputError
-from llmsim._readers.tables import open_text
+from llmsim._readers.text import open_text
 from llmsim._workflows.sweep.grid import Grid
 
 _MOST_BYTES_SEARCHED = 1 << 20  # A larger file is a trace, which names no other.
