@@ -109,7 +109,7 @@ def test_the_readme_lists_every_page():
 def test_every_command_is_indexed(name):
     family = name.split()[0]
     assert f"`{family}`" in prose(README)
-    assert f"`llmsim {family}`" in prose(ROOT / "docs/cli.md")
+    assert f"`llmsim {name}`" in prose(ROOT / "docs/cli.md")
     assert f"| `{name.replace(' ', '.')}(" in prose(ROOT / "docs/python.md")
 
 

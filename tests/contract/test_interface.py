@@ -158,11 +158,12 @@ def test_every_public_name_has_a_docstring():
     for name, value in public_objects():
         for each in [value, *(methods(value).values() if inspect.isclass(value) else ())]:
             # A dataclass without one gets its signature.
-            assert each.__doc__ and not each.__doc__.startswith(name.rpartition(".")[2] + "("), name
+            own = re.sub(r"^\w+\(.*", "", each.__doc__ or "")
+            assert own.strip(), name
 
 
 def test_type_checkers_see_the_names_that_load_lazily():
-    nodes = ast.walk(ast.parse(Path(llmsim.__file__).read_text()))
+    nodes = ast.walk(ast.parse(Path(llmsim.__file__ + "i").read_text()))
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
     starred = {}
     exec("from llmsim import *", starred)

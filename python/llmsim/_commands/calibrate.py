@@ -17,7 +17,7 @@ from llmsim._base.keywords import (
     PathLike,
 )
 from llmsim._commands.asking import ask, command
-from llmsim._commands.predict import warn_of_rows
+from llmsim._commands.predict import Tally
 from llmsim._commands.question import encode_keywords
 from llmsim._commands.result import Result, Rows
 from llmsim._commands.validate import require_comparison
@@ -71,7 +71,7 @@ def calibrate(arguments: Arguments) -> Calibration:
     fit: Calibration = reply.result[0]
     predictions = reply.result[1]
     require_comparison(predictions)
-    warn_of_rows(predictions)
+    Tally(predictions).warn()
     names = _distinct(file.name for file in fit.files)
     texts = {name: file.text for name, file in zip(names, fit.files, strict=True)}
     unsaved = [EngineFile(name, text, None) for name, text in texts.items()]

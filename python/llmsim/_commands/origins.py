@@ -16,8 +16,11 @@ _DEGREES = ("tp", "pp", "ep", "attention_dp", "dp")
 
 def note_origin(points: Iterable[Any], question: Question, reply: Reply) -> None:
     """Tell each point what it answers."""
+    asked = dict(question.keywords)
+    if question.command != "estimate":
+        asked.pop("requests_per_s", None)  # A scenario's, which the search did not use.
     origins = {
-        name: (question.keywords | {"system": reference}, question.settings)
+        name: (asked | {"system": reference}, question.settings)
         for name, reference in reply.references.items()
     }
     for point in points:

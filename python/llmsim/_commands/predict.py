@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from llmsim._base.errors import InputError, warn
 from llmsim._base.keywords import (
     Arguments,
+    Progress,
 )
 from llmsim._base.wording import counted
-from llmsim._commands.asking import ask, command
+from llmsim._commands.asking import ask, command, part_of
 from llmsim._commands.question import encode_keywords
 from llmsim._commands.result import Result, Rows
-from llmsim._readers.cases import read_cases
+from llmsim._readers.cases import case_batches
+from llmsim._readers.tables import CaseTable
 from llmsim._schema import cases as records
 from llmsim._schema import keywords as signatures
 from llmsim._schema.cases import Prediction
@@ -61,27 +63,49 @@ class Predictions(records.Predictions, Result):
 
 @command(signatures.predict)
 def predict(arguments: Arguments) -> Predictions:
+    parts = list(in_batches(arguments, arguments.own["progress"]))
+    metrics = dict.fromkeys(metric for part in parts for metric in part.metrics)
+    return Predictions(tuple(metrics), tuple(row for part in parts for row in part.predictions))
+
+
+def in_batches(arguments: Arguments, progress: Progress | None = None) -> Iterator[Predictions]:
+    """The answers as they come. To tell its progress, it must first hold the table's text."""
     keywords, settings = encode_keywords(arguments.core), arguments.settings()
-    parts = [
-        ask("predict", keywords, settings, arguments.own["progress"], tables=[table]).result
-        for table in read_cases([arguments.own["cases"]], keywords)
-    ]
-    predictions = tuple(row for part in parts for row in part.predictions)
-    # A setting can be checked only against a row's own system and model.
-    if predictions and all((row.error or "").startswith("--set ") for row in predictions):
-        raise InputError(predictions[0].error)
-    warn_of_rows(predictions)
-    return Predictions(tuple(dict.fromkeys(m for part in parts for m in part.metrics)), predictions)
+    tables: Iterable[CaseTable] = case_batches(arguments.own["cases"], keywords)
+    count = len(tables := list(tables)) if progress else 0
+    tally = Tally()
+    for done, table in enumerate(tables):
+        told = progress and part_of(progress, done / count, (done + 1) / count)
+        part: Predictions = ask("predict", keywords, settings, told, tables=[table]).result
+        # A setting can be checked only against a row's own system and model.
+        errors = [row.error or "" for row in part.predictions]
+        if not done and errors and all(error.startswith("--set ") for error in errors):
+            raise InputError(errors[0])
+        tally.add(part.predictions)
+        yield part
+    tally.warn()
 
 
-def warn_of_rows(predictions: Sequence[Prediction]) -> None:
-    """Tell the command's caller of each flag that is not modelled, and of rows with no answer."""
-    caveats = Counter(caveat for row in predictions for caveat in dict.fromkeys(row.caveats))
-    for caveat, count in caveats.items():
-        if _UNMODELLED_FLAG.fullmatch(caveat):
+class Tally:
+    """Counts the rows with no answer, and those with each flag that is not modelled."""
+
+    def __init__(self, predictions: Sequence[Prediction] = ()) -> None:
+        self.rows = self.failed = 0
+        self.first = ""
+        self.unmodelled: Counter[str] = Counter()
+        self.add(predictions)
+
+    def add(self, predictions: Sequence[Prediction]) -> None:
+        for row in predictions:
+            self.rows += 1
+            self.unmodelled.update(filter(_UNMODELLED_FLAG.fullmatch, dict.fromkeys(row.caveats)))
+            if row.error:
+                self.failed += 1
+                self.first = self.first or failure(row)
+
+    def warn(self) -> None:
+        for caveat, count in self.unmodelled.items():
             warn(f"{caveat}, which affects {counted(count, 'row')}")
-    if failed := [row for row in predictions if row.error]:
-        warn(
-            f"no answer for {len(failed):,} of {counted(len(predictions), 'row')}; "
-            f"the first is {failure(failed[0])}"
-        )
+        if self.failed:
+            rows = counted(self.rows, "row")
+            warn(f"no answer for {self.failed:,} of {rows}; the first is {self.first}")

@@ -17,7 +17,7 @@ from llmsim._base.keywords import (
     as_text,
 )
 from llmsim._commands.asking import ask, command
-from llmsim._commands.predict import warn_of_rows
+from llmsim._commands.predict import Tally
 from llmsim._commands.question import encode_keywords
 from llmsim._commands.result import Result, Rows
 from llmsim._readers.cases import as_list, read_cases
@@ -85,7 +85,7 @@ def validate(arguments: Arguments) -> Validation:
         "validate", keywords, settings, arguments.own["progress"], tables=tables
     ).result
     require_comparison(result.predictions)
-    warn_of_rows(result.predictions)
+    Tally(result.predictions).warn()
     return replace(result, device=device)
 
 

@@ -3,9 +3,8 @@
 import importlib
 import os
 import re
-import warnings
 
-from llmsim._base.errors import InputError
+from llmsim._base.errors import InputError, warn
 
 _HUB_ID = re.compile(r"[A-Za-z0-9][\w.-]*/\w[\w.-]*", re.ASCII)
 _FILE_SUFFIXES = {".json", ".yaml", ".yml", ".txt", ".toml", ".gguf", ".safetensors", ".bin"}
@@ -54,9 +53,8 @@ def fetch_config(hub_id: str, flag: str) -> str:
         # The client reports a mirror's plain 404 as if the Hub could not be reached.
         response = getattr(error.__cause__, "response", None)
         if _NOT_CACHED in kinds and getattr(response, "status_code", None) != _NOT_FOUND:
-            warnings.warn(
-                f"{hub_id}: could not ask the Hub for hf_quant_config.json; assuming there is none",
-                stacklevel=2,
+            warn(
+                f"{hub_id}: could not ask the Hub for hf_quant_config.json; assuming there is none"
             )
     return str(path)
 

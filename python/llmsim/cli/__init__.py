@@ -13,7 +13,7 @@ from llmsim._base.ledger import ChartWarning, run
 from llmsim._commands.asking import InfeasibleError
 from llmsim._views import charts
 from llmsim.cli.command import Command, load_commands
-from llmsim.cli.output import write_result
+from llmsim.cli.output import stream_predictions, write_result
 from llmsim.cli.parser import parse
 
 __all__ = ["main"]
@@ -64,6 +64,9 @@ def _run(argv: Sequence[str], alarms: list[str]) -> None:
         plot = keywords.pop("plot", None)
         if plot is not None:
             charts.check_chart_file(plot)
+        elif (command.name, output_format) == ("predict", "csv"):
+            stream_predictions(keywords)
+            return
         result = command.run(keywords)
         if plot is not None:
             charts.check_chart_file(plot)  # Only now are all the inputs known.

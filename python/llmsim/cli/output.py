@@ -11,11 +11,7 @@ FORMATS = ("table", "json", "csv")
 
 def write_result(result: Any, output_format: str) -> None:
     """Write `result` in one of FORMATS."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Not every terminal has arrows and boxes. A CSV is read by programs, and must lose nothing.
-        sys.stdout.reconfigure(
-            encoding="utf-8" if output_format == "csv" else None, errors="replace"
-        )
+    _prepare(output_format)
     if output_format == "json":
         print(json.dumps(result, default=vars, indent=2, allow_nan=False))
     elif output_format == "csv":
@@ -30,3 +26,23 @@ def write_result(result: Any, output_format: str) -> None:
         sys.stdout.flush()
         with redirect_stdout(sys.stderr if document else sys.stdout):
             sys.stdout.write(render(result._report()))
+
+
+def stream_predictions(keywords: dict[str, Any]) -> None:
+    """Write the CSV of `predict` batch by batch, so that a table of any length fits in memory."""
+    from llmsim._base.csv import csv_text
+    from llmsim._commands.predict import in_batches
+    from llmsim._schema.keywords import predict
+
+    _prepare("csv")
+    for number, part in enumerate(in_batches(predict(**keywords))):
+        text = csv_text(part._rows(), part._columns())
+        sys.stdout.write(text.partition("\n")[2] if number else text)
+
+
+def _prepare(output_format: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Not every terminal has arrows and boxes. A CSV is read by programs, and must lose nothing.
+        sys.stdout.reconfigure(
+            encoding="utf-8" if output_format == "csv" else None, errors="replace"
+        )

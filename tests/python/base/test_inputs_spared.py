@@ -80,6 +80,8 @@ QUESTIONS = {
     "compare": ("in/serve.yaml in/serve.yaml", SERVING),
     "study": ("in/study.yaml", f"study.yaml {SERVING}"),
     "report": ("in/serve.yaml", SERVING),
+    "predict": ("in/rows.csv", f"rows.csv {MODEL} {SYSTEM} {ENGINE}"),
+    "cluster expect": ("--system in/system.yaml", SYSTEM),
     "validate": ("in/rows.csv", f"rows.csv {MODEL} {SYSTEM} {ENGINE}"),
     "calibrate": ("in/rows.csv", f"rows.csv {MODEL} {SYSTEM} {ENGINE}"),
     "cluster score": (CLUSTER, f"copy.csv runs.yaml {SYSTEM}"),

@@ -1,7 +1,6 @@
 """The program's contract with scripts: keys, formats, streams and exit statuses."""
 
 import csv
-import inspect
 import io
 import json
 import os
@@ -204,11 +203,9 @@ def test_frontier_as_json_imports_no_library_and_no_other_command():
     assert json.loads(result.stdout)["points"]
     modules = set(result.stderr.split())
     assert not modules & {"rich", "plotext", "altair", "pandas", "numpy", "sqlalchemy"}
-    commands = load_commands()
-    assert modules & {inspect.unwrap(each.function).__module__ for each in commands} == {
-        "llmsim._commands.frontier"
-    }
-    assert {name for name in modules if ".commands." in name} == {"llmsim.cli.commands.frontier"}
+    commands = {f"llmsim._commands.{each.name}" for each in load_commands()}
+    assert modules & commands == {"llmsim._commands.frontier"}
+    assert not any("_workflows" in name for name in modules)
 
 
 @pytest.mark.parametrize("line", [FRONTIER, f"{FRONTIER} --format json", "--help"])

@@ -52,7 +52,7 @@ def test_the_answer_comes_before_the_chart_is_drawn(tmp_path, monkeypatch, capsy
         printed.append(capsys.readouterr().out)
         raise MemoryError
 
-    monkeypatch.setattr("llmsim._views.charts.saving.frontier_chart", fail)
+    monkeypatch.setattr("llmsim._views.charts.frontier_chart", fail)
     assert main([*shlex.split(FRONTIER), "--format=json", f"--plot={tmp_path}/f.svg"]) == 1
     assert json.loads(printed[0])["points"]
     assert capsys.readouterr().err == "llmsim: error: --plot: no chart was saved; MemoryError\n"

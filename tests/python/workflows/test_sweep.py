@@ -85,7 +85,7 @@ def test_one_valid_cell_is_enough():
     [
         ({"concurency": [1, 2]}, "did you mean --concurrency"),
         ({"seq_len": 8}, "--command train"),
-        ({"plot": "chart.svg"}, "no flag of a sweep"),
+        ({"dot": "graph.dot"}, "no flag of a sweep"),
         ({"command": "plan"}, "one of frontier, estimate, train"),
         ({"osl": None}, "needs --osl"),
         ({"model": "nonesuch"}, "unknown model"),

@@ -11,7 +11,8 @@ from llmsim._base.keywords import Arguments, as_text
 from llmsim._commands.asking import ask
 from llmsim._commands.question import encode_keywords
 from llmsim._readers.cases import Cases, as_list, read_cases
-from llmsim._readers.tables import CaseTable, read_text
+from llmsim._readers.tables import CaseTable
+from llmsim._readers.text import read_text
 
 _RUNS_SUFFIXES = (".yaml", ".yml")
 
