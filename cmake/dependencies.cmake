@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 find_package(Eigen3 QUIET NO_MODULE)  # No one version request accepts both 3.4 and 5.
 find_package(fmt 9 QUIET)
 find_package(yaml-cpp QUIET)
+find_package(TBB 2021.6 QUIET CONFIG COMPONENTS tbb)  # The first with tbb::finalize.
 # Some distributions of Boost have no CMake package, and only its headers are used.
 find_path(LLMSIM_BOOST_INCLUDE_DIR boost/graph/adjacency_list.hpp)
 if(LLMSIM_TESTS)
@@ -23,6 +24,9 @@ if(NOT fmt_FOUND)
 endif()
 if(NOT yaml-cpp_FOUND)
   list(APPEND missing libyaml-cpp-dev)
+endif()
+if(NOT TBB_FOUND)
+  list(APPEND missing libtbb-dev)
 endif()
 if(LLMSIM_TESTS AND NOT Catch2_FOUND)
   list(APPEND missing catch2)
@@ -50,4 +54,4 @@ endif()
 add_library(llmsim_dependencies INTERFACE)
 target_include_directories(llmsim_dependencies SYSTEM INTERFACE "${LLMSIM_BOOST_INCLUDE_DIR}")
 target_link_libraries(llmsim_dependencies INTERFACE
-  Eigen3::Eigen fmt::fmt ${LLMSIM_YAML_TARGET} Threads::Threads)
+  Eigen3::Eigen fmt::fmt ${LLMSIM_YAML_TARGET} TBB::tbb Threads::Threads)

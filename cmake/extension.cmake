@@ -24,10 +24,10 @@ endif()
 
 if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION llmsim)
-  # The wheel carries both as shared libraries: Debian's static yaml-cpp is not position-independent,
-  # and header-only fmt adds four seconds to every file that uses it.
+  # The wheel carries shared libraries: Debian has no static oneTBB, its static yaml-cpp is not
+  # position-independent, and header-only fmt adds four seconds to every file that uses it.
   set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/_libs")
-  foreach(library fmt::fmt ${LLMSIM_YAML_TARGET})
+  foreach(library fmt::fmt ${LLMSIM_YAML_TARGET} TBB::tbb)
     get_target_property(type ${library} TYPE)
     if(type STREQUAL "SHARED_LIBRARY")
       install(CODE "
@@ -37,8 +37,9 @@ if(SKBUILD)
     endif()
   endforeach()
   # The notices of the libraries in the wheel, where the distribution keeps them.
-  foreach(package libfmt-dev libyaml-cpp-dev)
+  foreach(package libfmt-dev libyaml-cpp-dev libtbb-dev)
     install(FILES "/usr/share/doc/${package}/copyright"
             DESTINATION llmsim/_libs RENAME ${package}.copyright OPTIONAL)
   endforeach()
+  install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION llmsim/_libs OPTIONAL)  # oneTBB's.
 endif()

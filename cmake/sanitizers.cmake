@@ -5,6 +5,8 @@
 
 if(LLMSIM_SANITIZE STREQUAL "thread")
   set(sanitizers -fsanitize=thread)
+  # TSan cannot see the locks inside an installed oneTBB, so plain threads stand in for it.
+  include_directories(BEFORE "${PROJECT_SOURCE_DIR}/tests/cpp/plain_threads")
 elseif(LLMSIM_SANITIZE MATCHES "^(address|fuzzer)$")
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)  # An index past a size, but within the capacity.

@@ -1,88 +1,103 @@
 #include "base/parallel.hpp"
 
+#include <pthread.h>
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
 #include <algorithm>
-#include <chrono>
+#include <atomic>
 #include <exception>
+#include <mutex>
+#include <thread>
 
 namespace llmsim {
+namespace {
 
-struct Crew::Tasks {
-  std::size_t count;
-  std::size_t grain;  ///< Taken at once. Neighbours share cache lines, so they share a thread.
-  const std::function<void(std::size_t)>* task;
-  std::atomic_flag failed;
-  std::exception_ptr failure;
-  alignas(64) std::atomic<std::size_t> next = 0;
+// A forked child has none of oneTBB's threads, but would wait for any lock that one held. So they
+// are ended before a fork. That fails while another thread uses oneTBB, and the child works alone.
+std::mutex scheduler_lock;
+// Empty until there are threads to end. Never destroyed, so that none stirs as the process exits.
+tbb::task_scheduler_handle& scheduler = *new tbb::task_scheduler_handle;
+bool threads_outlived = false;
+bool works_alone = false;
 
-  void work(const std::function<void(double)>& poll) {
-    try {
-      for (std::size_t first = next.fetch_add(grain); first < count && !failed.test();
-           first = next.fetch_add(grain)) {
-        for (std::size_t i = first; i < std::min(count, first + grain) && !failed.test(); ++i) {
-          if (poll) poll(static_cast<double>(i) / static_cast<double>(count));
-          (*task)(i);
-        }
-      }
-    } catch (...) {
-      if (!failed.test_and_set()) failure = std::current_exception();
-    }
-  }
-};
-
-Crew::Crew(int threads) : threads_(static_cast<std::size_t>(std::max(1, threads))) {}
-
-Crew::~Crew() {
-  dismissed_ = true;
-  wake_all();
+void before_fork() {
+  scheduler_lock.lock();
+  if (scheduler && !works_alone) threads_outlived = !tbb::finalize(scheduler, std::nothrow);
 }
+
+void in_forked_child() {
+  works_alone = threads_outlived;
+  scheduler_lock.unlock();
+}
+
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork(before_fork, [] { scheduler_lock.unlock(); }, in_forked_child);
+
+}  // namespace
+
+struct Crew::Arena : tbb::task_arena {};
+
+Crew::Crew(int threads) {
+  if (threads <= 1 || works_alone) return;
+  const std::scoped_lock lock(scheduler_lock);
+  if (!scheduler) scheduler = tbb::task_scheduler_handle(tbb::attach{});
+  // oneTBB prints a warning if it is asked for more.
+  const auto most = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  arena_ = std::make_unique<Arena>();
+  arena_->initialize(std::min(threads, static_cast<int>(most)));
+}
+
+Crew::~Crew() = default;
 
 void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& task,
                     const std::function<void(double)>& poll) {
-  while (helpers_.size() + 1 < std::min(count, threads_)) helpers_.emplace_back([this] { help(); });
-  constexpr std::size_t turns = 32;  // For each thread, so that all end at about the same time.
-  Tasks tasks{.count = count, .grain = 1 + count / (turns * threads_), .task = &task};
-  tasks_ = &tasks;
-  ++loops_;
-  wake_all();
-  tasks.work(poll);
-  // A helper that comes after this finds nothing, so only those already at work are waited for.
-  tasks_ = nullptr;
-  wait_until([this] { return helping_ == 0; });
-  if (tasks.failure) std::rethrow_exception(tasks.failure);
-}
-
-void Crew::help() {
-  for (std::size_t seen = 0;;) {
-    wait_until([&] { return loops_ != seen || dismissed_; });
-    if (dismissed_) return;
-    seen = loops_;
-    ++helping_;
-    if (Tasks* tasks = tasks_) tasks->work({});
-    if (--helping_ == 0) wake_all();
+  const auto report = [&, owner = std::this_thread::get_id()](std::size_t done) {
+    if (poll && std::this_thread::get_id() == owner)
+      poll(static_cast<double>(done) / static_cast<double>(count));
+  };
+  if (!arena_ || count <= 1) {
+    for (std::size_t i = 0; i < count; ++i) {
+      report(i);
+      task(i);
+    }
+    return;
   }
-}
 
-void Crew::wait_until(const std::function<bool()>& ready) {
-  // Waking from sleep takes longer than most gaps between loops, so a thread first stays alert.
-  constexpr auto alert = std::chrono::milliseconds(1);
-  const auto bedtime = std::chrono::steady_clock::now() + alert;
-  while (std::chrono::steady_clock::now() < bedtime) {
-    if (ready()) return;
-    std::this_thread::yield();
-  }
-  std::unique_lock lock(sleep_lock_);
-  changed_.wait(lock, ready);
-}
-
-void Crew::wake_all() {
-  // With the lock, no thread is between its last look and its sleep.
-  const std::scoped_lock lock(sleep_lock_);
-  changed_.notify_all();
+  std::mutex failure_lock;
+  std::exception_ptr failure;
+  std::atomic<std::size_t> end = count;  // Only the tasks before a failure still matter.
+  alignas(64) std::atomic<std::size_t> begun = 0;
+  const auto run = [&](const tbb::blocked_range<std::size_t>& range) {
+    std::size_t done = begun.fetch_add(range.size(), std::memory_order_relaxed);
+    std::size_t rank = 0;  // Of a failure: 0 for the poll's, and i + 1 for that of task i.
+    try {
+      for (std::size_t i = range.begin(); i < std::min(range.end(), end.load()); ++i) {
+        rank = 0;
+        report(done++);
+        rank = i + 1;
+        task(i);
+      }
+    } catch (...) {
+      const std::scoped_lock lock(failure_lock);
+      if (rank > end) return;
+      end = rank;
+      failure = std::current_exception();
+    }
+  };
+  // Each thread has many turns, so that all end at about the same time.
+  const std::size_t grain = 1 + count / (64 * static_cast<std::size_t>(arena_->max_concurrency()));
+  arena_->execute([&] {
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count, grain), run,
+                      tbb::simple_partitioner{});
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& task,
                   const std::function<void(double)>& poll) {
-  Crew(threads).for_each(count, task, poll);
+  Crew(count > 1 ? threads : 1).for_each(count, task, poll);
 }
 
 Progress stretch_of(const Progress& progress, double from, double to) {

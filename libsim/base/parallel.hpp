@@ -1,49 +1,28 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <memory>
 
 #include "llmsim/progress.hpp"
 
 namespace llmsim {
 
-/// Threads that are kept from one loop to the next, for work whose loops are too short to pay for
-/// starting their own. One thread owns a crew, and its loops do not nest.
+/// A oneTBB arena, whose threads stay at hand from one loop to the next. One thread owns it.
 class Crew {
  public:
-  /// `threads` counts the owner. The others start when a loop first has work for them.
+  /// `threads` counts the owner. No more run than the machine has cores.
   explicit Crew(int threads);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  Crew(Crew&&) = delete;
-  Crew& operator=(Crew&&) = delete;
   ~Crew();
 
   /// Runs `task(i)` for each i below `count`. The owner takes part, and calls `poll(done)` between
-  /// its tasks. The first exception stops all and is rethrown.
+  /// its tasks. Rethrows the exception of `poll`, or else that of the lowest i.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& task,
                 const std::function<void(double)>& poll = {});
 
  private:
-  struct Tasks;
-
-  void help();
-  void wait_until(const std::function<bool()>& ready);
-  void wake_all();
-
-  std::size_t threads_;
-  std::atomic<Tasks*> tasks_ = nullptr;  ///< Those of the loop under way.
-  std::atomic<std::size_t> loops_ = 0;   ///< Begun so far.
-  std::atomic<int> helping_ = 0;         ///< Helpers that may be using `tasks_`.
-  std::atomic<bool> dismissed_ = false;
-  std::mutex sleep_lock_;
-  std::condition_variable changed_;
-  std::vector<std::jthread> helpers_;  ///< Last, so that they end before what they use.
+  struct Arena;
+  std::unique_ptr<Arena> arena_;  ///< Null if the owner works alone.
 };
 
 /// One loop, on a crew of its own.

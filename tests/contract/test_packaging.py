@@ -105,6 +105,7 @@ def test_the_wheel_holds_the_typed_python_package_alone(wheel):
     assert all(name.startswith("llmsim/") for name in names)
     assert not [name for name in names if name.endswith((".hpp", ".cpp", ".cmake", ".pyc"))]
     assert "llmsim/py.typed" in names
+    assert {"llmsim/_libs/libtbb.so.12", "llmsim/_libs/Apache-2.0"} <= set(names)
     assert any(name.endswith(".pyi") for name in names)
 
 
@@ -115,12 +116,13 @@ def test_the_wheel_runs_the_main_job(installed, expected_points, tmp_path):
 
 
 @needs_dev_build
-def test_the_wheel_loads_neither_the_checkout_nor_the_systems_fmt_or_yaml(installed, tmp_path):
-    script = "import llmsim._core; print(open('/proc/self/maps').read())"
+def test_the_wheel_loads_neither_the_checkout_nor_the_systems_libraries(installed, tmp_path):
+    search = "llmsim.frontier('qwen3-32b', 'h200-sxm', isl=512, osl=64, gpus=2, threads=2)"
+    script = f"import llmsim; {search}; print(open('/proc/self/maps').read())"
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     maps = run(installed / "bin" / "python", "-c", script, cwd=tmp_path, env=environment)
 
-    parts = ("libfmt", "libyaml-cpp", "libllmsim", "llmsim/_core")
+    parts = ("libfmt", "libyaml-cpp", "libtbb.", "libllmsim", "llmsim/_core")
     ours = [line for line in maps.splitlines() if any(part in line for part in parts)]
     assert ours
     assert [line for line in ours if str(installed) not in line] == []
@@ -135,5 +137,5 @@ def test_a_build_that_lacks_its_libraries_says_what_to_install(tmp_path):
     result = subprocess.run(command, capture_output=True, text=True)
 
     assert result.returncode != 0
-    packages = "libeigen3-dev libboost-graph-dev libfmt-dev libyaml-cpp-dev"
+    packages = "libeigen3-dev libboost-graph-dev libfmt-dev libyaml-cpp-dev libtbb-dev"
     assert f"sudo apt-get install {packages}\n" in result.stderr

@@ -1,6 +1,7 @@
 // The searches that run on several threads. This file alone is also built under TSan, unoptimised,
 // so its questions are small.
 
+#include <atomic>
 #include <stdexcept>
 #include <thread>
 
@@ -24,12 +25,15 @@ TEST_CASE("threads: a crew runs each task of each loop once") {
   }
 }
 
-TEST_CASE("threads: a crew passes on a failure, and works again after it") {
+TEST_CASE("threads: a crew passes on the first failure by index, and works again after it") {
   Crew crew(many_threads);
   const auto fails = [](std::size_t i) {
-    if (i % 100 == 99) throw std::runtime_error("failed");
+    if (i == 400) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    if (i >= 400) throw std::runtime_error(std::to_string(i));
   };
-  CHECK_THROWS_AS(crew.for_each(1000, fails), std::runtime_error);
+  CHECK_THROWS_WITH(crew.for_each(1000, fails), "400");
+  const auto interrupt = [](double) { throw std::runtime_error("interrupted"); };
+  CHECK_THROWS_WITH(crew.for_each(1000, fails, interrupt), "interrupted");
   std::vector<int> runs(1000);
   crew.for_each(runs.size(), [&](std::size_t i) { ++runs[i]; });
   CHECK(runs == std::vector<int>(1000, 1));
