@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "cluster/profiles.hpp"
 
@@ -17,13 +18,13 @@ constexpr double least_share = 1e-3;
 /// proportional to any one figure: an all-reduce also has latency, and may wait on the other tier.
 double share_giving(double wanted, const auto& rate_at) {
   if (rate_at(1) <= wanted) return 1;
-  double low = least_share;
-  double high = 1;
-  for (int halving = 0; halving < 24; ++halving) {
-    const double middle = std::sqrt(low * high);
-    (rate_at(middle) > wanted ? high : low) = middle;
-  }
-  return low;
+  // In logarithms, so that a small share has as many digits as a large one.
+  constexpr int steps = 1 << 24;
+  const auto share_at = [](int step) { return std::pow(least_share, 1 - 1.0 * step / steps); };
+  const auto grid = std::views::iota(1, steps);
+  const auto too_fast = std::ranges::partition_point(
+      grid, [&](int step) { return rate_at(share_at(step)) <= wanted; });
+  return share_at(static_cast<int>(too_fast - grid.begin()));
 }
 
 class Shortfall {
