@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
+#include <iterator>
 #include <numeric>
 #include <utility>
 #include <vector>
-
-#include "base/decode.hpp"
 
 namespace llmsim {
 namespace {
@@ -87,16 +87,26 @@ std::string folded(std::string_view name) {
   return result;
 }
 
+std::string valid_utf8(std::string_view bytes) {
+  using Utf8 = boost::locale::utf::utf_traits<char>;
+  std::string text;
+  text.reserve(bytes.size());
+  for (auto at = bytes.begin(); at != bytes.end();) {
+    const auto first = at;
+    auto code = Utf8::decode(at, bytes.end());
+    if (!boost::locale::utf::is_valid_codepoint(code)) {
+      code = static_cast<unsigned char>(*first);
+      at = first + 1;
+    }
+    Utf8::encode(code, std::back_inserter(text));
+  }
+  return text;
+}
+
 std::string one_line(std::string_view text) {
   std::string result = valid_utf8(text);
   std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, ' ');
   return result;
-}
-
-std::string yaml_string(std::string_view text) {
-  std::string result = "'";
-  for (const char letter : one_line(text)) result.append(letter == '\'' ? 2 : 1, letter);
-  return result + "'";
 }
 
 std::string in_quotes(std::string_view text) {

@@ -1,11 +1,11 @@
 #include "engines/evidence.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
-#include <iterator>
+#include <ranges>
 #include <vector>
 
 namespace llmsim {
@@ -54,20 +54,32 @@ Coverage read_coverage(const Field& field) {
   return coverage;
 }
 
-std::string coverage_text(std::string_view key, const Coverage& coverage) {
-  std::string text =
-      fmt::format("  {}:\n    model_sizes: [{:.0f}]\n    features: [{}]\n    releases:\n", key,
-                  fmt::join(coverage.model_sizes, ", "), fmt::join(coverage.features, ", "));
-  for (const auto& [engine, releases] : coverage.releases) {
-    std::vector<std::string> versions;
-    versions.reserve(releases.versions.size());
-    for (const auto& [version, month] : releases.versions)
-      versions.push_back(fmt::format("\"{}\": {}", version, to_string(month)));
-    text += fmt::format("      {}: {{first: {}, last: {}, typical: {}, versions: {{{}}}}}\n",
-                        engine, to_string(releases.first), to_string(releases.last),
-                        to_string(releases.typical), fmt::join(versions, ", "));
-  }
-  return text;
+void write_releases(YamlWriter& out, const Releases& releases) {
+  out.put("first", to_string(releases.first));
+  out.put("last", to_string(releases.last));
+  out.put("typical", to_string(releases.typical));
+  out.row("versions", [&] {
+    for (const auto& version : releases.versions) {
+      out.add(YamlWriter::Quoted{version.first});
+      out.add(to_string(version.second));
+    }
+  });
+}
+
+void write_coverage(YamlWriter& out, const Coverage& coverage) {
+  const auto whole = [](double size) { return fmt::format("{:.0f}", size); };
+  out.put("model_sizes", std::views::transform(coverage.model_sizes, whole));
+  out.put("features", coverage.features);
+  out.map("releases", [&] {
+    for (const auto& engine : coverage.releases)
+      out.row(engine.first, [&] { write_releases(out, engine.second); });
+  });
+}
+
+void write_spreads(YamlWriter& out, const auto& spreads) {
+  const auto rounded = [](double factor) { return fmt::format("{:.3g}", factor); };
+  for (std::size_t i = 0; i < spreads.size(); ++i)
+    out.put(familiarity_names[i], std::array{rounded(spreads[i].low), rounded(spreads[i].high)});
 }
 
 /// Whether two systems would be timed alike inside a domain.
@@ -143,23 +155,16 @@ Evidence read_evidence(const Field& field) {
   return evidence;
 }
 
-std::string evidence_text(const Evidence& evidence) {
-  std::string text = "evidence:\n  systems:\n";
-  auto out = std::back_inserter(text);
-  for (const auto& [table, systems] : evidence.systems)
-    fmt::format_to(out, "    {}: [{}]\n", table, fmt::join(systems, ", "));
-  text += coverage_text("serving", evidence.serving) + coverage_text("training", evidence.training);
-  text += "  spreads:\n";
-  for (const auto& [key, spreads] : evidence.spreads) {
-    std::vector<std::string> parts;
-    parts.reserve(spreads.size());
-    for (std::size_t i = 0; i < spreads.size(); ++i) {
-      parts.push_back(fmt::format("{}: [{:.3g}, {:.3g}]", familiarity_names[i], spreads[i].low,
-                                  spreads[i].high));
-    }
-    fmt::format_to(out, "    {}: {{{}}}\n", key, fmt::join(parts, ", "));
-  }
-  return text;
+void write_evidence(YamlWriter& out, const Evidence& evidence) {
+  out.map("systems", [&] {
+    for (const auto& [table, systems] : evidence.systems) out.put(table, systems);
+  });
+  out.map("serving", [&] { write_coverage(out, evidence.serving); });
+  out.map("training", [&] { write_coverage(out, evidence.training); });
+  out.map("spreads", [&] {
+    for (const auto& figure : evidence.spreads)
+      out.row(figure.first, [&] { write_spreads(out, figure.second); });
+  });
 }
 
 Familiarity familiarity(const Evidence& evidence, const std::string& table, const System& system) {

@@ -11,6 +11,7 @@
 #include "base/month.hpp"
 #include "llmsim/hardware.hpp"
 #include "yaml/fields.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 
@@ -69,8 +70,8 @@ struct Evidence {
 
 [[nodiscard]] Evidence read_evidence(const Field& field);
 
-/// The `evidence` key of an engine file.
-[[nodiscard]] std::string evidence_text(const Evidence& evidence);
+/// The entries under the `evidence` key of an engine file.
+void write_evidence(YamlWriter& out, const Evidence& evidence);
 
 /// Whether a kind of table measures this system with these figures, or else its architecture.
 [[nodiscard]] Familiarity familiarity(const Evidence& evidence, const std::string& table,

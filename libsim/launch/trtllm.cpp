@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "launch/server.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 namespace {
@@ -73,37 +73,43 @@ std::string_view cache_type(Script& script, const Server& server) {
   return "auto";
 }
 
-/// The lines of the YAML file, for what has no flag in every release.
-Lines options(const Server& server, int batch, std::string_view cache) {
-  Lines yaml{fmt::format("cuda_graph_config: {{enable_padding: true, max_batch_size: {}}}", batch),
-             fmt::format("kv_cache_config: {{dtype: {}, enable_block_reuse: {}}}", cache,
-                         server.prefix_caching),
-             "enable_chunked_prefill: true"};
-  if (server.layout.attention_dp > 1) yaml.emplace_back("enable_attention_dp: true");
+/// The entries of the YAML file, for what has no flag in every release.
+void write_options(YamlWriter& out, const Server& server, int batch, std::string_view cache) {
+  out.row("cuda_graph_config", [&] {
+    out.put("enable_padding", true);
+    out.put("max_batch_size", batch);
+  });
+  out.row("kv_cache_config", [&] {
+    out.put("dtype", cache);
+    out.put("enable_block_reuse", server.prefix_caching);
+  });
+  out.put("enable_chunked_prefill", true);
+  if (server.layout.attention_dp > 1) out.put("enable_attention_dp", true);
   if (server.prompt_hold > 0) {
-    yaml.push_back(fmt::format(
-        "attention_dp_config: {{enable_balance: true, timeout_iters: {}, batching_wait_iters: 0}}",
-        server.prompt_hold));
+    out.row("attention_dp_config", [&] {
+      out.put("enable_balance", true);
+      out.put("timeout_iters", server.prompt_hold);
+      out.put("batching_wait_iters", 0);
+    });
   }
-  if (!server.uneven_stages.empty())
-    yaml.push_back(fmt::format("pp_partition: [{}]", fmt::join(server.uneven_stages, ", ")));
+  if (!server.uneven_stages.empty()) out.put("pp_partition", server.uneven_stages);
   if (server.spare_experts > 0) {
     // Rebalancing as the server runs needs no statistics beforehand.
-    yaml.push_back(
-        fmt::format("moe_config: {{load_balancer: {{num_slots: {}, layer_updates_per_iter: 2}}}}",
-                    server.experts + server.spare_experts));
+    out.row("moe_config", [&] {
+      out.row("load_balancer", [&] {
+        out.put("num_slots", server.experts + server.spare_experts);
+        out.put("layer_updates_per_iter", 2);
+      });
+    });
   }
-  if (server.drafter == Drafter::mtp) {
-    yaml.push_back(fmt::format("speculative_config: {{decoding_type: MTP, max_draft_len: {}}}",
-                               server.draft_tokens));
-  } else if (server.drafter == Drafter::model) {
-    yaml.push_back(
-        fmt::format("speculative_config: {{decoding_type: Draft_Target, max_draft_len: "
-                    "{}, speculative_model: \"$DRAFT_MODEL\"}}",
-                    server.draft_tokens));
-    yaml.emplace_back("disable_overlap_scheduler: true");
-  }
-  return yaml;
+  const bool by_model = server.drafter == Drafter::model;
+  if (!by_model && server.drafter != Drafter::mtp) return;
+  out.row("speculative_config", [&] {
+    out.put("decoding_type", by_model ? "Draft_Target" : "MTP");
+    out.put("max_draft_len", server.draft_tokens);
+    if (by_model) out.put("speculative_model", "$DRAFT_MODEL");
+  });
+  if (by_model) out.put("disable_overlap_scheduler", true);
 }
 
 void add_program(Script& script, const Server& server) {
@@ -132,8 +138,9 @@ Script trtllm_script(const Server& server) {
   // Its limits hold for one attention rank, and for each of the batches in a pipeline.
   const Layout& layout = server.layout;
   const int batch = divide_up(server.sequences, layout.pp);
-  const Lines yaml = options(server, batch, cache_type(script, server));
-  script.setup = fmt::format("cat > {} <<EOF\n{}\nEOF\n", options_file, fmt::join(yaml, "\n"));
+  YamlWriter yaml;
+  yaml.map([&] { write_options(yaml, server, batch, cache_type(script, server)); });
+  script.setup = fmt::format("cat > {} <<EOF\n{}\nEOF\n", options_file, yaml.text());
   add_program(script, server);
   script.add("--tp_size", server.ranks());
   if (layout.pp > 1) script.add("--pp_size", layout.pp);

@@ -1,8 +1,5 @@
 #include "options/scenario_file.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <functional>
 #include <ranges>
@@ -16,6 +13,7 @@
 #include "yaml/lookup.hpp"
 #include "yaml/references.hpp"
 #include "yaml/settings.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 namespace {
@@ -99,20 +97,14 @@ void set_keywords(ScenarioFile& file, const YamlNode& keywords) {
   overlay(file.keywords, keywords);
 }
 
-/// Plain where YAML reads that back unchanged.
-std::string scalar_text(const std::string& text) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789._-/ ";
-  const bool safe = !text.empty() &&
-                    lower_case(text).find_first_not_of(plain) == std::string::npos &&
-                    text.front() != '-' && trimmed(text) == text && lower_case(text) != "null";
-  return safe ? text : yaml_string(text);
-}
-
-std::string list_text(const auto& items, const auto& text_of) {
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const auto& item : items) texts.push_back(scalar_text(std::invoke(text_of, item)));
-  return fmt::format("[{}]", fmt::join(texts, ", "));
+void write_assumption(YamlWriter& out, Assumption assumption, const std::filesystem::path& folder) {
+  rewrite_values(assumption, written_in, folder);
+  out.map(assumption.path, [&] {
+    out.put("title", assumption.title);
+    out.put("value", assumption.value);
+    out.put("source", assumption.source);
+    out.put("sweep", assumption.sweep);
+  });
 }
 
 ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& settings) {
@@ -129,8 +121,8 @@ ScenarioFile merged_scenario(const std::vector<Layer>& layers, const Settings& s
     });
     if (const auto keys = Field(layer.document, "").find("ignore_key")) {
       const bool single = keys->node().kind != YamlNode::Kind::list;
-      change(file, {ignore_keys_path,
-                    list_text(single ? std::vector{*keys} : keys->items(), &Field::text)});
+      const std::vector<Field> items = single ? std::vector{*keys} : keys->items();
+      change(file, {ignore_keys_path, yaml_string(std::views::transform(items, &Field::text))});
     }
     each_path(layer.document, "set", [&](const std::string& path, const Field& field) {
       change(file, rewritten({path, field.text()}, anchored, layer.folder));
@@ -169,7 +161,7 @@ Settings as_settings(const YamlNode& changes, const std::filesystem::path& folde
   for (const YamlNode& keyword : keywords.children) {
     const bool unset = keyword.kind == YamlNode::Kind::null;
     settings.push_back({std::string(keyword_root) + keyword.key,
-                        unset ? "null" : scalar_text(Field(keyword, keyword.key).text())});
+                        unset ? "null" : yaml_string(Field(keyword, keyword.key).text())});
   }
   each_path(changes, "set", [&](const std::string& path, const Field& field) {
     settings.push_back(rewritten({path, field.text()}, anchored, folder));
@@ -204,37 +196,35 @@ std::string scenario_text(const ScenarioFile& file, const std::filesystem::path&
   const auto assumed = [&](const std::string& path) {
     return std::ranges::count(file.assumptions, path, &Assumption::path) > 0;
   };
-
-  std::string text = "version: 1\n";
-  const std::vector<std::string_view> keys = scenario_keys(file.trains());
-  for (const YamlNode& node : keywords.children) {
-    if (std::ranges::count(keys, node.key) == 0 || node.kind == YamlNode::Kind::null ||
-        assumed(std::string(keyword_root) + node.key)) {
-      continue;
-    }
-    const bool several =
-        node.kind == YamlNode::Kind::list && (node.children.size() != 1 || node.key == "profile");
-    text += fmt::format(
-        "{}: {}\n", node.key,
-        several ? list_text(node.children, &YamlNode::text)
-                : scalar_text(node.children.empty() ? node.text : node.children.front().text));
-  }
-  if (!file.assumptions.empty()) text += "assumptions:\n";
-  for (Assumption assumption : file.assumptions) {
-    rewrite_values(assumption, written_in, folder);
-    text += fmt::format("  {}:\n    title: {}\n    value: {}\n    source: {}\n    sweep: {}\n",
-                        scalar_text(assumption.path), scalar_text(assumption.title),
-                        scalar_text(assumption.value), scalar_text(assumption.source),
-                        list_text(assumption.sweep, std::identity{}));
-  }
   ScenarioFile changes;
   for (const Setting& setting : file.settings) {
     if (!assumed(setting.path)) change(changes, rewritten(setting, written_in, folder));
   }
-  if (!changes.settings.empty()) text += "set:\n";
-  for (const Setting& setting : changes.settings)
-    text += fmt::format("  {}: {}\n", scalar_text(setting.path), scalar_text(setting.value));
-  return text;
+
+  const std::vector<std::string_view> keys = scenario_keys(file.trains());
+  return yaml_file([&](YamlWriter& out) {
+    for (const YamlNode& node : keywords.children) {
+      if (std::ranges::count(keys, node.key) == 0 || node.kind == YamlNode::Kind::null ||
+          assumed(std::string(keyword_root) + node.key)) {
+        continue;
+      }
+      if (node.kind == YamlNode::Kind::list &&
+          (node.children.size() != 1 || node.key == "profile")) {
+        out.put(node.key, std::views::transform(node.children, &YamlNode::text));
+      } else {
+        out.put(node.key, node.children.empty() ? node.text : node.children.front().text);
+      }
+    }
+    if (!file.assumptions.empty()) {
+      out.map("assumptions", [&] {
+        for (const Assumption& each : file.assumptions) write_assumption(out, each, folder);
+      });
+    }
+    if (changes.settings.empty()) return;
+    out.map("set", [&] {
+      for (const Setting& setting : changes.settings) out.put(setting.path, setting.value);
+    });
+  });
 }
 
 }  // namespace llmsim

@@ -2,33 +2,28 @@
 
 #include <optional>
 
-#include "base/text.hpp"
 #include "yaml/references.hpp"
 #include "yaml/settings.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 namespace {
 
-/// A map of maps and scalars as YAML, for a file in `folder`.
-std::string system_yaml(const YamlNode& map, const std::string& indent,
-                        const std::filesystem::path& folder) {
-  std::string text;
+/// The entries of a map of maps and scalars, for a file in `folder`.
+void write_system(YamlWriter& out, const YamlNode& map, const std::filesystem::path& folder) {
   for (const YamlNode& node : map.children) {
-    text += indent + node.key + ":";
     if (node.kind == YamlNode::Kind::map) {
-      text += node.children.empty() ? " {}\n" : "\n" + system_yaml(node, indent + "  ", folder);
+      out.map(node.key, [&] { write_system(out, node, folder); });
     } else if (node.kind == YamlNode::Kind::scalar) {
       const std::string part = map.key.empty() ? "system" : map.key;
       const std::optional<Shelf> shelf = shelf_of(node.key != "extends" ? part + "." + node.key
                                                   : map.key.empty()     ? part
                                                                         : "system." + part);
-      text += " " + yaml_string(shelf ? written_in(*shelf, node.text, folder) : node.text);
-      text += "\n";
+      out.put(node.key, shelf ? written_in(*shelf, node.text, folder) : node.text);
     } else {
-      text += " null\n";
+      out.put(node.key, std::nullopt);
     }
   }
-  return text;
 }
 
 }  // namespace
@@ -52,7 +47,7 @@ std::string extended_system_text(const std::string& name, const Settings& settin
       apply_setting(document.child(key), setting);
   }
 
-  return "version: 1\n" + system_yaml(document, "", folder);
+  return yaml_file([&](YamlWriter& out) { write_system(out, document, folder); });
 }
 
 std::string engine_text_in(std::string text, const std::filesystem::path& folder) {

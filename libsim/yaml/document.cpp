@@ -5,12 +5,13 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <map>
 #include <optional>
 #include <sstream>
 #include <utility>
 
-#include "base/decode.hpp"
 #include "base/disk.hpp"
 #include "base/text.hpp"
 #include "llmsim/error.hpp"
@@ -19,16 +20,23 @@
 namespace llmsim {
 namespace {
 
-// Far above real files: the largest are configs that list every layer left unquantised.
-constexpr std::size_t max_file_mib = 4;
-constexpr std::size_t max_file_bytes = max_file_mib << 20U;
-constexpr std::size_t max_tree_bytes = std::size_t{64} << 20U;  // With aliases expanded.
+/// Of a file, and of its values with aliases expanded.
+struct SizeLimits {
+  std::size_t file_mib;
+  std::size_t tree_mib;
+};
+// Far above real files: the largest are configs that give the format of every expert.
+constexpr SizeLimits yaml_limits{.file_mib = 4, .tree_mib = 64};
+constexpr SizeLimits json_limits{.file_mib = 32, .tree_mib = 256};
+// yaml-cpp holds all the tokens of a JSON file at once, and their punctuation bounds their number.
+constexpr std::ptrdiff_t max_punctuation = std::ptrdiff_t{4} << 20U;
 constexpr std::size_t max_depth = 64;
 
 /// Builds a Node from the parser's events, so that each limit applies before memory is spent.
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::string name) : name_(std::move(name)) {}
+  TreeBuilder(std::string name, std::size_t max_bytes)
+      : name_(std::move(name)), max_bytes_(max_bytes) {}
 
   [[nodiscard]] YamlNode take_root() { return std::move(root_); }
 
@@ -95,7 +103,7 @@ class TreeBuilder final : public YAML::EventHandler {
   /// Counts one more copy of `node` against the limits.
   void charge(const YamlNode& node, std::size_t depth, const YAML::Mark& mark) {
     bytes_ += sizeof(YamlNode) + node.key.size() + node.text.size() + node.origin.size();
-    if (bytes_ > max_tree_bytes) {
+    if (bytes_ > max_bytes_) {
       refuse(mark, "holds too many values, once its aliases are expanded");
     }
     if (depth > max_depth) {
@@ -146,6 +154,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   std::string name_;
+  std::size_t max_bytes_;
   YamlNode root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
@@ -176,6 +185,46 @@ std::string join_surrogate_escapes(std::string_view json) {
     }
   }
   return text;
+}
+
+/// yaml-cpp reads UTF-16 itself, and knows it by these first bytes (YAML 1.2, section 5.2).
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
+         (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0));
+}
+
+/// Replaces what yaml-cpp refuses: bare carriage returns, and the no-break spaces of pasted text.
+std::string with_plain_spaces(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  using Spellings = std::array<std::string_view, 4>;
+  const bool wide = is_utf16(bytes);
+  const auto [cr, lf, no_break, space] = !wide ? Spellings{"\r", "\n", "\xC2\xA0", " "}
+                                         : bytes[0] == 0 || bytes[0] == '\xFE'
+                                             ? Spellings{"\0\r"sv, "\0\n"sv, "\0\xA0"sv, "\0 "sv}
+                                             : Spellings{"\r\0"sv, "\n\0"sv, "\xA0\0"sv, " \0"sv};
+  std::string text;
+  text.reserve(bytes.size());
+  while (!bytes.empty()) {
+    const bool spaced = bytes.starts_with(no_break);
+    const std::string_view unit = bytes.substr(0, spaced ? no_break.size() : cr.size());
+    bytes.remove_prefix(unit.size());
+    text += spaced ? space : unit != cr ? unit : bytes.starts_with(lf) ? ""sv : lf;
+  }
+  return text;
+}
+
+/// yaml-cpp would pass on any bytes, and ends a file at some control characters.
+void expect_utf8(std::string_view text, const std::string& name) {
+  const auto refuse = [&](std::string_view::iterator at, std::string_view problem) {
+    if (at == text.end()) return;
+    throw InputError(
+        fmt::format("{}:{}: {}", name, std::count(text.begin(), at, '\n') + 1, problem));
+  };
+  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; };
+  refuse(std::ranges::find_if(text, is_control),
+         "holds binary data; expected text in UTF-8 or UTF-16");
+  const std::string valid = valid_utf8(text);
+  refuse(std::ranges::mismatch(text, valid).in1, "is not Unicode text; save it as UTF-8");
 }
 
 /// A hint for the commonest ways in which pasted YAML breaks.
@@ -223,16 +272,24 @@ void overlay(YamlNode& base, const YamlNode& top) {
 }
 
 YamlNode parse_document(std::string_view text, const std::string& name) {
-  if (text.size() > max_file_bytes) {
-    throw InputError(fmt::format("{}: is larger than the limit of {} MiB", name, max_file_mib));
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);  // Or it would hide the first `{`.
+  const std::string bytes = with_plain_spaces(text);
+  const bool is_json = trimmed(bytes).starts_with('{');
+  const SizeLimits& limits = is_json ? json_limits : yaml_limits;
+  if (text.size() > limits.file_mib << 20U) {
+    throw InputError(fmt::format("{}: is larger than the limit of {} MiB", name, limits.file_mib));
   }
-  const std::string decoded = decode_text(text, name);
-  if (trimmed(decoded).empty()) {
-    throw InputError(fmt::format("{}: is empty", name));
+  const auto is_punctuation = [](unsigned char c) {
+    return std::ispunct(c) && c != '.' && c != '_';
+  };
+  if (is_json && std::ranges::count_if(bytes, is_punctuation) > max_punctuation) {
+    throw InputError(fmt::format("{}: holds too many values; the limit is {} punctuation marks",
+                                 name, max_punctuation));
   }
-  const bool is_json = trimmed(decoded).starts_with('{');
-  std::istringstream stream(is_json ? join_surrogate_escapes(decoded) : decoded);
-  TreeBuilder builder(name);
+  if (trimmed(bytes).empty()) throw InputError(fmt::format("{}: is empty", name));
+  if (!is_utf16(bytes)) expect_utf8(bytes, name);
+  std::istringstream stream(is_json && !is_utf16(bytes) ? join_surrogate_escapes(bytes) : bytes);
+  TreeBuilder builder(name, limits.tree_mib << 20U);
   try {
     YAML::Parser parser(stream);
     if (!parser.HandleNextDocument(builder)) {
@@ -242,7 +299,7 @@ YamlNode parse_document(std::string_view text, const std::string& name) {
   } catch (const YAML::Exception& error) {
     builder.refuse(error.mark,
                    fmt::format("is not valid {}: {}{}", is_json ? "JSON" : "YAML",
-                               in_quotes(error.msg), is_json ? "" : likely_cause(decoded)));
+                               in_quotes(error.msg), is_json ? "" : likely_cause(bytes)));
   }
   return builder.take_root();
 }
@@ -252,7 +309,7 @@ YamlNode read_document(const std::filesystem::path& path) {
   const DiskEntry entry = entry_at(path);
   if (entry == DiskEntry::folder) throw InputError(name + ": is a folder; expected a file");
   if (entry == DiskEntry::absent) throw InputError(name + ": no such file");
-  YamlNode document = parse_document(read_bytes(path, max_file_bytes), name);
+  YamlNode document = parse_document(read_bytes(path, json_limits.file_mib << 20U), name);
   respell_keys(document);
   return document;
 }

@@ -14,6 +14,7 @@
 #include "base/text.hpp"
 #include "llmsim/error.hpp"
 #include "yaml/settings.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 namespace {
@@ -127,12 +128,10 @@ Setting rewritten(Setting setting, Rewrite rewrite, const std::filesystem::path&
   for (const YamlNode& item : scalars_of(value)) {
     const std::string text = rewrite(*shelf, item.text, folder);
     changed = changed || text != item.text;
-    texts.push_back(yaml_string(text));
+    texts.push_back(text);
   }
-  if (changed) {
-    setting.value = value.kind == YamlNode::Kind::list ? fmt::format("[{}]", fmt::join(texts, ", "))
-                                                       : texts.front();
-  }
+  if (changed)
+    setting.value = value.kind == YamlNode::Kind::list ? yaml_string(texts) : yaml_string(texts[0]);
   return setting;
 }
 

@@ -1,7 +1,7 @@
 #include <random>
 #include <string>
 
-#include "base/decode.hpp"
+#include "base/text.hpp"
 #include "catch.hpp"
 #include "specs_scratch.hpp"
 #include "yaml/document.hpp"
@@ -40,7 +40,8 @@ TEST_CASE("a document reads the same however it was saved") {
                                "\ufeffa: 1\r\nb: 5 \u00b5s\r\n",
                                "a: 1\rb: 5 \u00b5s",
                                "a:\u00a01\nb: 5 \u00b5s",
-                               "a: 1\nb: 5 \xB5s\n",
+                               utf16(u"\ufeffa:\u00a01\rb: 5 \u00b5s", false),
+                               utf16(u"a:\u00a01\rb: 5 \u00b5s", true),
                                utf16(u"\ufeffa: 1\r\nb: 5 \u00b5s\r\n", false),
                                utf16(u"\ufeffa: 1\nb: 5 \u00b5s\n", true),
                                utf16(u"a: 1\nb: 5 \u00b5s\n", false)};
@@ -52,7 +53,10 @@ TEST_CASE("a document reads the same however it was saved") {
     CHECK(root.children[1].origin == "f.yaml:2");
   }
   CHECK(parse_document(R"("\_")", "f").text == "\u00a0");
-  CHECK(parse_document(utf16(u"a\U0001F600", false), "f").text == "a\U0001F600");
+  CHECK(parse_document(R"("é\_")", "f").text == "\u00e9\u00a0");
+  // Two of these hold the bytes of a carriage return and of UTF-8's no-break space.
+  CHECK(parse_document(utf16(u"a\u4e0d\ua0c2\U0001F600", false), "f").text ==
+        "a\u4e0d\ua0c2\U0001F600");
 }
 
 TEST_CASE("JSON may have tabs, a bare Infinity and surrogate escapes") {
@@ -70,6 +74,8 @@ TEST_CASE("a broken document is refused with its file and line") {
   CHECK(parse_error(" \n") == "f.yaml: is empty");
   CHECK_THAT(parse_error("# nothing\n"), ContainsSubstring("is empty"));
   CHECK_THAT(parse_error("a: 1\nb: \0\1"s), ContainsSubstring("f.yaml:2: holds binary data"));
+  CHECK(parse_error("a: 1\nb: 5 \xB5s\n") == "f.yaml:2: is not Unicode text; save it as UTF-8");
+  CHECK(parse_error("a: caf\xC3") == "f.yaml:1: is not Unicode text; save it as UTF-8");
   CHECK_THAT(parse_error("a: 1\nb: [1, 2"), ContainsSubstring("is not valid YAML"));
   CHECK_THAT(parse_error("{\"a\": 1, \"b\": {"), ContainsSubstring("is not valid JSON"));
   CHECK_THAT(parse_error("a: 1\n---\nb: 2\n"), ContainsSubstring("f.yaml:2: more follows"));

@@ -1,5 +1,7 @@
 """Each limit of docs/limits.md on a file or a search ends in a refusal that names it."""
 
+import json
+
 import pytest
 
 import llmsim
@@ -28,6 +30,21 @@ def test_documents(tmp_path, text, limit):
     (path := tmp_path / "system.yaml").write_text(f"version: 1\nextends: h100\n{text}")
     with pytest.raises(llmsim.InputError, match=limit):
         llmsim.estimate(**SERVED | {"system": path})
+
+
+def test_a_config_may_be_larger_than_yaml(tmp_path):
+    shape = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 2}
+    config = json.dumps({"model_type": "llama", "num_hidden_layers": 3, "vocab_size": 99} | shape)
+    path = tmp_path / "config.json"
+    path.write_text(config + " " * (4 << 20))
+    assert llmsim.model(path).layers == 3
+
+    path.write_text(config + " " * (32 << 20))
+    with pytest.raises(llmsim.InputError, match="limit of 32 MiB"):
+        llmsim.estimate(**SERVED | {"model": path})
+    path.write_text('{"a": [' + "1," * (4 << 20) + "1]}")
+    with pytest.raises(llmsim.InputError, match="too many values"):
+        llmsim.estimate(**SERVED | {"model": path})
 
 
 def test_a_chain_of_files(tmp_path):

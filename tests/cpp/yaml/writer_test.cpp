@@ -1,0 +1,88 @@
+#include "yaml/writer.hpp"
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "catch.hpp"
+#include "yaml/document.hpp"
+
+namespace llmsim {
+namespace {
+
+void check_reads_back(const std::string& text) {
+  const std::string file = yaml_file([&](YamlWriter& out) {
+    out.map("block", [&] { out.put(text, text); });
+    out.row("row", [&] { out.put(text, std::vector{text, text}); });
+  });
+  CAPTURE(text, file);
+  const YamlNode root = parse_document(file, "f.yaml");
+  const YamlNode& entry = root.find("block")->children.at(0);
+  const YamlNode& list = root.find("row")->children.at(0);
+  const YamlNode alone = parse_document(yaml_string(text), "--set");
+  REQUIRE(alone.kind == YamlNode::Kind::scalar);
+  REQUIRE(std::vector{entry.key, entry.text, list.key, list.children.at(1).text, alone.text} ==
+          std::vector(5, text));
+}
+
+TEST_CASE("writer: any text reads back as it was given") {
+  for (const char* text : {"",
+                           " ",
+                           "null",
+                           "NULL",
+                           "~",
+                           "-",
+                           "- a",
+                           "---",
+                           "...",
+                           "... a",
+                           "a:",
+                           "a: b",
+                           "a #b",
+                           "a?",
+                           "[a]",
+                           "{a}",
+                           "*a",
+                           " a ",
+                           "it's",
+                           "\"",
+                           "a\\",
+                           "a\nb",
+                           "a\rb",
+                           "\t",
+                           "\x04",
+                           "a\u00a0b",
+                           "\u0085",
+                           "\ufeffa",
+                           "\u4e0d \U0001F600"}) {
+    check_reads_back(text);
+  }
+  constexpr std::string_view marks = "a1 .-+/_:#'\",\n";
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string text(1 + random() % 3, ' ');
+    for (char& c : text) c = marks[random() % marks.size()];
+    check_reads_back(text);
+  }
+}
+
+TEST_CASE("writer: a row and a range keep to one line") {
+  const std::string file = yaml_file([](YamlWriter& out) {
+    out.list("rows", [&] {
+      out.row([&] {
+        out.put("on", true);
+        out.put("sizes", std::vector{1, 20});
+        out.put("absent", std::optional<int>{});
+        out.put("release", YamlWriter::Quoted{"1.10"});
+        out.row("empty", [] {});
+      });
+    });
+    out.put("unset", std::nullopt);
+  });
+  CHECK(file ==
+        "version: 1\nrows:\n  - {on: true, sizes: [1, 20], release: \"1.10\", empty: {}}\n"
+        "unset: null\n");
+}
+
+}  // namespace
+}  // namespace llmsim
