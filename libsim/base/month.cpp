@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cctype>
 #include <ctime>
 #include <optional>
+#include <ranges>
 #include <vector>
 
 #include "base/text.hpp"
@@ -15,9 +15,9 @@ namespace llmsim {
 namespace {
 
 // A spreadsheet shows 2025-10 as Oct-25. Digits alone, as in 25/10/15, do not show the year.
-constexpr auto date_formats = std::to_array<std::string_view>(
-    {"%Y-%m", "%Y-%b", "%m-%Y", "%b-%Y", "%b%Y", "%b-%y", "%Y-%m-%d", "%Y-%b-%d", "%Y%m%d",
-     "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d%b%Y", "%b-%d-%Y", "%d-%b-%y", "%b-%d-%y"});
+constexpr std::string_view date_formats =
+    "%Y-%m %m-%Y %Y-%b %Y%b %b-%Y %b%Y %b-%y %b%y %Y-%m-%d %Y-%b-%d %Y%m%d %d-%m-%Y %m-%d-%Y "
+    "%d-%b-%Y %d%b%Y %d-%b-%y %d%b%y %b-%d-%Y %b-%d-%y";
 
 /// A date with the separators and the names of the formats.
 std::string hyphenated(std::string_view text) {
@@ -33,15 +33,15 @@ std::string hyphenated(std::string_view text) {
   return date.ends_with('-') ? date.substr(0, date.size() - 1) : date;
 }
 
-std::optional<Month> month_as(const std::string& date, std::string_view format) {
+std::optional<Month> month_as(const std::string& date, const std::string& format) {
   std::tm time{};
-  const char* rest = strptime(date.c_str(), std::string(format).c_str(), &time);
+  const char* rest = strptime(date.c_str(), format.c_str(), &time);
   if (rest == nullptr || time.tm_year < 100) return std::nullopt;
   // strptime takes numbers that are short of digits, and stops within long ones. A time may follow
   // a day.
   const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
   const bool whole = format == "%Y%m%d" ? rest - date.c_str() == 8
-                     : time.tm_mday > 0 ? !is_digit(*rest)
+                     : time.tm_mday > 0 ? !is_digit(*rest) && *rest != ':'
                                         : *rest == '\0';
   if (!whole || (format.ends_with('y') && !is_digit(rest[-2]))) return std::nullopt;
   return Month{12 * (1900 + time.tm_year) + time.tm_mon};
@@ -52,8 +52,9 @@ std::optional<Month> month_as(const std::string& date, std::string_view format) 
 Month parse_month(std::string_view text, std::string_view where) {
   const std::string date = hyphenated(text);
   std::vector<Month> readings;
-  for (const std::string_view format : date_formats) {
-    if (const auto month = month_as(date, format)) readings.push_back(*month);
+  for (const auto format : std::views::split(date_formats, ' ')) {
+    if (const auto month = month_as(date, {format.begin(), format.end()}))
+      readings.push_back(*month);
   }
   if (readings.empty()) {
     throw InputError(

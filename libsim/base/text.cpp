@@ -89,8 +89,9 @@ std::string folded(std::string_view name) {
 
 std::string valid_utf8(std::string_view bytes) {
   using Utf8 = boost::locale::utf::utf_traits<char>;
+  if (std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; }))
+    return std::string(bytes);
   std::string text;
-  text.reserve(bytes.size());
   for (auto at = bytes.begin(); at != bytes.end();) {
     const auto first = at;
     auto code = Utf8::decode(at, bytes.end());

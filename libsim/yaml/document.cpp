@@ -29,7 +29,7 @@ struct SizeLimits {
 constexpr SizeLimits yaml_limits{.file_mib = 4, .tree_mib = 64};
 constexpr SizeLimits json_limits{.file_mib = 32, .tree_mib = 256};
 // yaml-cpp holds all the tokens of a JSON file at once, and their punctuation bounds their number.
-constexpr std::ptrdiff_t max_punctuation = std::ptrdiff_t{4} << 20U;
+constexpr std::ptrdiff_t max_punctuation = 3'000'000;
 constexpr std::size_t max_depth = 64;
 
 /// Builds a Node from the parser's events, so that each limit applies before memory is spent.
@@ -202,8 +202,9 @@ std::string with_plain_spaces(std::string_view bytes) {
                                          : bytes[0] == 0 || bytes[0] == '\xFE'
                                              ? Spellings{"\0\r"sv, "\0\n"sv, "\0\xA0"sv, "\0 "sv}
                                              : Spellings{"\r\0"sv, "\n\0"sv, "\xA0\0"sv, " \0"sv};
+  if (std::min(bytes.find(cr), bytes.find(no_break)) == std::string::npos)
+    return std::string(bytes);
   std::string text;
-  text.reserve(bytes.size());
   while (!bytes.empty()) {
     const bool spaced = bytes.starts_with(no_break);
     const std::string_view unit = bytes.substr(0, spaced ? no_break.size() : cr.size());
@@ -223,8 +224,10 @@ void expect_utf8(std::string_view text, const std::string& name) {
   const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; };
   refuse(std::ranges::find_if(text, is_control),
          "holds binary data; expected text in UTF-8 or UTF-16");
-  const std::string valid = valid_utf8(text);
-  refuse(std::ranges::mismatch(text, valid).in1, "is not Unicode text; save it as UTF-8");
+  if (const std::string valid = valid_utf8(text); valid != text) {
+    refuse(std::min(std::ranges::mismatch(text, valid).in1, text.end() - 1),
+           "is not Unicode text; save it as UTF-8");
+  }
 }
 
 /// A hint for the commonest ways in which pasted YAML breaks.

@@ -1,11 +1,14 @@
 #include "yaml/writer.hpp"
 
+#include <algorithm>
 #include <random>
 #include <string>
 #include <vector>
 
 #include "catch.hpp"
+#include "engines/engine.hpp"
 #include "yaml/document.hpp"
+#include "yaml/embedded.hpp"
 
 namespace llmsim {
 namespace {
@@ -82,6 +85,16 @@ TEST_CASE("writer: a row and a range keep to one line") {
   CHECK(file ==
         "version: 1\nrows:\n  - {on: true, sizes: [1, 20], release: \"1.10\", empty: {}}\n"
         "unset: null\n");
+}
+
+TEST_CASE("writer: the catalogue's evidence is written as its file has it") {
+  const auto files = embedded_files();
+  const auto fitted = std::ranges::find(files, std::string_view("hardware/engines/_fitted.yaml"),
+                                        &EmbeddedFile::path);
+  REQUIRE(fitted != files.end());
+  YamlWriter out;
+  out.map([&] { out.map("evidence", [&] { write_evidence(out, load_engine("vllm").evidence); }); });
+  CHECK(out.text() + "\n" == fitted->text.substr(fitted->text.find("evidence:\n")));
 }
 
 }  // namespace
