@@ -53,29 +53,20 @@ Crew::~Crew() = default;
 
 void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& task,
                     const std::function<void(double)>& poll) {
-  const auto report = [&, owner = std::this_thread::get_id()](std::size_t done) {
-    if (poll && std::this_thread::get_id() == owner)
-      poll(static_cast<double>(done) / static_cast<double>(count));
-  };
-  if (!arena_ || count <= 1) {
-    for (std::size_t i = 0; i < count; ++i) {
-      report(i);
-      task(i);
-    }
-    return;
-  }
-
+  using Range = tbb::blocked_range<std::size_t>;
+  const std::thread::id owner = std::this_thread::get_id();
   std::mutex failure_lock;
   std::exception_ptr failure;
   std::atomic<std::size_t> end = count;  // Only the tasks before a failure still matter.
   alignas(64) std::atomic<std::size_t> begun = 0;
-  const auto run = [&](const tbb::blocked_range<std::size_t>& range) {
+  const auto run = [&](const Range& range) {
+    const bool polls = poll && std::this_thread::get_id() == owner;
     std::size_t done = begun.fetch_add(range.size(), std::memory_order_relaxed);
     std::size_t rank = 0;  // Of a failure: 0 for the poll's, and i + 1 for that of task i.
     try {
       for (std::size_t i = range.begin(); i < std::min(range.end(), end.load()); ++i) {
         rank = 0;
-        report(done++);
+        if (polls) poll(static_cast<double>(done++) / static_cast<double>(count));
         rank = i + 1;
         task(i);
       }
@@ -86,12 +77,14 @@ void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& t
       failure = std::current_exception();
     }
   };
-  // Each thread has many turns, so that all end at about the same time.
-  const std::size_t grain = 1 + count / (64 * static_cast<std::size_t>(arena_->max_concurrency()));
-  arena_->execute([&] {
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count, grain), run,
-                      tbb::simple_partitioner{});
-  });
+  if (arena_ && count > 1) {
+    constexpr int turns = 64;  // For each thread, so that all end at about the same time.
+    const auto grain = 1 + count / turns / static_cast<std::size_t>(arena_->max_concurrency());
+    arena_->execute(
+        [&] { tbb::parallel_for(Range(0, count, grain), run, tbb::simple_partitioner{}); });
+  } else {
+    run(Range(0, count));
+  }
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -60,7 +60,7 @@ void write_releases(YamlWriter& out, const Releases& releases) {
   out.put("typical", to_string(releases.typical));
   out.row("versions", [&] {
     for (const auto& version : releases.versions) {
-      out.add(YamlWriter::Quoted{version.first});
+      out.add(Quoted{version.first});
       out.add(to_string(version.second));
     }
   });

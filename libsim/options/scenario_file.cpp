@@ -1,7 +1,6 @@
 #include "options/scenario_file.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <ranges>
 #include <utility>
 

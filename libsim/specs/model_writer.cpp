@@ -13,8 +13,6 @@
 namespace llmsim {
 namespace {
 
-using Quoted = YamlWriter::Quoted;
-
 template <typename Value>
 void put_unless(YamlWriter& out, const char* key, const Value& value, const Value& usual = {}) {
   if (value != usual) out.put(key, value);

@@ -9,6 +9,7 @@
 #include <cctype>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <sstream>
 #include <utility>
 
@@ -20,14 +21,11 @@
 namespace llmsim {
 namespace {
 
-/// Of a file, and of its values with aliases expanded.
-struct SizeLimits {
-  std::size_t file_mib;
-  std::size_t tree_mib;
-};
 // Far above real files: the largest are configs that give the format of every expert.
-constexpr SizeLimits yaml_limits{.file_mib = 4, .tree_mib = 64};
-constexpr SizeLimits json_limits{.file_mib = 32, .tree_mib = 256};
+constexpr std::size_t max_yaml_mib = 4;
+constexpr std::size_t max_json_mib = 32;
+constexpr std::size_t max_yaml_tree = std::size_t{64} << 20U;  // Bytes, with aliases expanded.
+constexpr std::size_t max_json_tree = std::size_t{256} << 20U;
 // yaml-cpp holds all the tokens of a JSON file at once, and their punctuation bounds their number.
 constexpr std::ptrdiff_t max_punctuation = 3'000'000;
 constexpr std::size_t max_depth = 64;
@@ -216,25 +214,22 @@ std::string with_plain_spaces(std::string_view bytes) {
 
 /// yaml-cpp would pass on any bytes, and ends a file at some control characters.
 void expect_utf8(std::string_view text, const std::string& name) {
-  const auto refuse = [&](std::string_view::iterator at, std::string_view problem) {
-    if (at == text.end()) return;
-    throw InputError(
-        fmt::format("{}:{}: {}", name, std::count(text.begin(), at, '\n') + 1, problem));
-  };
-  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; };
-  refuse(std::ranges::find_if(text, is_control),
-         "holds binary data; expected text in UTF-8 or UTF-16");
-  if (const std::string valid = valid_utf8(text); valid != text) {
-    refuse(std::min(std::ranges::mismatch(text, valid).in1, text.end() - 1),
-           "is not Unicode text; save it as UTF-8");
+  int number = 0;
+  for (const auto bytes : std::views::split(text, '\n')) {
+    const std::string_view line(bytes.begin(), bytes.end());
+    const bool binary =
+        std::ranges::any_of(line, [](unsigned char c) { return c < ' ' && c != '\t'; });
+    ++number;
+    if (!binary && valid_utf8(line) == line) continue;
+    throw InputError(fmt::format("{}:{}: {}", name, number,
+                                 binary ? "holds binary data; expected text in UTF-8 or UTF-16"
+                                        : "is not Unicode text; save it as UTF-8"));
   }
 }
 
 /// A hint for the commonest ways in which pasted YAML breaks.
 std::string_view likely_cause(std::string_view yaml) {
-  if (trimmed(yaml).starts_with("```")) {
-    return "; remove the ``` lines around the text";
-  }
+  if (trimmed(yaml).starts_with("```")) return "; remove the ``` lines around the text";
   if (trimmed(yaml).starts_with("//")) return "; remove the // comment";
   return yaml.find("\n\t") != std::string_view::npos ? "; indent with spaces, not tabs" : "";
 }
@@ -278,10 +273,8 @@ YamlNode parse_document(std::string_view text, const std::string& name) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);  // Or it would hide the first `{`.
   const std::string bytes = with_plain_spaces(text);
   const bool is_json = trimmed(bytes).starts_with('{');
-  const SizeLimits& limits = is_json ? json_limits : yaml_limits;
-  if (text.size() > limits.file_mib << 20U) {
-    throw InputError(fmt::format("{}: is larger than the limit of {} MiB", name, limits.file_mib));
-  }
+  if (const std::size_t mib = is_json ? max_json_mib : max_yaml_mib; text.size() > mib << 20U)
+    throw InputError(fmt::format("{}: is larger than the limit of {} MiB", name, mib));
   const auto is_punctuation = [](unsigned char c) {
     return std::ispunct(c) && c != '.' && c != '_';
   };
@@ -292,7 +285,7 @@ YamlNode parse_document(std::string_view text, const std::string& name) {
   if (trimmed(bytes).empty()) throw InputError(fmt::format("{}: is empty", name));
   if (!is_utf16(bytes)) expect_utf8(bytes, name);
   std::istringstream stream(is_json && !is_utf16(bytes) ? join_surrogate_escapes(bytes) : bytes);
-  TreeBuilder builder(name, limits.tree_mib << 20U);
+  TreeBuilder builder(name, is_json ? max_json_tree : max_yaml_tree);
   try {
     YAML::Parser parser(stream);
     if (!parser.HandleNextDocument(builder)) {
@@ -312,7 +305,7 @@ YamlNode read_document(const std::filesystem::path& path) {
   const DiskEntry entry = entry_at(path);
   if (entry == DiskEntry::folder) throw InputError(name + ": is a folder; expected a file");
   if (entry == DiskEntry::absent) throw InputError(name + ": no such file");
-  YamlNode document = parse_document(read_bytes(path, json_limits.file_mib << 20U), name);
+  YamlNode document = parse_document(read_bytes(path, max_json_mib << 20U), name);
   respell_keys(document);
   return document;
 }

@@ -16,11 +16,9 @@ void YamlWriter::add(std::string_view text) {
   // The emitter would leave some others bare, such as `...`, a last `:` and a no-break space.
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789._-+/ ";
   if (lower_case(text).find_first_not_of(plain) != std::string::npos || text.starts_with("...") ||
-      text.starts_with('-')) {
-    add(Quoted{text});
-  } else {
-    *emitter_ << std::string(text);
-  }
+      text.starts_with('-'))
+    return add(Quoted{text});
+  *emitter_ << std::string(text);
 }
 
 void YamlWriter::add(Quoted text) { *emitter_ << YAML::DoubleQuoted << valid_utf8(text.text); }
@@ -29,16 +27,13 @@ void YamlWriter::add(std::nullopt_t /*null*/) { *emitter_ << YAML::Null; }
 
 std::string YamlWriter::text() const { return emitter_->c_str(); }
 
-void YamlWriter::group(bool is_map, bool on_one_line, const Body& body) {
+void YamlWriter::group(std::optional<std::string_view> key, bool is_map, bool on_one_line,
+                       const Body& body) {
+  if (key) add(*key);
   if (on_one_line) *emitter_ << YAML::Flow;
   *emitter_ << (is_map ? YAML::BeginMap : YAML::BeginSeq);
   body();
   *emitter_ << (is_map ? YAML::EndMap : YAML::EndSeq);
-}
-
-void YamlWriter::entry(std::string_view key, bool is_map, bool on_one_line, const Body& body) {
-  add(key);
-  group(is_map, on_one_line, body);
 }
 
 std::string yaml_file(const std::function<void(YamlWriter&)>& body) {

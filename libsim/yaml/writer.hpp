@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <concepts>
 #include <functional>
 #include <memory>
@@ -14,15 +16,16 @@ class Emitter;
 
 namespace llmsim {
 
+/// Text that other readers might take for a number, a date or a truth value.
+struct Quoted {
+  std::string_view text;
+};
+
 /// Writes one YAML value, in which every text reads back as it was given.
 class YamlWriter {
  public:
   /// Writes the entries of a map, or the items of a list.
   using Body = std::function<void()>;
-  /// Text that other readers might take for a number, a date or a truth value.
-  struct Quoted {
-    std::string_view text;
-  };
 
   YamlWriter();
   ~YamlWriter();
@@ -31,16 +34,11 @@ class YamlWriter {
   void add(std::string_view text);
   void add(Quoted text);
   void add(std::nullopt_t null);
-  void add(std::same_as<bool> auto truth) { add(truth ? "true" : "false"); }
-  template <std::integral Whole>
-    requires(!std::same_as<Whole, bool>)
-  void add(Whole number) {
-    add(std::to_string(number));
-  }
+  void add(std::integral auto number_or_truth) { add(fmt::to_string(number_or_truth)); }
   template <std::ranges::input_range Items>
     requires(!std::convertible_to<Items, std::string_view>)
   void add(Items&& items) {
-    group(false, true, [&] {
+    group({}, false, true, [&] {
       for (const auto& item : items) add(item);
     });
   }
@@ -55,20 +53,17 @@ class YamlWriter {
     if (value) put(key, *value);
   }
 
-  /// A map with a line for each entry.
-  void map(const Body& body) { group(true, false, body); }
-  void map(std::string_view key, const Body& body) { entry(key, true, false, body); }
-  /// A map on one line.
-  void row(const Body& body) { group(true, true, body); }
-  void row(std::string_view key, const Body& body) { entry(key, true, true, body); }
-  /// A list with a line for each item.
-  void list(std::string_view key, const Body& body) { entry(key, false, false, body); }
+  // A `map` or a `list` has a line for each of its parts. A `row` is a map on one line.
+  void map(const Body& body) { group({}, true, false, body); }
+  void map(std::string_view key, const Body& body) { group(key, true, false, body); }
+  void row(const Body& body) { group({}, true, true, body); }
+  void row(std::string_view key, const Body& body) { group(key, true, true, body); }
+  void list(std::string_view key, const Body& body) { group(key, false, false, body); }
 
   [[nodiscard]] std::string text() const;
 
  private:
-  void group(bool is_map, bool on_one_line, const Body& body);
-  void entry(std::string_view key, bool is_map, bool on_one_line, const Body& body);
+  void group(std::optional<std::string_view> key, bool is_map, bool on_one_line, const Body& body);
 
   std::unique_ptr<YAML::Emitter> emitter_;
 };

@@ -76,7 +76,7 @@ TEST_CASE("writer: a row and a range keep to one line") {
         out.put("on", true);
         out.put("sizes", std::vector{1, 20});
         out.put("absent", std::optional<int>{});
-        out.put("release", YamlWriter::Quoted{"1.10"});
+        out.put("release", Quoted{"1.10"});
         out.row("empty", [] {});
       });
     });
