@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "base/decode.hpp"
 #include "base/month.hpp"
+#include "base/text.hpp"
 #include "engines/engine.hpp"
 #include "llmsim/llmsim.hpp"
 #include "memory_disk.hpp"

@@ -15,6 +15,7 @@
 #include "llmsim/hardware.hpp"
 #include "llmsim/model.hpp"
 #include "yaml/keywords.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 namespace {

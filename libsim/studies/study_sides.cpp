@@ -9,6 +9,7 @@
 #include "studies/software_shares.hpp"
 #include "yaml/lookup.hpp"
 #include "yaml/references.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 
@@ -28,11 +29,8 @@ StudySides::Question StudySides::question(const NamedScenario& named, bool proje
   Settings later = settings_;
   if (both_kinds_)
     std::erase_if(later, [&](const Setting& each) { return is_for_other_kind(each, trains); });
-  if (projected && projection_) {
-    const bool plain = !looks_like_path(*projection_);
-    later.push_back({trains ? "scenario.framework" : "scenario.engine",
-                     plain ? *projection_ : yaml_string(*projection_)});
-  }
+  if (projected && projection_)
+    later.push_back({trains ? "scenario.framework" : "scenario.engine", yaml_string(*projection_)});
   const ScenarioFile file = load_scenario_file(named.reference, named.changes, named.folder, later);
   for (const Assumption& assumption : file.assumptions) {
     const auto same = [&](const Assumption& known) {
