@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "huggingface/unread.hpp"
+#include "yaml/writer.hpp"
 
 namespace llmsim {
 namespace {
