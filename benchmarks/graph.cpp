@@ -14,7 +14,7 @@
 #include <variant>
 #include <vector>
 
-#include "graph/cost_graph.hpp"
+#include "graph/stages.hpp"
 #include "serving/resolved_job.hpp"
 
 namespace llmsim {
@@ -62,7 +62,7 @@ std::vector<Input> make_inputs(const Layout& layout, double prompt_tokens) {
 }
 
 /// The operators that have work in batches like `sample`, for a graph of one stage.
-Calls flatten_graph(const CostGraph& graph, const Input& sample) {
+Calls flatten_graph(const StagedGraph& graph, const Input& sample) {
   Calls calls;
   for (std::size_t i = 0; i < graph.layers->segments.size(); ++i) {
     const double layers = graph.stages.front().counts[i];
@@ -97,9 +97,9 @@ Cost formula(const Call<Shape>& call, const Input& input, const Device& device) 
   } else if constexpr (std::is_same_v<Shape, Scan>) {
     return scan_cost(op, batch.decoding, batch.prompts, device);
   } else if constexpr (std::is_same_v<Shape, TokenCollective>) {
-    return collective_cost(op.collective, tokens * op.per_token, device);
+    return collective_cost({op.kind, group_of(op)}, tokens * op.per_token, device);
   } else {
-    return exchange_cost(op.exchange, tokens * op.share, device);
+    return exchange_cost(op, tokens * op.share, device);
   }
 }
 
@@ -140,7 +140,7 @@ void compare(const std::string& model, Encoding weights, const std::string& syst
   const ResolvedJob resolved = resolve(job);
   const Device device =
       make_platform(load_system(system_name), job.engine, resolved.precision).device;
-  const CostGraph graph =
+  const StagedGraph graph =
       build_graph(resolved.model, resolved.precision, layout, device.scale_up.domain);
 
   for (const double prompt_tokens : {0.0, context}) {

@@ -8,3 +8,6 @@ target_link_libraries(frontier PRIVATE llmsim::llmsim)
 
 add_executable(train train.cpp)
 target_link_libraries(train PRIVATE llmsim::llmsim)
+
+add_executable(attention_variant attention_variant.cpp)
+target_link_libraries(attention_variant PRIVATE llmsim::llmsim)

@@ -51,14 +51,9 @@ Operator routed_experts(const Experts& experts, const Shard& shard) {
       .encoding = shard.feed_forward.encoding,
       .weight_size = shard.feed_forward.size,
   };
-  const double matrices = work.local * work.matrices * work.hidden * work.width;
   const double biases =
       experts.bias ? work.local * ((work.matrices - 1) * work.width + work.hidden) : 0;
-  return {.name = "routed experts",
-          .work = work,
-          .tokens = Tokens::worker,
-          .parameters = matrices + biases,
-          .weights = matrices * work.weight_size + biases * activation_size};
+  return {.name = "routed experts", .work = work, .tokens = Tokens::worker, .vectors = biases};
 }
 
 /// Tokens travel to the experts in the format in which they are multiplied, but at most FP8 for
@@ -82,10 +77,10 @@ Operator exchange(const Experts& experts, const Shard& shard, bool combine) {
   const int ranks = layout.tp * layout.attention_dp;
   const Bytes copy = routed_width(experts, shard) *
                      (combine ? activation_size : dispatched_size(shard.feed_forward.encoding));
-  const Exchange plan = plan_exchange(place(ranks, shard.domain), picked(experts),
-                                      static_cast<double>(ranks) / layout.ep, copy, combine);
-  return {.name = combine ? "expert combine" : "expert dispatch",
-          .work = TokenExchange{.exchange = plan, .share = 1.0 / layout.tp}};
+  Exchange plan = plan_exchange(place(ranks, shard.domain), picked(experts),
+                                static_cast<double>(ranks) / layout.ep, copy, combine);
+  plan.share = 1.0 / layout.tp;
+  return {.name = combine ? "expert combine" : "expert dispatch", .work = plan};
 }
 
 void add_experts(SegmentBuilder& graph, const Experts& experts, const Shard& shard) {

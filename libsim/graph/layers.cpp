@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
-#include "graph/cost_graph.hpp"
 #include "graph/shard.hpp"
+#include "graph/stages.hpp"
 #include "specs/layout.hpp"
 
 namespace llmsim {
@@ -67,7 +68,7 @@ Segment block_segment(const Model& model, const Block& block, const Shard& shard
   graph.then(streaming("norms", norm_traffic * shard.hidden, block.norm_vectors * shard.hidden));
   const SegmentBuilder::Ends normed = graph.ends();
   graph.enter(Part::mixer);
-  const Cache cache = add_mixer(graph, block.mixer, shard);
+  add_mixer(graph, block.mixer, shard);
   const SegmentBuilder::Ends mixed = graph.ends();
   if (mixes && feeds && block.parallel) {
     graph.resume(normed);
@@ -82,7 +83,7 @@ Segment block_segment(const Model& model, const Block& block, const Shard& shard
   if (mixes && feeds && block.parallel) graph.join(mixed);
   reduce();
   if (model.layer_embeddings) add_layer_embedding(graph, *model.layer_embeddings, shard);
-  return graph.finish(cache);
+  return graph.finish();
 }
 
 Segment input_segment(const Model& model, const Shard& shard) {
@@ -98,7 +99,7 @@ Segment output_segment(const Model& model, WeightType head, const Shard& shard) 
   SegmentBuilder graph;
   const auto sampled = [&](Operator op) {
     op.tokens = Tokens::sampled;
-    graph.then(op);
+    graph.then(std::move(op));
   };
   add_residual_mixing(graph, model, 1, 1);
   graph.then(streaming("norms", norm_traffic * shard.hidden, model.norm_vectors * shard.hidden));
@@ -126,7 +127,7 @@ std::vector<std::size_t> layer_order(const Model& model) {
 }
 
 /// The input and output of a layer's widest operator, beside the residual and its normed copy.
-Bytes live_activations(const Layers& layers, const Layout& layout, const Model& model) {
+Bytes live_activations(const Layers& layers) {
   double widest = 0;
   for (std::size_t i = 0; i < layers.input(); ++i) {
     for (const Operator& op : layers.segments[i].operators) {
@@ -134,16 +135,24 @@ Bytes live_activations(const Layers& layers, const Layout& layout, const Model& 
           matmul && op.tokens != Tokens::decoding) {
         widest = std::max(widest, matmul->inputs + matmul->outputs);
       } else if (const auto* experts = std::get_if<RoutedExperts>(&op.work)) {
-        const double rows = experts->top_k * layout.attention_dp / experts->ranks;
+        const double rows = experts->top_k * layers.attention_dp / experts->ranks;
         widest =
             std::max(widest, rows * (2 * experts->hidden + experts->matrices * experts->width));
       }
     }
   }
-  return ((1 + live_states(model)) * model.hidden + widest) * activation_size;
+  return layers.residuals + widest * activation_size;
 }
 
 }  // namespace
+
+std::vector<std::size_t> Layers::running_order() const {
+  std::vector<std::size_t> kinds(segments.size());
+  std::iota(kinds.begin() + 1, kinds.end(), 0);
+  kinds.front() = input();
+  kinds.back() = output();
+  return kinds;
+}
 
 std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& precision,
                                            const Layout& layout, int domain) {
@@ -153,7 +162,9 @@ std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& 
                     .kv_cache = precision.kv_cache};
   const Bytes row = shard.hidden * activation_size;
   const bool narrow_head = precision.mixed_dense && !model.tied_embeddings;
-  Layers layers{.hidden_state = live_states(model) * row};
+  Layers layers{.hidden_state = live_states(model) * row,
+                .residuals = (1 + live_states(model)) * row,
+                .attention_dp = layout.attention_dp};
   layers.segments.reserve(model.blocks.size() + 2);
   for (const Block& block : model.blocks)
     layers.segments.push_back(block_segment(model, block, with_formats(shard, block, precision)));
@@ -163,8 +174,12 @@ std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& 
   if (model.tied_embeddings) layers.tied_table = shard.split(model.vocab) * row;
   layers.towers = static_cast<double>(model.tower_params) / layout.tp * activation_size;
   layers.vocab = model.vocab;
-  layers.activations = live_activations(layers, layout, model);
   layers.order = layer_order(model);
+  return compiled(std::move(layers));
+}
+
+std::shared_ptr<const Layers> compiled(Layers layers) {
+  layers.activations = live_activations(layers);
   layers.program = Program(layers.segments);
   return std::make_shared<const Layers>(std::move(layers));
 }

@@ -20,25 +20,25 @@ Bytes scaled_size(double values, Format cache) {
   return values * value_size(cache) + scales * 4 * byte;
 }
 
-/// Every rank scores all cached keys with the whole indexer, of which there are `density` a token.
-/// Returns its cache for a token.
-Bytes add_scoring(SegmentBuilder& graph, const Indexer& indexer, double density, Format cache) {
+/// Every rank scores all the `keys` that attention keeps, with the whole indexer.
+void add_scoring(SegmentBuilder& graph, const Indexer& indexer, const AttentionShape& keys,
+                 Format cache) {
   const double queries = static_cast<double>(indexer.heads) * indexer.head_dim;
   graph.then(streaming("indexer", 3 * queries, 0, 4));  // Norm, rotation, quantisation and top-k.
   const AttentionShape scores{.heads = static_cast<double>(indexer.heads),
                               .kv_heads = 1,
                               .widths = static_cast<double>(indexer.head_dim),
                               .cache = scaled_size(indexer.head_dim, cache),
+                              .window = keys.window,
                               .latent = true,
-                              .density = density};
+                              .density = keys.density};
   graph.then({.name = "indexer", .work = scores, .tokens = Tokens::decoding});
   graph.then({.name = "indexer", .work = scores, .tokens = Tokens::prompts});
-  return density * scores.cache;
 }
 
-Cache add(SegmentBuilder& /*graph*/, std::monostate /*none*/, const Shard& /*shard*/) { return {}; }
+void add(SegmentBuilder& /*graph*/, std::monostate /*none*/, const Shard& /*shard*/) {}
 
-Cache add(SegmentBuilder& graph, const Attention& mixer, const Shard& shard) {
+void add(SegmentBuilder& graph, const Attention& mixer, const Shard& shard) {
   const double heads = shard.split(mixer.heads);
   const double kv_heads = shard.split(mixer.kv_heads);
   const double v_dim = mixer.v_dim.value_or(mixer.head_dim);
@@ -62,15 +62,15 @@ Cache add(SegmentBuilder& graph, const Attention& mixer, const Shard& shard) {
                        .kv_heads = kv_heads,
                        .widths = mixer.head_dim + v_dim,
                        .cache = kv_heads * (mixer.head_dim + v_dim) * value_size(shard.kv_cache),
-                       .chunked = mixer.chunked};
-  if (mixer.window) shape.window = *mixer.window;
-  Cache cache{.per_token = mixer.shared_cache ? Bytes{} : shape.cache, .window = shape.window};
+                       .window = mixer.window,
+                       .chunked = mixer.chunked,
+                       .shared = mixer.shared_cache};
   if (const auto& indexer = mixer.indexer) {
-    shape.window = std::min<double>(shape.window, indexer->top_k);
+    shape.top_k = indexer->top_k;
     if (!indexer->shared) {
       graph.then(projection("indexer", shard.hidden, (indexer->heads + 1.0) * indexer->head_dim,
                             shard.mixer, 2.0 * indexer->head_dim));
-      cache.per_token += add_scoring(graph, *indexer, 1, shard.kv_cache);
+      add_scoring(graph, *indexer, shape, shard.kv_cache);
     }
   }
   add_attention(graph, shape, shape);
@@ -78,18 +78,17 @@ Cache add(SegmentBuilder& graph, const Attention& mixer, const Shard& shard) {
   if (gates > 0) graph.then(streaming("activations", 2 * mixed + gates));
   graph.then(projection("output projection", mixed, shard.hidden, shard.mixer,
                         mixer.bias == AttentionBias::all ? shard.hidden : 0));
-  return cache;
 }
 
 /// One half of the key-value expansion, folded into the queries or applied to the outputs. The
 /// weights are those of the expansion, and are counted there.
 Operator absorption(double inputs, double outputs, WeightType format, Tokens tokens) {
   return {.name = "latent absorption",
-          .work = projection({}, inputs, outputs, format).work,
+          .work = Matmul{inputs, outputs, format.encoding, format.size, /*shared=*/true},
           .tokens = tokens};
 }
 
-Cache add(SegmentBuilder& graph, const LatentAttention& mixer, const Shard& shard) {
+void add(SegmentBuilder& graph, const LatentAttention& mixer, const Shard& shard) {
   const WeightType format = shard.mixer;
   const double heads = shard.split(mixer.heads);
   const double latent = mixer.kv_rank + mixer.rope_dim;
@@ -112,8 +111,8 @@ Cache add(SegmentBuilder& graph, const LatentAttention& mixer, const Shard& shar
                           .cache = mixer.indexer ? scaled_size(mixer.kv_rank, shard.kv_cache) +
                                                        mixer.rope_dim * activation_size
                                                  : latent * value_size(shard.kv_cache),
+                          .window = mixer.window,
                           .latent = true};
-  if (mixer.window) absorbed.window = *mixer.window;
   AttentionShape expanded = absorbed;
   expanded.kv_heads = heads;
   expanded.widths = mixer.nope_dim + mixer.rope_dim + mixer.v_dim;
@@ -121,15 +120,14 @@ Cache add(SegmentBuilder& graph, const LatentAttention& mixer, const Shard& shar
       projection("latent expansion", mixer.kv_rank, heads * (mixer.nope_dim + mixer.v_dim), format);
   expansion.tokens = mixer.indexer || mixer.window ? Tokens::prompts : Tokens::prompt_keys;
 
-  Cache cache{.per_token = absorbed.cache, .window = absorbed.window};
   if (const auto& indexer = mixer.indexer) {
-    absorbed.window = std::min<double>(absorbed.window, indexer->top_k);
+    absorbed.top_k = indexer->top_k;
     if (!indexer->shared) {
       graph.then(projection("indexer", mixer.q_rank ? q_rank : shard.hidden,
                             1.0 * indexer->heads * indexer->head_dim, format));
       graph.then(projection("indexer", shard.hidden, indexer->head_dim + indexer->heads, format,
                             2.0 * indexer->head_dim));
-      cache.per_token += add_scoring(graph, *indexer, 1, shard.kv_cache);
+      add_scoring(graph, *indexer, absorbed, shard.kv_cache);
     }
   }
   graph.then(expansion);
@@ -138,7 +136,6 @@ Cache add(SegmentBuilder& graph, const LatentAttention& mixer, const Shard& shar
   graph.then(absorption(mixer.kv_rank, mixed, format, Tokens::decoding));
   if (mixer.output_gate) graph.then(streaming("activations", 3 * mixed));
   graph.then(projection("output projection", mixed, shard.hidden, format));
-  return cache;
 }
 
 /// Projects each token to values and to the scores by which they are pooled, on every rank.
@@ -149,7 +146,7 @@ void add_compressor(SegmentBuilder& graph, const CompressedAttention& mixer, dou
   graph.then(streaming("compressor", 4 * pooled, mixer.ratio * pooled + width));
 }
 
-Cache add(SegmentBuilder& graph, const CompressedAttention& mixer, const Shard& shard) {
+void add(SegmentBuilder& graph, const CompressedAttention& mixer, const Shard& shard) {
   const double heads = shard.split(mixer.heads);
   const double width = mixer.head_dim;
   graph.then(projection("qkv projection", shard.hidden, mixer.q_rank + width, shard.mixer));
@@ -168,11 +165,10 @@ Cache add(SegmentBuilder& graph, const CompressedAttention& mixer, const Shard& 
                        .window = 0,
                        .latent = true,
                        .recent = static_cast<double>(mixer.window)};
-  Cache cache{.per_token = shape.cache, .window = shape.recent, .ring = true};
   if (mixer.ratio > 0) {
     shape.density = 1.0 / mixer.ratio;
-    shape.window = mixer.indexer ? mixer.indexer->top_k : AttentionShape{}.window;
-    cache.pooled = shape.density * shape.cache;
+    shape.window.reset();
+    if (mixer.indexer) shape.top_k = mixer.indexer->top_k;
     add_compressor(graph, mixer, width, shard);
   }
   if (const auto& indexer = mixer.indexer; indexer && !indexer->shared) {
@@ -180,7 +176,7 @@ Cache add(SegmentBuilder& graph, const CompressedAttention& mixer, const Shard& 
     graph.then(
         projection("indexer", mixer.q_rank, 1.0 * indexer->heads * indexer->head_dim, shard.mixer));
     graph.then(projection("indexer", shard.hidden, indexer->heads, {}));
-    cache.pooled += add_scoring(graph, *indexer, shape.density, shard.kv_cache);
+    add_scoring(graph, *indexer, {.density = shape.density}, shard.kv_cache);
   }
   add_attention(graph, shape, shape);
 
@@ -189,7 +185,6 @@ Cache add(SegmentBuilder& graph, const CompressedAttention& mixer, const Shard& 
                         shard.mixer));
   graph.then(
       projection("output projection", groups * mixer.output_rank, shard.hidden, shard.mixer));
-  return cache;
 }
 
 /// Projects to the gates that pass through `head_dim` values, of which there may be none.
@@ -203,7 +198,7 @@ void add_low_rank_gates(SegmentBuilder& graph, const Recurrent& mixer, const Sha
   graph.then(projection("qkv projection", mixer.head_dim, heads * (forget + output), shard.mixer));
 }
 
-Cache add(SegmentBuilder& graph, const Recurrent& mixer, const Shard& shard) {
+void add(SegmentBuilder& graph, const Recurrent& mixer, const Shard& shard) {
   using enum Recurrence;
   const double heads = shard.split(mixer.heads);
   const double values = heads * mixer.head_dim;
@@ -224,7 +219,9 @@ Cache add(SegmentBuilder& graph, const Recurrent& mixer, const Shard& shard) {
   const double passes = mixer.rule == gated_delta || mixer.rule == kimi_delta ? 3 : 2;
   const double products =
       passes * (cells + scan_chunk * heads * (mixer.head_dim + mixer.state_dim) / 2);
-  const Scan scan{.state = cells * state_size, .work = 2 * products * flop};
+  const Scan scan{.state = cells * state_size,
+                  .work = 2 * products * flop,
+                  .kept = convolved * (mixer.conv_kernel - 1) * activation_size};
   graph.then({.name = "recurrent scan", .work = scan});
 
   // The output's norm, and the decay's rates and biases.
@@ -234,13 +231,12 @@ Cache add(SegmentBuilder& graph, const Recurrent& mixer, const Shard& shard) {
                                                     : mixer.head_dim + 2 * heads;
   graph.then(streaming("norms", 3 * values, vectors));
   graph.then(projection("output projection", values, shard.hidden, shard.mixer));
-  return {.state = scan.state + convolved * (mixer.conv_kernel - 1) * activation_size};
 }
 
 }  // namespace
 
-Cache add_mixer(SegmentBuilder& graph, const Mixer& mixer, const Shard& shard) {
-  return std::visit([&](const auto& kind) { return add(graph, kind, shard); }, mixer);
+void add_mixer(SegmentBuilder& graph, const Mixer& mixer, const Shard& shard) {
+  std::visit([&](const auto& kind) { add(graph, kind, shard); }, mixer);
 }
 
 }  // namespace llmsim

@@ -23,22 +23,24 @@ class Program {
   /// An operator starts when its inputs are ready and its resource, the GPU or the fabric, is free:
   /// so a segment takes no less than its longest path, nor than its busiest resource. The first
   /// `overlapped` segments run as two micro-batches, one on the GPU while the other is on the
-  /// fabric. Allocates nothing.
+  /// fabric. Allocates nothing, unless edits have added thousands of operators.
   [[nodiscard]] SegmentTimes run(const Batch& batch, std::size_t overlapped,
                                  const Device& device) const;
 
  private:
   struct Instruction {
-    std::uint16_t work = 0;  ///< Its place among the distinct operators.
+    std::uint32_t work = 0;  ///< Its place among the distinct operators.
+    /// Each resource runs in order, so only the last need on the other one matters. This counts
+    /// the segment's operators up to that one; 0 for none.
+    std::uint32_t after = 0;
     bool on_network = false;
-    std::uint64_t needs = 0;  ///< Only those on the other resource; its own runs in order anyway.
   };
   struct Routine {
     std::size_t end = 0;       ///< In `instructions_`.
     std::size_t distinct = 0;  ///< How many of those this segment and the earlier ones use.
   };
 
-  std::vector<Operator> distinct_;
+  std::vector<Kernel> distinct_;
   std::vector<Instruction> instructions_;
   std::vector<Routine> routines_;
 };

@@ -9,30 +9,27 @@ WeightType weight_type(Format usual, bool mixed, const std::optional<StoredAs>& 
 
 Operator projection(std::string_view name, double inputs, double outputs, WeightType type,
                     double vectors) {
-  return {.name = name,
+  return {.name = std::string(name),
           .work = Matmul{.inputs = inputs,
                          .outputs = outputs,
                          .encoding = type.encoding,
                          .weight_size = type.size},
-          .parameters = inputs * outputs + vectors,
-          .weights = inputs * outputs * type.size + vectors * activation_size};
+          .vectors = vectors};
 }
 
 Operator streaming(std::string_view name, double values, double vectors, double kernels) {
-  return {.name = name,
+  return {.name = std::string(name),
           .work = Elementwise{.traffic = values * activation_size, .kernels = kernels},
-          .parameters = vectors,
-          .weights = vectors * activation_size};
+          .vectors = vectors};
 }
 
 void add_tp_collective(SegmentBuilder& graph, std::string_view name, CollectiveKind kind,
                        double values, const Shard& shard, Tokens tokens) {
   if (shard.layout.tp == 1) return;
-  const Collective collective{.kind = kind, .group = place(shard.layout.tp, shard.domain)};
-  graph.then(
-      {.name = name,
-       .work = TokenCollective{.collective = collective, .per_token = values * activation_size},
-       .tokens = tokens});
+  const Placement group = place(shard.layout.tp, shard.domain);
+  graph.then({.name = std::string(name),
+              .work = TokenCollective{kind, values * activation_size, group.ranks, group.domains},
+              .tokens = tokens});
 }
 
 }  // namespace llmsim

@@ -49,8 +49,8 @@ struct Shard {
 void add_tp_collective(SegmentBuilder& graph, std::string_view name, CollectiveKind kind,
                        double values, const Shard& shard, Tokens tokens = Tokens::all);
 
-/// Adds a mixer up to its partial sums, and returns what it keeps for a sequence.
-Cache add_mixer(SegmentBuilder& graph, const Mixer& mixer, const Shard& shard);
+/// Adds a mixer up to its partial sums.
+void add_mixer(SegmentBuilder& graph, const Mixer& mixer, const Shard& shard);
 
 /// Adds a feed-forward up to its partial sums.
 void add_feed_forward(SegmentBuilder& graph, const FeedForward& feed_forward, const Shard& shard);

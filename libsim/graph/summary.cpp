@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "graph/cost_graph.hpp"
+#include "graph/stages.hpp"
 #include "llmsim/error.hpp"
 #include "llmsim/model.hpp"
 #include "specs/checks.hpp"
@@ -33,8 +33,8 @@ ModelSummary summarize(const Model& model, const PrecisionChoice& choice, int co
 
   // The counts come from the graph itself, so they cannot drift from what is timed.
   const Precision precision = resolve_precision(model, choice);
-  const CostGraph whole = build_graph(model, precision, {}, 1);
-  const CostGraph split = build_graph(model, precision, {.tp = tp}, 1);
+  const StagedGraph whole = build_graph(model, precision, {}, 1);
+  const StagedGraph split = build_graph(model, precision, {.tp = tp}, 1);
   double total = -(whole.layers->tied_table / activation_size);
   double skipped = 0;
   for (std::size_t i = 0; i < whole.layers->segments.size(); ++i) {

@@ -18,7 +18,7 @@ const AttentionUnit& unit_for(const AttentionShape& shape, const Device& device)
 
 /// The keys that a query sees at this position. A chunk is half full on average.
 double visible_keys(const AttentionShape& shape, double position) {
-  return std::min(shape.density * position, shape.chunked ? shape.window / 2 : shape.window) +
+  return std::min(shape.density * position, key_limit(shape) * (shape.chunked ? 0.5 : 1)) +
          std::min(position, shape.recent);
 }
 
@@ -31,7 +31,7 @@ double summed_keys(double length, double window, double later) {
 }  // namespace
 
 double visible_pairs(const AttentionShape& shape, double length) {
-  const double span = shape.window / shape.density;
+  const double span = key_limit(shape) / shape.density;
   return shape.density * summed_keys(length, span, shape.chunked ? span / 2 : span) +
          summed_keys(length, shape.recent, shape.recent);
 }
@@ -45,8 +45,8 @@ Cost decode_attention_cost(const AttentionShape& shape, const Sequences& batch,
   const double rows = batch.queries * shape.heads / shape.kv_heads;
   const double caches = batch.count * shape.kv_heads;
 
-  const Bytes traffic =
-      batch.count * keys * shape.cache + caches * rows * shape.widths * activation_size;
+  const Bytes traffic = batch.count * keys * shape.cache.value_or(Bytes{}) +
+                        caches * rows * shape.widths * activation_size;
   const Time memory = traffic / (c.bandwidth_share * device.hbm);
   const double padded_rows = instruction_rows * std::ceil(rows / instruction_rows);
   const Time compute =
@@ -66,18 +66,19 @@ Cost prefill_attention_cost(const AttentionShape& shape, const Sequences& batch,
 
   // Tiles on the diagonal, and on a window's far edge, are computed whole and then masked.
   const double keys = shape.density * length;
-  const double masked = batch.queries * (keys > shape.window ? query_tile : query_tile / 2);
+  const double masked = batch.queries * (keys > key_limit(shape) ? query_tile : query_tile / 2);
   const double pairs = visible_pairs(shape, length) - visible_pairs(shape, batch.cached) + masked;
   const Time pair_time = 2 * shape.widths * flop / (c.flops_share * unit.prefill_peak) +
                          c.softmax_time / (query_tile * query_tile * device.sms);
   const Time compute = batch.count * shape.heads * pairs * pair_time;
   const Time longest_tile = c.critical_path * query_tile *
-                            (std::min(keys, shape.window) + std::min(length, shape.recent)) *
+                            (std::min(keys, key_limit(shape)) + std::min(length, shape.recent)) *
                             device.sms * pair_time;
 
-  const Bytes traffic = batch.count * (batch.queries * shape.widths *
-                                           (shape.heads + shape.kv_heads) * activation_size +
-                                       visible_keys(shape, batch.cached) * shape.cache);
+  const Bytes traffic =
+      batch.count *
+      (batch.queries * shape.widths * (shape.heads + shape.kv_heads) * activation_size +
+       visible_keys(shape, batch.cached) * shape.cache.value_or(Bytes{}));
   const Time memory = traffic / (c.bandwidth_share * device.hbm);
 
   const double tiles = device.mean_batches ? batch.queries / query_tile + 0.5

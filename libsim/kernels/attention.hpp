@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "kernels/cost.hpp"
@@ -7,20 +8,11 @@
 
 namespace llmsim {
 
-/// Scores and weighted sums on one GPU, without the projections around them.
-struct AttentionShape {
-  double heads = 0;
-  double kv_heads = 0;
-  double widths = 0;  ///< A head's query width plus its value width.
-  Bytes cache;        ///< Read for each token of context.
-  double window = std::numeric_limits<double>::infinity();
-  bool chunked = false;
-  bool latent = false;
-  double density = 1;  ///< Keys for each token of context. `window` counts keys.
-  double recent = 0;   ///< The latest tokens, which are seen as well.
-
-  friend bool operator==(const AttentionShape&, const AttentionShape&) = default;
-};
+/// The most keys that a query reads, beside the recent ones.
+[[nodiscard]] inline double key_limit(const AttentionShape& shape) {
+  constexpr double all = std::numeric_limits<double>::infinity();
+  return std::min(shape.window.value_or(all), shape.top_k.value_or(all));
+}
 
 /// Sequences that each add `queries` tokens to `cached` earlier ones.
 struct Sequences {
@@ -39,14 +31,6 @@ struct Sequences {
 
 [[nodiscard]] Cost prefill_attention_cost(const AttentionShape& shape, const Sequences& batch,
                                           const Device& device);
-
-/// The state update of a recurrent mixer on one GPU.
-struct Scan {
-  Bytes state;  ///< For each sequence.
-  Flops work;   ///< For each token.
-
-  friend bool operator==(const Scan&, const Scan&) = default;
-};
 
 [[nodiscard]] Cost scan_cost(const Scan& op, const Sequences& decoding, const Sequences& prompts,
                              const Device& device);

@@ -3,12 +3,19 @@
 #include <algorithm>
 
 #include "llmsim/operator_time.hpp"
+#include "llmsim/precision.hpp"
 #include "llmsim/units.hpp"
 
 namespace llmsim {
 
 /// Activations are 16-bit between operators.
 inline constexpr Bytes activation_size = 2 * byte;
+
+/// Weights are 16-bit unless their work says otherwise.
+[[nodiscard]] Encoding encoding_of(const auto& work) {
+  return work.encoding.value_or(Encoding::bf16);
+}
+[[nodiscard]] Bytes weight_size_of(const auto& work) { return work.weight_size.value_or(2 * byte); }
 
 struct Cost {
   Time time;

@@ -11,17 +11,11 @@
 #include "engines/constants.hpp"
 #include "engines/engine.hpp"
 #include "llmsim/hardware.hpp"
+#include "llmsim/operator.hpp"
 #include "llmsim/precision.hpp"
 
 namespace llmsim {
 
-enum class CollectiveKind : std::uint8_t {
-  all_reduce,         ///< NCCL's.
-  custom_all_reduce,  ///< The engine's own kernel, which tensor parallelism uses.
-  all_gather,
-  reduce_scatter,
-  all_to_all,
-};
 inline constexpr auto collective_names = std::to_array<std::string_view>(
     {"all_reduce", "custom_all_reduce", "all_gather", "reduce_scatter", "all_to_all"});
 

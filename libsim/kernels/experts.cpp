@@ -48,13 +48,14 @@ ExpertLoad expert_load(const RoutedExperts& op, double tokens, double skew, doub
 }
 
 Cost experts_cost(const RoutedExperts& op, double tokens, const Device& device) {
-  const MatrixUnit& unit = device.unit(op.encoding);
+  const MatrixUnit& unit = device.unit(encoding_of(op));
   const ExpertConstants& c = unit.experts;
   const double skew = device.mean_batches ? routed_skew(op, c.skew) : c.skew;
   const ExpertLoad load = expert_load(op, tokens, skew, device.serving.rebalancing);
   const double parameters = op.matrices * op.hidden * op.width;
 
-  const Time memory = load.touched * parameters * op.weight_size / (c.bandwidth_share * device.hbm);
+  const Time memory =
+      load.touched * parameters * weight_size_of(op) / (c.bandwidth_share * device.hbm);
   const Time compute = 2 * load.rows * parameters * flop / (c.flops_share * unit.peak);
 
   const Time latency = c.floor + c.routing_time * std::min(tokens / routing_tokens, 1.0);

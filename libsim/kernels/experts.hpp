@@ -5,22 +5,6 @@
 
 namespace llmsim {
 
-/// The routed experts of one layer on one GPU: top-k, permutation, matmuls and weighted sum.
-struct RoutedExperts {
-  double hidden = 0;
-  double width = 0;  ///< Of this GPU's slice of an expert.
-  double matrices = 3;
-  double local = 0;  ///< Experts on this GPU, spare copies included.
-  double ranks = 1;  ///< The expert-parallel degree.
-  double top_k = 0;
-  double spare_share = 0;     ///< Spare copies over distinct experts.
-  bool dealt_evenly = false;  ///< As in a benchmark with balanced routing.
-  Encoding encoding = Encoding::bf16;
-  Bytes weight_size = 2 * byte;
-
-  friend bool operator==(const RoutedExperts&, const RoutedExperts&) = default;
-};
-
 /// What the busiest rank gets.
 struct ExpertLoad {
   double rows = 0;     ///< Token-expert pairs.

@@ -132,7 +132,8 @@ Cost collective_cost(const Collective& op, Bytes size, const Device& device) {
 Exchange plan_exchange(Placement group, double top_k, double expert_tp, Bytes copy, bool combine) {
   const double expert_ranks = group.ranks / expert_tp;
   const double domain_groups = std::min(group.domains, expert_ranks);
-  return {.group = group,
+  return {.ranks = group.ranks,
+          .domains = group.domains,
           .combine = combine,
           .copy = copy,
           .expert_copies = std::min(top_k * expert_tp, std::max(top_k, group.ranks)),
@@ -143,18 +144,17 @@ Exchange plan_exchange(Placement group, double top_k, double expert_tp, Bytes co
 Cost exchange_cost(const Exchange& op, ExchangeKind kind, double tokens, const Device& device) {
   const ExchangeConstants& c =
       (op.combine ? device.combine : device.dispatch)[static_cast<std::size_t>(kind)];
-  const double local = op.group.ranks / op.group.domains;
+  const double local = op.ranks / op.domains;
   const Reach links = reach(device.scale_up, local);
   const Bytes size = tokens * op.copy;
 
   const bool each_expert = kind == ExchangeKind::low_latency;
-  const double linked = each_expert ? op.expert_copies / op.group.domains : op.rank_copies;
+  const double linked = each_expert ? op.expert_copies / op.domains : op.rank_copies;
   const Time inside = linked * (1 - 1 / local) * links.detour * size / (c.link_share * links.ring);
   const Time wait = c.floor + links.hops * device.scale_up.latency;
-  if (op.group.domains <= 1) return transfer_cost(wait, inside);
+  if (op.domains <= 1) return transfer_cost(wait, inside);
 
-  const double remote =
-      (each_expert ? op.expert_copies : op.domain_copies) * (1 - 1 / op.group.domains);
+  const double remote = (each_expert ? op.expert_copies : op.domain_copies) * (1 - 1 / op.domains);
   const Time outside = remote * size / (c.nic_share * device.scale_out.bandwidth);
   return transfer_cost(
       wait + c.network_hops * device.network.latency_factor * device.scale_out.latency,
@@ -162,7 +162,7 @@ Cost exchange_cost(const Exchange& op, ExchangeKind kind, double tokens, const D
 }
 
 Cost exchange_cost(const Exchange& op, double tokens, const Device& device) {
-  if (op.group.domains <= 1) return exchange_cost(op, ExchangeKind::direct, tokens, device);
+  if (op.domains <= 1) return exchange_cost(op, ExchangeKind::direct, tokens, device);
   const Cost eager = exchange_cost(op, ExchangeKind::low_latency, tokens, device);
   const Cost bulk = exchange_cost(op, ExchangeKind::throughput, tokens, device);
   return eager.time < bulk.time ? eager : bulk;

@@ -23,20 +23,12 @@ struct Collective {
   friend bool operator==(const Collective&, const Collective&) = default;
 };
 
+[[nodiscard]] inline Placement group_of(const TokenCollective& op) {
+  return {.ranks = op.ranks.value_or(1), .domains = op.domains.value_or(1)};
+}
+
 /// `size` is the whole buffer on one GPU: an all-gather's output, or a reduce-scatter's input.
 [[nodiscard]] Cost collective_cost(const Collective& op, Bytes size, const Device& device);
-
-/// Sends tokens to their experts, or brings the results back.
-struct Exchange {
-  Placement group;
-  bool combine = false;
-  Bytes copy;                ///< One token on the wire.
-  double expert_copies = 0;  ///< For each token: experts chosen, times the GPUs that split one.
-  double rank_copies = 0;    ///< The distinct GPUs among them.
-  double domain_copies = 0;  ///< The distinct domains among them.
-
-  friend bool operator==(const Exchange&, const Exchange&) = default;
-};
 
 /// The exchange for `top_k` experts a token, each split over `expert_tp` neighbouring GPUs.
 [[nodiscard]] Exchange plan_exchange(Placement group, double top_k, double expert_tp, Bytes copy,

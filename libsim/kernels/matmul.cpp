@@ -25,11 +25,11 @@ double padded_outputs(const Matmul& op, double tokens, const Device& device, dou
 }  // namespace
 
 Cost matmul_cost(const Matmul& op, double tokens, const Device& device) {
-  const MatrixUnit& unit = device.unit(op.encoding);
+  const MatrixUnit& unit = device.unit(encoding_of(op));
   const MatmulConstants& c = unit.matmul;
 
-  const Bytes operands =
-      op.inputs * op.outputs * op.weight_size + tokens * (op.inputs + op.outputs) * activation_size;
+  const Bytes operands = op.inputs * op.outputs * weight_size_of(op) +
+                         tokens * (op.inputs + op.outputs) * activation_size;
   const Time memory = operands / (c.bandwidth_share * device.hbm);
   const Flops work = 2 * op.inputs * padded_outputs(op, tokens, device, c.lost_wave) * flop;
   const Time compute = work / (c.flops_share * unit.peak);

@@ -19,18 +19,13 @@ double accepted_tokens(const Speculation& speculation) {
 }
 
 /// Multi-token prediction drafts with one more layer, of the last kind that attends.
-Model mtp_drafter(const Model& model) {
-  Block layer = model.blocks.back();
-  for (const Block& block : model.blocks) {
-    if (!std::holds_alternative<std::monostate>(block.mixer) &&
-        !std::holds_alternative<Recurrent>(block.mixer)) {
-      layer = block;
-    }
+std::size_t mtp_block(const Model& model) {
+  for (std::size_t i = model.blocks.size(); i-- > 0;) {
+    const Mixer& mixer = model.blocks[i].mixer;
+    if (!std::holds_alternative<std::monostate>(mixer) && !std::holds_alternative<Recurrent>(mixer))
+      return i;
   }
-  layer.count = 1;
-  Model drafter = model;
-  drafter.blocks = {layer};
-  return drafter;
+  return model.blocks.size() - 1;
 }
 
 }  // namespace
@@ -53,7 +48,12 @@ ResolvedJob resolve(const Job& job) {
   resolved.parameters = static_cast<double>(summarize(job.model).total_params);
   if (job.speculation.draft_tokens == 0) return resolved;
   resolved.drafter_is_mtp = !job.speculation.draft_model;
-  resolved.drafter = resolved.drafter_is_mtp ? mtp_drafter(job.model) : job.speculation.draft_model;
+  resolved.drafter = job.speculation.draft_model.value_or(job.model);
+  if (resolved.drafter_is_mtp) {
+    resolved.drafter_block = mtp_block(job.model);
+    resolved.drafter->blocks = {job.model.blocks[resolved.drafter_block]};
+    resolved.drafter->blocks.front().count = 1;
+  }
   return resolved;
 }
 

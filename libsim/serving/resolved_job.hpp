@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 
 #include "engines/engine.hpp"
@@ -28,7 +29,8 @@ struct ResolvedJob {
   Demand demand;
   std::optional<Model> drafter;
   double parameters = 0;
-  bool drafter_is_mtp = false;  ///< It shares the model's layout, embedding and output head.
+  bool drafter_is_mtp = false;    ///< It shares the model's layout, embedding and output head.
+  std::size_t drafter_block = 0;  ///< The kind of layer that it then copies.
   Workload workload;
   std::optional<ApiPrices> api_prices;
 };

@@ -93,7 +93,7 @@ MemoryAccount stage_account(const Worker& worker, const Stage& stage, double con
 Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain,
                    std::shared_ptr<const Layers> layers) {
   if (!layers) layers = build_layers(resolved.model, resolved.precision, layout, domain);
-  Worker worker{.graph = build_graph(resolved.model, std::move(layers), layout, domain)};
+  Worker worker{.graph = build_graph(std::move(layers), layout, domain)};
   if (!resolved.drafter) return worker;
 
   const Model& drafter = *resolved.drafter;
@@ -172,6 +172,22 @@ StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& dem
   const Time host = engine.step_overhead + demand.draft_tokens * engine.draft_overhead +
                     batch.decoding.count * engine.sequence_overhead;
   return {.latency = step.latency + host, .pace = step.pace + host};
+}
+
+std::vector<OperatorTime> beside_the_graph(const Worker& worker, const Batch& batch,
+                                           const Demand& demand, const Device& device) {
+  std::vector<OperatorTime> rows;
+  const Time drafting = drafting_time(worker, batch, demand, device);
+  if (worker.drafter) {
+    rows.push_back(
+        {.name = "drafting",
+         .time = drafting,
+         .speed_of_light = drafting_time(worker, batch, demand, at_speed_of_light(device))});
+  }
+  const Time host = worker_step(worker, batch, demand, device).latency - drafting -
+                    step_time(worker.graph, batch, device).latency;
+  if (host > nanosecond) rows.push_back({.name = "host", .time = host, .bound = Bound::host});
+  return rows;
 }
 
 MemoryAccount memory_account(const Worker& worker, double context, double prefill_chunk,

@@ -2,8 +2,9 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
-#include "graph/cost_graph.hpp"
+#include "graph/stages.hpp"
 #include "llmsim/serving.hpp"
 #include "serving/resolved_job.hpp"
 
@@ -11,9 +12,10 @@ namespace llmsim {
 
 /// One copy of a model on its GPUs, with its drafter.
 struct Worker {
-  CostGraph graph;
-  std::optional<CostGraph> drafter;  ///< On the last stage.
+  StagedGraph graph;
+  std::optional<StagedGraph> drafter;  ///< On the last stage.
   Bytes drafter_weights;
+  bool edited = false;  ///< A user changed its graph.
 
   [[nodiscard]] const Layout& layout() const { return graph.layout; }
 };
@@ -44,6 +46,11 @@ struct DecodeLoad {
 /// A whole step: the model, the drafter and the host.
 [[nodiscard]] StepTime worker_step(const Worker& worker, const Batch& batch, const Demand& demand,
                                    const Device& device, SegmentMemo* memo = nullptr);
+
+/// What a step spends outside the worker's graph: on drafting, and on the host.
+[[nodiscard]] std::vector<OperatorTime> beside_the_graph(const Worker& worker, const Batch& batch,
+                                                         const Demand& demand,
+                                                         const Device& device);
 
 /// The time from one step of a batch to its next, with `in_flight` batches like it in the pipeline.
 [[nodiscard]] inline Time round_time(StepTime step, double in_flight) {

@@ -184,6 +184,7 @@ std::set<std::string> features_of(const ResolvedTrainingJob& resolved, const Tra
   add_if(layout.ep > 64, "expert parallelism beyond 64 GPUs");
   add_if(layout.gpus() > 16'384, "more than 16384 GPUs");
   add_if(job.seq_len > 65'536, "sequences beyond 64k tokens");
+  add_if(resolved.edited != nullptr, "an edited cost graph");
   add_vendor_features(features, resolved, layout, system);
   return features;
 }

@@ -37,7 +37,7 @@ Kept kept_by(const Operator& op, const ResolvedTrainingJob& resolved,
     // A frozen matrix needs no input for its gradient, but an adapter beside it does.
     if (resolved.frozen() && adapter_parameters(op, resolved) == 0) return {};
     const bool reads_residual = matmul->inputs == hidden && op.name != "output projection";
-    return {.cheap = matmul->inputs * matmul->weight_size / (reads_residual ? split : 1)};
+    return {.cheap = matmul->inputs * weight_size_of(*matmul) / (reads_residual ? split : 1)};
   }
   if (const auto* kernel = std::get_if<Elementwise>(&op.work)) {
     if (op.tokens == Tokens::sampled) return {.matmuls = kernel->traffic / 2 / layout.tp};
@@ -50,7 +50,7 @@ Kept kept_by(const Operator& op, const ResolvedTrainingJob& resolved,
   }
   if (const auto* experts = std::get_if<RoutedExperts>(&op.work)) {
     const double rows = experts->top_k * expert_group(job.model, layout) / layout.tp / layout.ep;
-    const Bytes input = resolved.frozen() ? Bytes{} : experts->weight_size;
+    const Bytes input = resolved.frozen() ? Bytes{} : weight_size_of(*experts);
     return {.cheap = rows * experts->width * input,
             .matmuls = rows * (hidden * input +
                                (experts->matrices - 1) * experts->width * activation_size)};
@@ -113,7 +113,7 @@ std::vector<Footprint> footprints(const ResolvedTrainingJob& resolved, const Lay
   return all;
 }
 
-Footprint stage_footprint(const ResolvedTrainingJob& resolved, const CostGraph& graph,
+Footprint stage_footprint(const ResolvedTrainingJob& resolved, const StagedGraph& graph,
                           const Stage& stage, const std::vector<Footprint>& segments) {
   const Layers& layers = *graph.layers;
   Footprint sum;
@@ -171,7 +171,7 @@ TrainingMemory rank_memory(const ResolvedTrainingJob& resolved, const Footprint&
   return memory;
 }
 
-TrainingMemory fullest_rank(const ResolvedTrainingJob& resolved, const CostGraph& graph,
+TrainingMemory fullest_rank(const ResolvedTrainingJob& resolved, const StagedGraph& graph,
                             const std::vector<Footprint>& segments, const TrainingLayout& layout,
                             const TrainingDevice& training_device) {
   TrainingMemory fullest;

@@ -28,8 +28,9 @@ struct Footprint {
                                                 const TrainingConstants& constants);
 
 /// The sum over a stage's layers. `working` is the largest layer's, plus the output head's.
-[[nodiscard]] Footprint stage_footprint(const ResolvedTrainingJob& resolved, const CostGraph& graph,
-                                        const Stage& stage, const std::vector<Footprint>& segments);
+[[nodiscard]] Footprint stage_footprint(const ResolvedTrainingJob& resolved,
+                                        const StagedGraph& graph, const Stage& stage,
+                                        const std::vector<Footprint>& segments);
 
 /// The GPUs that hold copies of each dense parameter, and of each expert.
 struct Replicas {
@@ -48,7 +49,7 @@ struct Replicas {
 
 /// The memory of the fullest rank.
 [[nodiscard]] TrainingMemory fullest_rank(const ResolvedTrainingJob& resolved,
-                                          const CostGraph& graph,
+                                          const StagedGraph& graph,
                                           const std::vector<Footprint>& segments,
                                           const TrainingLayout& layout,
                                           const TrainingDevice& training_device);

@@ -57,7 +57,7 @@ class Tally {
     // Keys and values go round once forward. Backward they go round again, with their gradients.
     const Collective ring{.kind = CollectiveKind::all_gather,
                           .group = place(layout_.cp, device_.scale_up.domain, layout_.tp)};
-    const double seen = std::min<double>(job_.seq_len, layout_.cp * shape.window);
+    const double seen = std::min<double>(job_.seq_len, layout_.cp * key_limit(shape));
     const Bytes size = layout_.micro_batch * seen * shape.kv_heads * shape.widths * activation_size;
     cp_ += (passes + 2) * collective_cost(ring, size, device_).time;
   }
@@ -83,8 +83,7 @@ class Tally {
     }
     stream({.traffic = c_.expert_streams * experts.matrices * experts.width * activation_size},
            rows, forwards(1) + elementwise_backward);
-    const double matrices = experts.local * experts.matrices * experts.hidden * experts.width;
-    const double biases = (op.parameters - matrices) / experts.local;
+    const double biases = op.vectors / experts.local;
     const Bytes moved = rows * (experts.hidden * c_.expert_row_passes * byte +
                                 biases * c_.expert_bias_passes * activation_size);
     streams_ += (forwards(0) + 1) * stream_cost(moved, {}, device_).time;
@@ -94,12 +93,16 @@ class Tally {
   }
 
   void add(const TokenCollective& sum, const Operator& /*op*/) {
+    const auto time = [&](CollectiveKind kind, double share) {
+      return collective_cost({kind, group_of(sum)}, share * tokens_ * sum.per_token, device_).time;
+    };
+    if (sum.kind != CollectiveKind::custom_all_reduce) {
+      // Only an edit adds these. The gradients go back the same way.
+      tp_ += (forwards(0) + 1) * time(sum.kind, 1);
+      return;
+    }
     // Tokens come back from their experts already summed and split by sequence.
     if (exchanges_ && !shares_experts()) return;
-    const auto time = [&](CollectiveKind kind, double share) {
-      return collective_cost({kind, sum.collective.group}, share * tokens_ * sum.per_token, device_)
-          .time;
-    };
     if (!job_.sequence_parallel) {
       tp_ += (forwards(0) + 1) * time(CollectiveKind::all_reduce, 1);
       return;
@@ -112,7 +115,7 @@ class Tally {
   }
 
   /// Training sends tokens its own way, in `add_exchanges`.
-  void add(const TokenExchange& /*served*/, const Operator& /*op*/) {}
+  void add(const Exchange& /*served*/, const Operator& /*op*/) {}
 
   [[nodiscard]] Passes finish() const {
     // Frameworks overlap tensor parallelism through shared memory, so only inside a domain.
@@ -172,8 +175,8 @@ class Tally {
   /// The product, the gradient of its input and that of its weights, for `copies` matrices that
   /// share the rows.
   [[nodiscard]] Time matrix_time(Matmul matrix, double rows, double copies) const {
-    const Bytes value = matrix.weight_size;
-    matrix.weight_size *= copies;
+    const Bytes value = weight_size_of(matrix);
+    matrix.weight_size = value * copies;
     const Matmul transposed{matrix.outputs, matrix.inputs, matrix.encoding, matrix.weight_size};
     const Time time = forwards(c_.selective_share) * matmul_cost(matrix, rows, device_).time +
                       matmul_cost(transposed, rows, device_).time;
@@ -186,7 +189,7 @@ class Tally {
 
   /// Narrowing a matmul's input, and the gradient of its output.
   [[nodiscard]] Time cast_time(const Matmul& matrix, double rows) const {
-    if (matrix.encoding == Encoding::bf16) return {};
+    if (encoding_of(matrix) == Encoding::bf16) return {};
     const double values = rows * (forwards(c_.selective_share) * matrix.inputs + matrix.outputs);
     return values * c_.cast_passes * byte / device_.hbm;
   }

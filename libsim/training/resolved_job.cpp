@@ -29,13 +29,16 @@ double products(const Operator& op, const ResolvedTrainingJob& resolved) {
   return 0;
 }
 
-Flops count_flops(const ResolvedTrainingJob& resolved) {
-  const CostGraph whole = build_graph(resolved, build_layers(resolved, {}, 1), 1);
+/// Over the GPUs of a layout that a token visits. Work that they all repeat counts for each.
+Flops count_flops(const ResolvedTrainingJob& resolved, const StagedGraph& graph,
+                  const TrainingLayout& layout) {
+  const int slices = expert_group(resolved.job.model, layout) / layout.ep;
   double sum = 0;
-  for (std::size_t i = 0; i < whole.layers->segments.size(); ++i) {
-    const int copies = i == whole.layers->output() ? resolved.heads : repeats(whole, i);
-    for (const Operator& op : whole.layers->segments[i].operators) {
-      if (runs_in_training(op)) sum += copies * products(op, resolved);
+  for (std::size_t i = 0; i < graph.layers->segments.size(); ++i) {
+    const int copies = i == graph.layers->output() ? resolved.heads : repeats(graph, i);
+    for (const Operator& op : graph.layers->segments[i].operators) {
+      const int gpus = std::holds_alternative<RoutedExperts>(op.work) ? slices : layout.tp;
+      if (runs_in_training(op)) sum += copies * products(op, resolved) * gpus;
     }
   }
   return 2 * sum * flop;
@@ -55,12 +58,14 @@ ResolvedTrainingJob resolve(const TrainingJob& job, const Gpu& gpu) {
     resolved.job.model.blocks.back().count += job.model.mtp_layers;
     resolved.heads += job.model.mtp_layers;
   }
-  resolved.flops_per_token = count_flops(resolved);
+  resolved.flops_per_token =
+      count_flops(resolved, build_graph(build_layers(resolved, {}, 1), 1), {});
   return resolved;
 }
 
 std::shared_ptr<const Layers> build_layers(const ResolvedTrainingJob& resolved,
                                            const TrainingLayout& layout, int domain) {
+  if (resolved.edited) return resolved.edited;
   const Format format{.encoding = resolved.precision};
   return build_layers(
       resolved.job.model,
@@ -71,14 +76,20 @@ std::shared_ptr<const Layers> build_layers(const ResolvedTrainingJob& resolved,
       domain);
 }
 
-CostGraph build_graph(const ResolvedTrainingJob& resolved, std::shared_ptr<const Layers> layers,
-                      int pp) {
-  return build_graph(resolved.job.model, std::move(layers), {.pp = pp}, 1);
+StagedGraph build_graph(std::shared_ptr<const Layers> layers, int pp) {
+  return build_graph(std::move(layers), {.pp = pp}, 1);
+}
+
+void apply_edits(ResolvedTrainingJob& resolved, const TrainingLayout& layout,
+                 const StagedGraph& before, const StagedGraph& after) {
+  resolved.edited = after.layers;
+  resolved.flops_per_token +=
+      count_flops(resolved, after, layout) - count_flops(resolved, before, layout);
 }
 
 bool runs_in_training(const Operator& op) {
   // The loss is computed on each rank's own slice of the logits, so they are not gathered.
-  return op.tokens != Tokens::decoding && (op.tokens != Tokens::sampled || !op.on_network());
+  return op.tokens != Tokens::decoding && (op.tokens != Tokens::sampled || !on_network(op));
 }
 
 double adapter_parameters(const Operator& op, const ResolvedTrainingJob& resolved) {

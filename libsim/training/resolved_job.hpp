@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "graph/cost_graph.hpp"
+#include "graph/stages.hpp"
 #include "llmsim/training_job.hpp"
 
 namespace llmsim {
@@ -13,7 +13,8 @@ struct ResolvedTrainingJob {
   Encoding precision{};  ///< The job's, or the next wider one that the GPU multiplies.
   int heads = 1;         ///< How often the output head runs: once more for each prediction layer.
   double parameters = 0;
-  Flops flops_per_token;  ///< Forward and backward, with causal attention.
+  Flops flops_per_token;                 ///< Forward and backward, with causal attention.
+  std::shared_ptr<const Layers> edited;  ///< A user's layers, for the one layout that is searched.
 
   [[nodiscard]] bool frozen() const { return job.task == Task::lora; }
   [[nodiscard]] double step_tokens() const { return 1.0 * job.seq_len * job.global_batch; }
@@ -28,8 +29,11 @@ struct ResolvedTrainingJob {
                                                          const TrainingLayout& layout, int domain);
 
 /// Those layers, cut into `pp` stages.
-[[nodiscard]] CostGraph build_graph(const ResolvedTrainingJob& resolved,
-                                    std::shared_ptr<const Layers> layers, int pp);
+[[nodiscard]] StagedGraph build_graph(std::shared_ptr<const Layers> layers, int pp);
+
+/// Makes a job run the layers of `after`, which are those of `before` at `layout`, edited.
+void apply_edits(ResolvedTrainingJob& resolved, const TrainingLayout& layout,
+                 const StagedGraph& before, const StagedGraph& after);
 
 /// Whether a forward graph's operator runs in training, which neither decodes nor samples.
 [[nodiscard]] bool runs_in_training(const Operator& op);

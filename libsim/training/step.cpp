@@ -50,7 +50,7 @@ Time update_time(const Copies& copies, Sharding sharding, const TrainingDevice& 
 }
 
 /// One micro-batch's activations, or their gradients, going to the next stage.
-Time stage_send(const ResolvedTrainingJob& resolved, const CostGraph& graph,
+Time stage_send(const ResolvedTrainingJob& resolved, const StagedGraph& graph,
                 const TrainingLayout& layout, const Device& device) {
   if (layout.pp == 1) return {};
   const double tokens = 1.0 * layout.micro_batch * resolved.job.seq_len / layout.cp / layout.tp;
@@ -67,7 +67,7 @@ LayerCosts layer_costs(const ResolvedTrainingJob& resolved, const Layers& layers
           .footprints = footprints(resolved, layers, layout, training_device.constants)};
 }
 
-StepParts step_parts(const ResolvedTrainingJob& resolved, const CostGraph& graph,
+StepParts step_parts(const ResolvedTrainingJob& resolved, const StagedGraph& graph,
                      const LayerCosts& costs, const TrainingLayout& layout,
                      const TrainingDevice& training_device) {
   const TrainingConstants& c = training_device.constants;

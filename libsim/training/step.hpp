@@ -19,7 +19,7 @@ struct LayerCosts {
                                      const TrainingDevice& training_device);
 
 /// One optimizer step. Allocates nothing.
-[[nodiscard]] StepParts step_parts(const ResolvedTrainingJob& resolved, const CostGraph& graph,
+[[nodiscard]] StepParts step_parts(const ResolvedTrainingJob& resolved, const StagedGraph& graph,
                                    const LayerCosts& costs, const TrainingLayout& layout,
                                    const TrainingDevice& training_device);
 

@@ -1,6 +1,5 @@
 #include <map>
 
-#include "graph/breakdown.hpp"
 #include "graph/shard.hpp"
 #include "serving_fixtures.hpp"
 
@@ -18,7 +17,7 @@ const Operator& named(const Segment& segment, std::string_view name) {
 }
 
 /// Layers a stage, and how many stages have that many.
-std::map<int, int> stage_sizes(const CostGraph& graph) {
+std::map<int, int> stage_sizes(const StagedGraph& graph) {
   std::map<int, int> sizes;
   for (const Stage& stage : graph.stages) {
     int layers = 0;
@@ -56,7 +55,7 @@ TEST_CASE("a windowed layer keeps only its window") {
 TEST_CASE("a tied table counts once, and its matmul is still done") {
   Model model = load_model("llama-3.2-1b");
   CHECK(summarize(model).total_params == 1'235'814'400);
-  const CostGraph graph = build_graph(model, Precision{}, {}, 8);
+  const StagedGraph graph = build_graph(model, Precision{}, {}, 8);
   const auto& head = std::get<Matmul>(named(graph.layers->segments.back(), "output head").work);
   CHECK(2 * head.inputs * head.outputs == 525'336'576);
 
@@ -92,7 +91,7 @@ TEST_CASE("an uneven pipeline keeps every layer, and its fullest stage sets the 
 
   Model model =
       load_model("llama-3.1-70b", {{"model.blocks.0.count", "30"}, {"model.vocab", "128"}});
-  const CostGraph graph = build_graph(model, Precision{}, {.pp = 4}, 8);
+  const StagedGraph graph = build_graph(model, Precision{}, {.pp = 4}, 8);
   CHECK(stage_sizes(graph) == std::map<int, int>{{7, 2}, {8, 2}});
   const Device device =
       at_speed_of_light(bare_device(load_system("h200-sxm"), load_engine("trtllm")));
@@ -102,7 +101,7 @@ TEST_CASE("an uneven pipeline keeps every layer, and its fullest stage sets the 
 
 TEST_CASE("a parallel block reduces once, and a serial one twice") {
   const auto reductions = [](const char* name) {
-    const CostGraph graph = build_graph(load_model(name), Precision{}, {.tp = 8}, 8);
+    const StagedGraph graph = build_graph(load_model(name), Precision{}, {.tp = 8}, 8);
     return std::ranges::count(graph.layers->segments.front().operators, "all-reduce",
                               &Operator::name);
   };
@@ -114,10 +113,9 @@ TEST_CASE("unordered work overlaps only on different resources") {
   const Device device = at_speed_of_light(bare_device(
       load_system("h100-sxm", {{"gpu.hbm_bandwidth", "2 TB/s"}}), load_engine("trtllm")));
   const Operator millisecond_of_gpu = streaming("gpu", 1e9);
-  const Operator fabric{
-      .name = "fabric",  // Half of 1.35 GB at 450 GB/s: 1.5 ms.
-      .work = TokenCollective{{CollectiveKind::all_gather, place(2, 8)}, 1.35 * gigabyte}};
-  const auto time_of = [&](const SegmentBuilder& graph, double sequences, std::size_t overlapped) {
+  const Operator fabric{.name = "fabric",  // Half of 1.35 GB at 450 GB/s: 1.5 ms.
+                        .work = TokenCollective{CollectiveKind::all_gather, 1.35 * gigabyte, 2}};
+  const auto time_of = [&](SegmentBuilder graph, double sequences, std::size_t overlapped) {
     const Program program(std::array{graph.finish()});
     return program.run({.decoding = {.count = sequences}}, overlapped, device)[0].in(millisecond);
   };

@@ -1,4 +1,4 @@
-#include "graph/cost_graph.hpp"
+#include "graph/stages.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,8 +22,8 @@ Bytes padding_of(const Segment& segment) {
   return padding;
 }
 
-std::vector<Stage> cut_stages(const Model& model, const Layers& layers, int pp) {
-  const int depth = layer_count(model);
+std::vector<Stage> cut_stages(const Layers& layers, int pp) {
+  const auto depth = static_cast<int>(layers.order.size());
   std::vector<Stage> stages;
   std::vector<int> counts;
   auto next = layers.order.begin();
@@ -57,35 +57,36 @@ int remote_handoffs(const Layout& layout, int domain) {
   return (layout.pp - 1) / stages_per_domain;
 }
 
-SegmentTimes segment_times(const CostGraph& graph, const Batch& batch, const Device& device) {
+SegmentTimes segment_times(const StagedGraph& graph, const Batch& batch, const Device& device) {
   const Layers& layers = *graph.layers;
   return layers.program.run(batch, graph.layout.overlap ? layers.input() : 0, device);
 }
 
 }  // namespace
 
-CostGraph build_graph(const Model& model, std::shared_ptr<const Layers> layers,
-                      const Layout& layout, int domain) {
-  std::vector<Stage> stages = cut_stages(model, *layers, layout.pp);
-  CostGraph graph{.layers = std::move(layers),
-                  .layout = layout,
-                  .depth = layer_count(model),
-                  .stages = std::move(stages),
-                  .remote_handoffs = remote_handoffs(layout, domain)};
-  for (std::size_t i = 0; i < model.blocks.size(); ++i) {
-    const Block& block = model.blocks[i];
-    graph.operators += block.count * static_cast<int>(graph.layers->segments[i].operators.size());
-    if (std::holds_alternative<Experts>(block.feed_forward)) graph.expert_layers += block.count;
+StagedGraph build_graph(std::shared_ptr<const Layers> layers, const Layout& layout, int domain) {
+  StagedGraph graph{.layout = layout,
+                    .domain = domain,
+                    .depth = static_cast<int>(layers->order.size()),
+                    .stages = cut_stages(*layers, layout.pp),
+                    .remote_handoffs = remote_handoffs(layout, domain)};
+  for (std::size_t i = 0; i < layers->input(); ++i) {
+    const int count = repeats(graph, i);
+    for (const Operator& op : layers->segments[i].operators) {
+      graph.operators += count;
+      if (std::holds_alternative<RoutedExperts>(op.work)) graph.expert_layers += count;
+    }
   }
+  graph.layers = std::move(layers);
   return graph;
 }
 
-CostGraph build_graph(const Model& model, const Precision& precision, const Layout& layout,
-                      int domain) {
-  return build_graph(model, build_layers(model, precision, layout, domain), layout, domain);
+StagedGraph build_graph(const Model& model, const Precision& precision, const Layout& layout,
+                        int domain) {
+  return build_graph(build_layers(model, precision, layout, domain), layout, domain);
 }
 
-Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& device) {
+Cost handoff_cost(const StagedGraph& graph, const Batch& batch, const Device& device) {
   const Layout& layout = graph.layout;
   if (layout.pp == 1 || device.weights_only) return {};
   // Each tensor-parallel rank sends its slice, and the next stage gathers the slices.
@@ -100,7 +101,7 @@ Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& devi
           graph.remote_handoffs > 0 ? remote.bound : local.bound};
 }
 
-const SegmentTimes& SegmentMemo::times(const CostGraph& graph, const Batch& batch,
+const SegmentTimes& SegmentMemo::times(const StagedGraph& graph, const Batch& batch,
                                        const Device& device) {
   const bool overlap = graph.layout.overlap;
   for (const Entry& entry : entries_) {
@@ -109,7 +110,7 @@ const SegmentTimes& SegmentMemo::times(const CostGraph& graph, const Batch& batc
   return entries_.emplace_back(Entry{batch, overlap, segment_times(graph, batch, device)}).times;
 }
 
-StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device,
+StepTime step_time(const StagedGraph& graph, const Batch& batch, const Device& device,
                    SegmentMemo* memo) {
   if (device.weights_only) {
     StepTime step;
@@ -134,15 +135,16 @@ StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& dev
   return step;
 }
 
-Bytes cache_size(const CostGraph& graph, const Stage& stage, double context, double beyond_window) {
+Bytes cache_size(const StagedGraph& graph, const Stage& stage, double context,
+                 double beyond_window) {
   Bytes size;
   for (std::size_t i = 0; i < stage.counts.size(); ++i) {
-    size += stage.counts[i] * graph.layers->segments[i].cache.at(context, beyond_window);
+    size += stage.counts[i] * graph.layers->segments[i].cache_at(context, beyond_window);
   }
   return size;
 }
 
-int repeats(const CostGraph& graph, std::size_t segment) {
+int repeats(const StagedGraph& graph, std::size_t segment) {
   int count = 0;
   for (const Stage& stage : graph.stages) count += stage.copies * stage.counts[segment];
   return count;

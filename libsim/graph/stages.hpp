@@ -17,15 +17,22 @@ struct Layers {
       segments;        ///< One for each block of the model, then the input and the output.
   Bytes tied_table;    ///< What the output shares with the input, on one GPU.
   Bytes hidden_state;  ///< Of one token.
+  Bytes residuals;     ///< Those, and a normed copy.
   Bytes activations;   ///< Live at the widest point of a layer, for each token.
   Bytes towers;        ///< One GPU's part of the encoders, which lie beside the input.
   double vocab = 0;
+  int attention_dp = 1;
   std::vector<std::size_t> order;  ///< The segment of each layer, from the first.
   Program program;
 
   [[nodiscard]] std::size_t input() const { return segments.size() - 2; }
   [[nodiscard]] std::size_t output() const { return segments.size() - 1; }
+  /// The segments in the order in which a token meets them.
+  [[nodiscard]] std::vector<std::size_t> running_order() const;
 };
+
+/// Derives `activations` and `program` from the segments.
+[[nodiscard]] std::shared_ptr<const Layers> compiled(Layers layers);
 
 [[nodiscard]] std::shared_ptr<const Layers> build_layers(const Model& model,
                                                          const Precision& precision,
@@ -40,9 +47,10 @@ struct Stage {
 };
 
 /// A model on one worker. Build it once, and evaluate it for many batches and devices.
-struct CostGraph {
+struct StagedGraph {
   std::shared_ptr<const Layers> layers;
   Layout layout;
+  int domain = 1;     ///< GPUs in a scale-up domain.
   int depth = 0;      ///< The layers of the model.
   int operators = 0;  ///< In one pass.
   int expert_layers = 0;
@@ -51,11 +59,11 @@ struct CostGraph {
 };
 
 /// Cuts the layers into `layout.pp` stages whose sizes differ by at most one.
-[[nodiscard]] CostGraph build_graph(const Model& model, std::shared_ptr<const Layers> layers,
-                                    const Layout& layout, int domain);
+[[nodiscard]] StagedGraph build_graph(std::shared_ptr<const Layers> layers, const Layout& layout,
+                                      int domain);
 
-[[nodiscard]] CostGraph build_graph(const Model& model, const Precision& precision,
-                                    const Layout& layout, int domain);
+[[nodiscard]] StagedGraph build_graph(const Model& model, const Precision& precision,
+                                      const Layout& layout, int domain);
 
 struct StepTime {
   Time latency;  ///< For a batch to pass all stages.
@@ -66,7 +74,7 @@ struct StepTime {
 /// device.
 class SegmentMemo {
  public:
-  [[nodiscard]] const SegmentTimes& times(const CostGraph& graph, const Batch& batch,
+  [[nodiscard]] const SegmentTimes& times(const StagedGraph& graph, const Batch& batch,
                                           const Device& device);
 
  private:
@@ -79,17 +87,17 @@ class SegmentMemo {
 };
 
 /// Allocates nothing, unless it adds to a memo.
-[[nodiscard]] StepTime step_time(const CostGraph& graph, const Batch& batch, const Device& device,
+[[nodiscard]] StepTime step_time(const StagedGraph& graph, const Batch& batch, const Device& device,
                                  SegmentMemo* memo = nullptr);
 
 /// The time that a batch spends travelling between stages.
-[[nodiscard]] Cost handoff_cost(const CostGraph& graph, const Batch& batch, const Device& device);
+[[nodiscard]] Cost handoff_cost(const StagedGraph& graph, const Batch& batch, const Device& device);
 
 /// What one GPU of a stage keeps for one sequence, with a share of what lies beyond each window.
-[[nodiscard]] Bytes cache_size(const CostGraph& graph, const Stage& stage, double context,
+[[nodiscard]] Bytes cache_size(const StagedGraph& graph, const Stage& stage, double context,
                                double beyond_window = 0);
 
 /// How often each segment runs in one pass.
-[[nodiscard]] int repeats(const CostGraph& graph, std::size_t segment);
+[[nodiscard]] int repeats(const StagedGraph& graph, std::size_t segment);
 
 }  // namespace llmsim
