@@ -58,7 +58,7 @@ void read_gemm(const Field& row, const CaseInputs& /*book*/, Case& into) {
   into.shape = fmt::format("{} {}", op.inputs, op.outputs);
   into.evaluate = [=](const CaseContext& case_context) {
     Device device = *case_context.device;
-    MatmulConstants& constants = device.matrix[static_cast<std::size_t>(op.encoding)].matmul;
+    MatmulConstants& constants = device.matrix[static_cast<std::size_t>(encoding_of(op))].matmul;
     constants = from_values<MatmulConstants>(case_context.constants);
     if (!quantises && op.encoding != Encoding::bf16) {
       constants.floor = device.unit(Encoding::bf16).matmul.floor;
@@ -119,7 +119,7 @@ void read_moe(const Field& row, const CaseInputs& /*book*/, Case& into) {
   into.shape = fmt::format("{} {} {}", op.hidden, count(row, "expert_ffn"), experts);
   into.evaluate = [=](const CaseContext& case_context) {
     Device device = *case_context.device;
-    device.matrix[static_cast<std::size_t>(op.encoding)].experts =
+    device.matrix[static_cast<std::size_t>(encoding_of(op))].experts =
         from_values<ExpertConstants>(case_context.constants);
     return in_microseconds(experts_cost(op, tokens, device));
   };

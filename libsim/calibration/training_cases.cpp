@@ -126,7 +126,7 @@ void make_runnable(const TrainingJob& job, TrainingLayout& layout,
 }
 
 /// Memory is that of the first rank, which is the one that logs it.
-Figures evaluate_training(const ResolvedTrainingJob& resolved, const CostGraph& graph,
+Figures evaluate_training(const ResolvedTrainingJob& resolved, const StagedGraph& graph,
                           const TrainingLayout& layout, const CaseContext& case_context) {
   const TrainingDevice training_device =
       in_training(*case_context.device, from_values<TrainingConstants>(case_context.constants),
@@ -178,8 +178,8 @@ void read_training(const Field& row, const CaseInputs& book, Case& into) {
   into.parameters = resolved.parameters;
   into.shape = fmt::format("{} {} {}", into.system->name, resolved.parameters, resolved.frozen());
   into.features = features_of(resolved, layout, *into.system, book.engines.at(into.engine).base);
-  CostGraph graph = build_graph(
-      resolved, build_layers(resolved, layout, into.system->scale_up.domain), layout.pp);
+  StagedGraph graph =
+      build_graph(build_layers(resolved, layout, into.system->scale_up.domain), layout.pp);
   into.evaluate = [resolved = std::move(resolved), graph = std::move(graph),
                    layout](const CaseContext& case_context) {
     return evaluate_training(resolved, graph, layout, case_context);

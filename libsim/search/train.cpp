@@ -97,12 +97,18 @@ std::optional<TrainingPoint> best_point(const TrainingScenario& scenario,
 
 Outcome<Training> train(const TrainingJob& job, const TrainingSearch& search,
                         const Progress& progress) {
-  const auto start = std::chrono::steady_clock::now();
   check(search);
-  const TrainingSetup setup = make_training_setup(job, search.system);
+  return train(make_training_setup(job, search.system), search, progress);
+}
+
+Outcome<Training> train(const TrainingSetup& setup, const TrainingSearch& search,
+                        const Progress& progress) {
+  const auto start = std::chrono::steady_clock::now();
   const Survey found = survey(setup, search, search, progress);
   if (found.fitting.empty()) {
-    const std::string fix = nearest_working(setup, search, progress);
+    // Edited layers suit one layout, so they cannot be tried on others.
+    const std::string fix = setup.resolved.edited ? "build the graph again for a layout that works"
+                                                  : nearest_working(setup, search, progress);
     if (!found.leanest)
       throw InputError(pin_fault(setup.resolved.job, search) + ". Nearest fix: " + fix);
     return Infeasible{.system = search.system.name,

@@ -105,7 +105,7 @@ class FamilySurvey {
 
   /// Tries every micro-batch and schedule for one set of degrees.
   void visit(TrainingLayout layout, Survey& found) {
-    const CostGraph graph = build_graph(resolved_, layers_, layout.pp);
+    const StagedGraph graph = build_graph(layers_, layout.pp);
     const std::vector<int> chunks = chunk_counts(graph.depth, layout.pp, pins_.virtual_stages);
     const std::vector<Sharding> shardings = shardings_for(layout, pins_.sharding);
     std::optional<Contender> best;
@@ -138,7 +138,7 @@ class FamilySurvey {
   }
 
   /// Returns whether the layout fits.
-  bool weigh(const TrainingLayout& layout, const CostGraph& graph, const LayerCosts& costs,
+  bool weigh(const TrainingLayout& layout, const StagedGraph& graph, const LayerCosts& costs,
              std::optional<Contender>& best, Survey& found) const {
     ++found.evaluated;
     TrainingPoint point{

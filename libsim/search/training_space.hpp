@@ -30,4 +30,8 @@ struct Survey {
 [[nodiscard]] Survey survey(const TrainingSetup& setup, const TrainingSearch& pins,
                             const TrainingSearch& wish, const Progress& progress);
 
+/// `train`, for a search that is checked already.
+[[nodiscard]] Outcome<Training> train(const TrainingSetup& setup, const TrainingSearch& search,
+                                      const Progress& progress);
+
 }  // namespace llmsim

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include "graph/breakdown.hpp"
+#include "graph/timing.hpp"
 #include "llmsim/serving.hpp"
 #include "serving/explain.hpp"
+#include "serving/explained.hpp"
 #include "serving/layouts.hpp"
 #include "serving/open_loop.hpp"
 #include "serving/pools.hpp"
@@ -43,9 +44,11 @@ void drive_at_rate(Solved& solved, std::optional<int> chunk, double requests_per
                      .fix = "add workers, or let `llmsim plan` size them"};
 }
 
-Solved solved_for(const Job& job, const Deployment& deployment) {
+Solved solved_for(const Job& job, const Deployment& deployment,
+                  const std::function<void(Pools&)>& edit) {
   Solved result{.resolved = resolve(job)};
   result.pools = make_pools(result.resolved, deployment);
+  if (edit) edit(result.pools);
   result.platform = make_platform(deployment.system, job.engine, result.resolved.precision);
   result.prefill_platform =
       deployment.prefill && deployment.prefill->system
@@ -89,23 +92,16 @@ StepBreakdown breakdown(const Worker& worker, const Batch& batch, const Demand& 
                      .prefill_tokens = batch.prompt_tokens(),
                      .time = worker_step(worker, batch, demand, device).latency,
                      .operators = operator_times(worker.graph, batch, device)};
-  const Time drafting = drafting_time(worker, batch, demand, device);
-  if (worker.drafter) {
-    step.operators.push_back(
-        {.name = "drafting",
-         .time = drafting,
-         .speed_of_light = drafting_time(worker, batch, demand, at_speed_of_light(device))});
-  }
-  const Time host = step.time - drafting - step_time(worker.graph, batch, device).latency;
-  if (host > nanosecond)
-    step.operators.push_back({.name = "host", .time = host, .bound = Bound::host});
+  for (OperatorTime& row : beside_the_graph(worker, batch, demand, device))
+    step.operators.push_back(std::move(row));
   return step;
 }
 
 }  // namespace
 
-Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
-  const Solved solved = solved_for(job, deployment);
+Outcome<Explained> explained(const Job& job, const Deployment& deployment,
+                             const std::function<void(Pools&)>& edit) {
+  const Solved solved = solved_for(job, deployment, edit);
   const auto& [resolved, pools, platform, prefill, solution, overload] = solved;
   if (!solution.fits()) return out_of_memory(solved);
   if (overload) return *overload;
@@ -129,19 +125,9 @@ Outcome<Estimate> estimate(const Job& job, const Deployment& deployment) {
   merge(result.assumptions, platform_assumptions(resolved, platform));
   merge(result.assumptions, platform_assumptions(resolved, prefill));
   merge(result.assumptions, point_assumptions(result.point, platform.device));
-  return result;
-}
-
-Outcome<std::string> cost_graph_dot(const Job& job, const Deployment& deployment) {
-  const Solved solved = solved_for(job, deployment);
-  if (!solved.solution.fits()) return out_of_memory(solved);
-  if (solved.overload) return *solved.overload;
-  const bool decodes = solved.resolved.demand.osl > 1;
-  const SteadyState& steady = solved.solution.steady;
-  return to_dot(solved.pools.worker.graph, decodes ? steady.decode_batch : steady.prefill_batch,
-                solved.platform.device,
-                fmt::format("{} on {} at {}: a {} step", job.model.name, deployment.system.name,
-                            describe(deployment.layout), decodes ? "decode" : "prefill"));
+  const SteadyState& steady = solution.steady;
+  return Explained{std::move(result),
+                   resolved.demand.osl > 1 ? steady.decode_batch : steady.prefill_batch};
 }
 
 }  // namespace llmsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/operator.hpp"
+#include "graph/work.hpp"
 #include "llmsim/units.hpp"
 
 namespace llmsim {

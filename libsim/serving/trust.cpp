@@ -50,6 +50,8 @@ std::set<std::string> features_of(const ResolvedJob& resolved, const Pools& pool
   if (pools.prefill) features.insert("disaggregated " + engine);
   if (!pools.prefill && pools.worker.layout().attention_dp > 1)
     features.insert("aggregated attention DP in " + engine);
+  if (pools.worker.edited || (pools.prefill && pools.prefill->edited))
+    features.insert("an edited cost graph");
   if (!pools.one_system) features.insert("pools of two systems");
   if (resolved.drafter)
     features.insert(resolved.drafter_is_mtp ? "multi-token prediction" : "a draft model");

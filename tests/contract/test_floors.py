@@ -18,6 +18,7 @@ FLOORS = [
 # The floor that implements a public header. Those not named here hold only plain values.
 PUBLIC_FLOORS = {
     "serving.hpp": "serving",
+    "graph.hpp": "serving",
     "frontier.hpp": "search",
     "launch.hpp": "launch",
     "training.hpp": "training",

@@ -51,8 +51,8 @@ std::vector<double> brute_force_steps(const TrainingJob& job, const TrainingSear
     const bool searched = search.sharding ? layout.sharding == search.sharding
                                           : layout.pp == 1 || layout.sharding < Sharding::zero2;
     if (!searched) continue;
-    const CostGraph graph = build_graph(
-        resolved, build_layers(resolved, layout, search.system.scale_up.domain), layout.pp);
+    const StagedGraph graph =
+        build_graph(build_layers(resolved, layout, search.system.scale_up.domain), layout.pp);
     const LayerCosts costs = layer_costs(resolved, *graph.layers, layout, setup.training_device);
     if (!fits(fullest_rank(resolved, graph, costs.footprints, layout, setup.training_device)))
       continue;
