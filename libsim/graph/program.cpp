@@ -55,10 +55,16 @@ SegmentTimes Program::run(const Batch& batch, std::size_t overlapped, const Devi
           second;
       continue;
     }
+    if (halved > 0) {
+      for (const Instruction& op : own) {
+        // The ends of the model run whole, even what they share with the halved layers.
+        if (op.work < halved)
+          time_kernels(kernels.subspan(op.work, 1), batch, device, costs.subspan(op.work));
+      }
+    }
     double* end = ends;
     for (const Instruction& op : own) {
-      double cost = costs[op.work];
-      if (op.work < halved) time_kernels(kernels.subspan(op.work, 1), batch, device, {&cost, 1});
+      const double cost = costs[op.work];
       if (op.on_network) {
         *++end = fabric = std::max(fabric, ends[op.after]) + cost;
       } else {

@@ -100,8 +100,9 @@ Cost operator_cost(const Operator& op, const Batch& batch, const Device& device)
   return std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work);
 }
 
-void time_kernels(std::span<const Kernel> kernels, const Batch& batch, const Device& device,
-                  std::span<double> seconds) {
+// Searches spend most of their time here, and g++ would leave the visit a call.
+[[gnu::flatten]] void time_kernels(std::span<const Kernel> kernels, const Batch& batch,
+                                   const Device& device, std::span<double> seconds) {
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const Kernel& op = kernels[i];
     const double tokens = count(op.tokens, batch);

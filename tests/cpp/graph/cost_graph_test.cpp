@@ -108,7 +108,7 @@ TEST_CASE("cost graph: a matrix moves weights and time by its size, in the layer
   CHECK(graph.at(adapter).needs == std::vector{up});
   CHECK(graph.at(graph.find("activations").front()).needs == std::vector{adapter});
   CHECK(before.find("adapter").empty());
-  CHECK_THAT(one.with(graph).point.uncertainty->reasons.front(), ContainsSubstring("edited"));
+  CHECK_THAT(one.with(graph).point.uncertainty->reasons.back(), ContainsSubstring("edited"));
 
   graph.remove(adapter);
   graph.replace(up, before.at(up).work);
