@@ -52,7 +52,8 @@ def core_functions() -> Iterator[str]:
     """The signatures that pybind11 wrote."""
     for name, function in sorted(vars(_core).items()):
         if type(function).__name__ == "builtin_function_or_method" and name[0] != "_":
-            line = function.__doc__.partition("\n")[0].replace("collections.abc.", "")
+            line = function.__doc__.partition("\n")[0]
+            line = re.sub(r"collections\.abc\.|llmsim\._core\.", "", line)
             line = re.sub(r"typing.Supports(\w+)[ |.\w]*", lambda kind: kind[1].lower(), line)
             yield re.sub(r" ?= [^,]*?(?=, |\) ->)", " = ...", line)
 
@@ -88,6 +89,12 @@ def rendered() -> dict[Path, str]:
         for module in {record["module"] for record in records}
     }
     files[PACKAGE / "_schema" / "keywords.py"] = render("keywords.py")
+    (work,) = (
+        each["type"] for each in schema["records"]["Operator"]["fields"] if each["key"] == "work"
+    )
+    files[PACKAGE / "_schema" / "cost_graph.py"] = render(
+        "cost_graph.py", comments=comments.by_name, work=work
+    )
     files[PACKAGE / "_core.pyi"] = render("_core.pyi", functions=list(core_functions()))
     files = {path: tidied(path, text) for path, text in files.items()}
     return files | {ROOT / "docs" / "cli.md": render("cli.md")}

@@ -1,4 +1,4 @@
-"""Finds the `///` comments of structs and their members in the C++ headers."""
+"""Finds the `///` comments of functions, structs and their members in the C++ headers."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,7 @@ _MEMBER = re.compile(
     r"(?: = [^;]*;|\{\};|;|\([^;{]*(?:;|\{.*))(?: *///< (.*))?",
     re.M,
 )
+_FUNCTION = re.compile(r"((?:^///.*\n)+)\[\[nodiscard\]\] [^(]*?(\w+)\(", re.M)
 
 
 class Comments:
@@ -20,6 +21,8 @@ class Comments:
         self.by_name: dict[str, str] = {}
         for folder in ("include", "libsim/economics", "libsim/results"):
             for header in sorted((root / folder).rglob("*.hpp")):
+                for above, function in _FUNCTION.findall(header.read_text()):
+                    self.by_name.setdefault(function, _in_python(above))
                 for above, struct, body in _STRUCT.findall(header.read_text()):
                     self.by_name[struct] = _in_python(above)
                     for lines, member, beside in _MEMBER.findall(body):
@@ -36,4 +39,5 @@ class Comments:
 
 def _in_python(comment: str) -> str:
     text = " ".join(comment.replace("///", " ").split())
-    return re.sub(r"\bEmpty\b(?= (when|if|unless|with|without|in|for)\b)", "None", text)
+    words = "when|if(?! there is none)|unless|with|without|in|for|takes|follows|keeps|reads|is"
+    return re.sub(rf"\bEmpty\b(?= ({words})\b)", "None", text)

@@ -17,6 +17,7 @@ struct Call {
   std::optional<Trace> trace;
   std::vector<CaseTable> tables;
   std::vector<std::string> run_files;
+  std::optional<CostGraph> graph;
 
   /// Keywords whose errors name them as flags, as in `--attention-dp`.
   [[nodiscard]] Field flags() const { return {question.keywords, "--"}; }
@@ -47,6 +48,7 @@ struct Reply {
 [[nodiscard]] Reply run_estimate(const Call& call);
 [[nodiscard]] Reply run_frontier(const Call& call);
 [[nodiscard]] Reply run_train(const Call& call);
+[[nodiscard]] Reply run_cost_graph(const Call& call);
 [[nodiscard]] Reply run_replay(const Call& call);
 [[nodiscard]] Reply run_plan(const Call& call);
 [[nodiscard]] Reply run_tco(const Call& call);

@@ -1,5 +1,6 @@
 #include "commands/command.hpp"
 #include "commands/command_options.hpp"
+#include "results/graph.hpp"
 
 namespace llmsim {
 
@@ -175,6 +176,15 @@ const std::vector<Command>& commands() {
         "    llmsim cluster history --provider acme --plot trends.svg"},
        "",
        history_options},
+      {"cost_graph",
+       "Give the graph that estimate times or, with seq_len, train, to look at, edit and time.",
+       {},
+       "model system",
+       graph_options,
+       run_cost_graph,
+       table<Operator>},
+      {.name = "batch", .result = table<StepBatch>},
+      {.name = "timing", .result = table<GraphTiming>},
       {.name = "scenario", .run = run_scenario, .result = table<ScenarioAnswer>},
       {.name = "subject", .run = run_subject},
       {.name = "side", .run = run_side},

@@ -44,7 +44,9 @@ void add_record(const Table& table, Entries<Datum>& records) {
     fields.push_back(dict({{"key", datum(column.key)},
                            {"type", datum(type.text)},
                            {"help", text(column.help)},
-                           {"member", text(column.member)}}));
+                           {"member", text(column.member)},
+                           {"given", datum(column.write != nullptr)},
+                           {"usual", column.usual}}));
   }
   records.emplace_back(table.name, dict({{"source", text(table.source)},
                                          {"file", text(table.file)},

@@ -33,7 +33,7 @@ struct Options {
 struct Command {
   std::string name;
   std::string summary;
-  std::vector<std::string> examples;
+  std::vector<std::string> examples;  ///< None for a function of Python alone.
   std::string by_place;  ///< The keywords that Python takes by their place, between spaces.
   Options (*options)() = nullptr;
   Reply (*run)(const Call&) = nullptr;  ///< Null for one that Python makes of others.

@@ -60,6 +60,13 @@ Option progress() {
           .taker = Taker::call};
 }
 
+Option edited_graph() {
+  return {.key = "graph",
+          .help = "one from `cost_graph`, whose edits then count",
+          .type = "CostGraph",
+          .taker = Taker::call};
+}
+
 Options changes(const char* help = "change a field, as in gpu.hbm_bandwidth=9.6TB/s") {
   return {in_python(loose("set", "PATH=VALUE", help, "Settings", {}, Given::repeated)),
           in_python(loose("ignore_key", "KEY", "pass over a config's key that is not understood",
@@ -150,7 +157,7 @@ Options estimate_options() {
          Options{output("dot", "save the cost graph of a decode step as Graphviz DOT"),
                  loose("launch", "ENGINE",
                        "show the command that starts it: vllm, sglang or trtllm", "str"),
-                 plot()}
+                 plot(), edited_graph()}
              .under("output");
 }
 
@@ -159,8 +166,15 @@ Options train_options() {
                   Options(training_search_rows()).only("gpus") | training_job_rows() |
                   training_search_rows() | system_rows()) |
          Options{toggle("scaling", "add the best layouts on an eighth to eight times the GPUs"),
-                 plot(), progress()}
+                 plot(), progress(), edited_graph()}
              .under("output");
+}
+
+Options graph_options() {
+  const Options serving = estimate_options().without("dot launch");
+  // Where both have a keyword, serving's words stand.
+  return (serving | train_options().without("scaling progress") | serving)
+      .without("save_scenario plot graph");
 }
 
 Options plan_options() {
@@ -212,8 +226,8 @@ Options sweep_options() {
                     Options{output("output", ".csv or .parquet; an interrupted sweep resumes"),
                             plot(), progress()};
   for (const auto& [name, swept] : {std::pair("frontier", frontier_options()),
-                                    {"estimate", estimate_options().without("dot launch")},
-                                    {"train", train_options().without("scaling")}}) {
+                                    {"estimate", estimate_options().without("dot launch graph")},
+                                    {"train", train_options().without("scaling graph")}}) {
     for (Option option : swept.without("save_scenario").all) {
       if (std::ranges::count(options.all, option.key, &Option::key) > 0) continue;
       option.heading = fmt::format("flags of {}, each with one value or several", name);

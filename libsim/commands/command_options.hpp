@@ -7,6 +7,7 @@ namespace llmsim {
 [[nodiscard]] Options frontier_options();
 [[nodiscard]] Options estimate_options();
 [[nodiscard]] Options train_options();
+[[nodiscard]] Options graph_options();
 [[nodiscard]] Options plan_options();
 [[nodiscard]] Options replay_options();
 [[nodiscard]] Options sweep_options();

@@ -44,6 +44,19 @@ std::vector<Offer> rival_offers(const FrontierAnswer& answer, const Search& sear
   return offers.size() > 1 ? offers : std::vector<Offer>{};
 }
 
+Deployment loaded_deployment(const Call& call) {
+  Deployment deployment = read_deployment(call.flags(), call.settings());
+  if (deployment.requests_per_s && call.flags().find("concurrency"))
+    throw InputError("--requests-per-s: give this or --concurrency, but not both");
+  return deployment;
+}
+
+Reply graph_reply(const Outcome<CostGraph>& outcome, std::vector<std::string> warnings) {
+  if (const auto* why = std::get_if<Infeasible>(&outcome))
+    return {.warnings = std::move(warnings), .infeasible = {*why}};
+  return {{std::get<CostGraph>(outcome)}, std::move(warnings)};
+}
+
 }  // namespace
 
 Reply run_model(const Call& call) {
@@ -60,14 +73,13 @@ Reply run_model(const Call& call) {
 Reply run_estimate(const Call& call) {
   const Field flags = call.flags();
   const Job job = read_job(flags, call.settings());
-  const Deployment deployment = read_deployment(flags, call.settings());
-  if (deployment.requests_per_s && flags.find("concurrency"))
-    throw InputError("--requests-per-s: give this or --concurrency, but not both");
+  const Deployment deployment = loaded_deployment(call);
   const auto started = if_given(
       flags, "launch", [&](const Field& engine) { return launch(job, deployment, engine.text()); });
 
   Reply reply{.warnings = warnings_of(job), .references = references_of(call, {deployment.system})};
-  const Outcome<Estimate> outcome = estimate(job, deployment);
+  const Outcome<Estimate> outcome =
+      call.graph ? estimate(job, deployment, *call.graph) : estimate(job, deployment);
   if (const auto* why = std::get_if<Infeasible>(&outcome)) {
     reply.infeasible = {*why};
     return reply;
@@ -98,10 +110,20 @@ Reply run_frontier(const Call& call) {
 
 Reply run_train(const Call& call) {
   const TrainingScenario asked = read_training_scenario(call.flags(), call.settings());
-  const Outcome<Training> outcome = train(asked.job, asked.search, call.progress);
+  const Outcome<Training> outcome = call.graph ? train(asked.job, asked.search, *call.graph)
+                                               : train(asked.job, asked.search, call.progress);
   if (const auto* why = std::get_if<Infeasible>(&outcome))
     return {.warnings = asked.job.model.warnings, .infeasible = {*why}};
   return {datum(TrainingAnswer{asked, std::get<Training>(outcome)}), asked.job.model.warnings};
+}
+
+Reply run_cost_graph(const Call& call) {
+  if (call.question.trains()) {
+    const auto [job, search] = read_training_scenario(call.flags(), call.settings());
+    return graph_reply(cost_graph(job, search), job.model.warnings);
+  }
+  const Job job = read_job(call.flags(), call.settings());
+  return graph_reply(cost_graph(job, loaded_deployment(call)), warnings_of(job));
 }
 
 }  // namespace llmsim

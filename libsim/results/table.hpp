@@ -14,8 +14,10 @@
 #include <vector>
 
 #include "base/names.hpp"
+#include "llmsim/graph.hpp"
 #include "llmsim/interval.hpp"
 #include "llmsim/operator_time.hpp"
+#include "yaml/fields.hpp"
 
 namespace llmsim {
 
@@ -31,7 +33,8 @@ struct Datum {
     std::string_view name;  ///< Of its class in Python. Empty for a dict.
     Entries<Datum> fields;
   };
-  std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<Datum>, Record>
+  std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<Datum>, Record,
+               CostGraph>
       held;
 };
 
@@ -54,6 +57,8 @@ struct Column {
   /// The way from a table's struct to the member's owner. A step gives null for an empty optional.
   std::vector<const void* (*)(const void*)> way;
   bool may_be_absent = false;
+  void (*write)(void* owner, const Field& field) = nullptr;  ///< Set if users also give it.
+  Datum usual;                                               ///< Its default then.
 };
 
 struct Table {
@@ -166,9 +171,10 @@ template <typename Value>
   } else if constexpr (is_a<Value, std::optional>) {
     return or_absent(annotation<typename Value::value_type>());
   } else if constexpr (is_a<Value, std::variant>) {
-    const TableSource first = table<std::variant_alternative_t<0, Value>>;
-    const TableSource other = table<std::variant_alternative_t<1, Value>>;
-    return {std::string(first().name).append(" | ").append(other().name), {first, other}};
+    return []<typename... Kinds>(std::type_identity<std::variant<Kinds...>>) {
+      return Annotation{(... + (" | " + std::string(table<Kinds>().name))).substr(3),
+                        {table<Kinds>...}};
+    }(std::type_identity<Value>{});
   } else if constexpr (Keyed<Value>) {
     return around("dict[str, ", annotation<typename Value::value_type::second_type>(), "]");
   } else if constexpr (is_a<Value, std::vector>) {

@@ -29,6 +29,9 @@ struct Text {
 /// A record becomes the class of its name, and a list a tuple. Stray bytes are spelt out.
 [[nodiscard]] pybind11::object to_python(const Datum& value);
 
+/// Adds the class `CostGraph`.
+void bind_graph(pybind11::module_& module);
+
 /// Makes an InputError of the core one of Python.
 void translate_errors();
 

@@ -14,10 +14,11 @@ using py::literals::operator""_a;
 
 Datum run(const std::string& command, YamlNode keywords, const Settings& settings,
           Progress progress, std::optional<Trace> trace, std::vector<CaseTable> tables,
-          const std::vector<Text>& run_files) {
+          const std::vector<Text>& run_files, const std::optional<CostGraph>& graph) {
   Call call{with_scenario(std::move(keywords), settings), std::move(progress), std::move(trace),
             std::move(tables)};
   for (const Text& path : run_files) call.run_files.push_back(path.bytes);
+  call.graph = graph;
   return run_command(command, call);
 }
 
@@ -25,11 +26,12 @@ Datum run(const std::string& command, YamlNode keywords, const Settings& setting
 
 PYBIND11_MODULE(_core, module) {
   translate_errors();
+  bind_graph(module);
   module.attr("__version__") = LLMSIM_VERSION;
   module.def("schema", schema, "word"_a = "");
   module.def("run", run, "command"_a, "keywords"_a, "settings"_a, "progress"_a = py::none(),
              "trace"_a = py::none(), "tables"_a = py::tuple(), "run_files"_a = py::tuple(),
-             py::call_guard<py::gil_scoped_release>());
+             "graph"_a = py::none(), py::call_guard<py::gil_scoped_release>());
   module.def(
       "scenario_text",
       [](YamlNode keywords, const Settings& settings, const Text& folder) {

@@ -4,6 +4,8 @@ from typing import Any
 
 __version__: str
 
+class CostGraph: ...
+
 class ReadLog:
     def take(self) -> list[bytes]: ...
 
@@ -23,6 +25,7 @@ def run(
     trace: object | None = ...,
     tables: Sequence[object] = ...,
     run_files: Sequence[str] = ...,
+    graph: CostGraph | None = ...,
 ) -> Any: ...
 def scenario_names() -> list[str]: ...
 def scenario_text(

@@ -41,6 +41,13 @@ def test_what_if_example(tmp_path):
     assert "faster_hbm" in run(sys.executable, EXAMPLES / "what_if.py", folder=tmp_path)
 
 
+def test_attention_example(tmp_path):
+    lines = run(sys.executable, EXAMPLES / "attention_variant.py", folder=tmp_path).splitlines()
+    (ms, gb), (sparse_ms, sparse_gb) = (map(float, line.split()[::4][:2]) for line in lines)
+    assert sparse_ms < ms
+    assert sparse_gb / gb == pytest.approx(1 + 64 / (4 * 256), rel=1e-2)  # The scorer's keys.
+
+
 @pytest.mark.parametrize(
     "example", [line for command in load_commands() for line in command.examples]
 )

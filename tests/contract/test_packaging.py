@@ -94,6 +94,9 @@ def test_a_cmake_consumer_runs_the_examples_from_a_moved_prefix(tmp_path, expect
     for key in ("tp", "cp", "pp", "dp", "step_s", "mfu", "days", "usd"):
         assert [float(row[key]) for row in rows] == pytest.approx(list(layouts[key]), rel=1e-5)
 
+    in_python = run(sys.executable, ROOT / "examples" / "attention_variant.py", cwd=tmp_path)
+    assert run(source / "out" / "attention_variant", cwd=tmp_path) == in_python
+
     for path in prefix.rglob("*.cmake"):
         assert str(ROOT) not in path.read_text()
 

@@ -10,7 +10,7 @@ from llmsim._base.keywords import (
     Arguments,
 )
 from llmsim._commands.asking import command
-from llmsim._commands.origins import note_origin, with_point
+from llmsim._commands.origins import graph_input, note_origin, with_point
 from llmsim._commands.question import read_question
 from llmsim._commands.result import Result, Rows
 from llmsim._schema import estimate as records
@@ -39,14 +39,16 @@ class Estimate(records.Estimate, Result):
 
 @command(signatures.estimate)
 def estimate(arguments: Arguments) -> Estimate:
+    graph = graph_input(arguments, "dot", "launch", "save_scenario")
     question = read_question(with_point(arguments))
     dot = arguments.own["dot"]
     graph_file = None if dot is None else check_destination(dot, "--dot")
-    reply = question._replace(given=question.given | ({"dot": "true"} if dot else {})).ask()
+    reply = question._replace(given=question.given | ({"dot": "true"} if dot else {})).ask(**graph)
     if graph_file is not None:
         write_file(graph_file, reply.text.encode(), "--dot")
     result: Estimate = reply.result
-    note_origin([result], question, reply)
+    if not graph:  # Its keywords alone would ask about the unedited model.
+        note_origin([result], question, reply)
     at_rate = "requests_per_s" in question.keywords
     question.save(_pins(result, at_rate), without=("max_ttft", "min_tok_s_per_user"))
     return result

@@ -10,7 +10,7 @@ from llmsim._base.records import Record
 from llmsim._commands.asking import Reply
 from llmsim._commands.question import Question
 
-_LOADS = ("concurrency", "requests_per_s")
+LOADS = ("concurrency", "requests_per_s")
 _DEGREES = ("tp", "pp", "ep", "attention_dp", "dp")
 
 
@@ -24,13 +24,26 @@ def note_origin(points: Iterable[Any], question: Question, reply: Reply) -> None
         object.__setattr__(point, "_origin", origins[point.system])
 
 
+def graph_input(arguments: Arguments, *lossy: str) -> dict[str, Any]:
+    """The cost graph among the arguments, for the core. The `lossy` keywords cannot join one."""
+    graph = arguments.own["graph"]
+    if graph is None:
+        return {}
+    if not hasattr(graph, "set_needs"):
+        raise InputError(f"graph: give what cost_graph returns, and not a {type(graph).__name__}")
+    for key in lossy:
+        if (arguments.core | arguments.own)[key]:
+            raise InputError(f"{key}: would leave out the graph's edits; give it without a graph")
+    return {"graph": graph._core}
+
+
 def keywords_of(point: Any, command: str) -> tuple[dict[str, Any], list[tuple[str, str]]]:
     """The keywords and settings with which `command` runs a point or a fleet as it was found."""
     asked, settings = getattr(point, "_origin", ({"system": point.system}, []))
     (described,) = _core.schema(command)["commands"]
     job = [each["key"] for each in described["options"] if each["cause"] != "layout_freedom"]
     keywords = {
-        key: asked[key] for key in job if key in asked and key not in ("mode", "launch", *_LOADS)
+        key: asked[key] for key in job if key in asked and key not in ("mode", "launch", *LOADS)
     }
     if hasattr(point, "servers") or "requests_per_s" in asked:
         keywords["requests_per_s"] = f"{point.requests_per_s:.10g}"
@@ -50,9 +63,9 @@ def with_point(arguments: Arguments) -> Arguments:
         )
     keywords, settings = keywords_of(points[0], arguments.command)
     given = {k: v for k, v in arguments.core.items() if v is not None and v is not points[0]}
-    replaced = list(_LOADS) if any(key in given for key in _LOADS) else []
+    replaced = list(LOADS) if any(key in given for key in LOADS) else []
     if arguments.own.get("trace") is not None:
-        replaced = [*_LOADS, "isl", "osl", "prefix_hit_rate"]
+        replaced = [*LOADS, "isl", "osl", "prefix_hit_rate"]
     kept = {key: value for key, value in keywords.items() if key not in replaced}
     changes = [*settings, *encode_settings(arguments.own["set"])]
     own = arguments.own | {"set": list(map("=".join, changes))}

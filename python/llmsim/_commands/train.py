@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from llmsim._base.errors import InputError
 from llmsim._base.keywords import (
     Arguments,
 )
 from llmsim._commands.asking import command
+from llmsim._commands.origins import graph_input
 from llmsim._commands.question import read_question
 from llmsim._commands.result import Result, Rows
 from llmsim._commands.scaling import scaling_points
@@ -41,6 +43,10 @@ class Training(records.Training, Result):
         return Result.to_pandas(replace(self, scaling_points=self._scaled()))
 
     def _scaled(self) -> tuple[records.TrainingPoint, ...]:
+        if not hasattr(self, "_origin"):
+            raise InputError(
+                "scaling: a graph's edits hold for one layout, and so for no other GPU count"
+            )
         return self.scaling_points or scaling_points(*self._origin, self.best)
 
     def _report(self) -> Iterable[Block]:
@@ -55,10 +61,13 @@ class Training(records.Training, Result):
 
 @command(signatures.train)
 def train(arguments: Arguments) -> Training:
+    graph = graph_input(arguments, "scaling", "plot", "save_scenario")
     question = read_question(arguments)
     scaling, progress = arguments.own["scaling"], arguments.own["progress"]
     # With `scaling`, the searches for it are most of the work.
-    result: Training = question.ask(None if scaling else progress).result
+    result: Training = question.ask(None if scaling else progress, **graph).result
+    if graph:
+        return result
     question.save()
     origin = (question.keywords, question.settings)
     if scaling:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from datetime import date as Date  # noqa: N812
 
+    from llmsim._schema.cost_graph import CostGraph
     from llmsim._schema.plan import Fleet
     from llmsim._schema.point import Point
 
@@ -241,6 +242,7 @@ def estimate(
     dot: PathLike | None = None,
     launch: str | None = None,
     plot: PathLike | None = None,
+    graph: CostGraph | None = None,
 ) -> Arguments:
     """Predict one deployment: latency, throughput and cost, with time and memory by part.
 
@@ -294,6 +296,7 @@ def estimate(
         dot: save the cost graph of a decode step as Graphviz DOT
         launch: show the command that starts it: vllm, sglang or trtllm
         plot: save the chart as .svg, .png or .html
+        graph: one from `cost_graph`, whose edits then count
 
     Raises:
         InputError: An argument or a file cannot be used.
@@ -349,6 +352,7 @@ def estimate(
             "save_scenario": save_scenario,
             "dot": dot,
             "plot": plot,
+            "graph": graph,
         },
         ["model", "system", "isl", "osl"],
     )
@@ -393,6 +397,7 @@ def train(
     scaling: bool = False,
     plot: PathLike | None = None,
     progress: Progress | None = None,
+    graph: CostGraph | None = None,
 ) -> Arguments:
     """Find the fastest layout for training, with its step, its memory, and days and dollars.
 
@@ -436,6 +441,7 @@ def train(
         scaling: add the best layouts on an eighth to eight times the GPUs
         plot: save the chart as .svg, .png or .html
         progress: told the share of the work that is done; if it raises, the work stops
+        graph: one from `cost_graph`, whose edits then count
 
     Raises:
         InputError: An argument or a file cannot be used.
@@ -482,6 +488,7 @@ def train(
             "scaling": scaling,
             "plot": plot,
             "progress": progress,
+            "graph": graph,
         },
         ["model", "system", "gpus", "seq_len", "global_batch"],
     )
@@ -1814,4 +1821,219 @@ def history(
             "plot": plot,
         },
         [],
+    )
+
+
+def cost_graph(
+    model: PathLike | Point | Fleet | None = None,
+    system: PathLike | Point | Fleet | None = None,
+    *,
+    isl: Count | None = None,
+    osl: Count | None = None,
+    prefix_hit_rate: Number | None = None,
+    weights: str | None = None,
+    dense_weights: str | None = None,
+    expert_weights: str | None = None,
+    kv_cache: str | None = None,
+    math: str | None = None,
+    engine: PathLike | None = None,
+    as_of: str | None = None,
+    draft_tokens: Count | None = None,
+    acceptance_rate: Number | None = None,
+    accepted_tokens: Number | None = None,
+    draft_model: PathLike | None = None,
+    input_price: Number | None = None,
+    output_price: Number | None = None,
+    cached_price: Number | None = None,
+    owner: PathLike | None = None,
+    tp: Count | None = None,
+    pp: Count | None = None,
+    ep: Count | None = None,
+    attention_dp: Count | None = None,
+    dp: Count | None = None,
+    redundant_experts: Count | None = None,
+    overlap: bool | str | None = None,
+    concurrency: Count | None = None,
+    prefill_chunk: Count | None = None,
+    requests_per_s: Number | None = None,
+    mode: str | None = None,
+    prefill_system: PathLike | None = None,
+    prefill_tp: Count | None = None,
+    prefill_pp: Count | None = None,
+    prefill_ep: Count | None = None,
+    prefill_attention_dp: Count | None = None,
+    prefill_dp: Count | None = None,
+    prefill_redundant_experts: Count | None = None,
+    prefill_overlap: bool | str | None = None,
+    scenario: PathLike | None = None,
+    set: Settings | None = None,
+    ignore_key: str | Iterable[str] | None = None,
+    gpus: Count | None = None,
+    seq_len: Count | None = None,
+    global_batch: Count | None = None,
+    tokens: Number | None = None,
+    task: str | None = None,
+    lora_rank: Count | None = None,
+    precision: str | None = None,
+    fp8_attention: bool | str | None = None,
+    flash_attention: bool | str | None = None,
+    sequence_parallel: bool | str | None = None,
+    routing: str | None = None,
+    mtp: bool | str | None = None,
+    framework: PathLike | None = None,
+    gpu_mtbf: str | None = None,
+    checkpoint_time: str | None = None,
+    restart_time: str | None = None,
+    cp: Count | None = None,
+    virtual_stages: Count | None = None,
+    micro_batch: Count | None = None,
+    sharding: str | None = None,
+    recompute: str | None = None,
+    threads: Count | None = None,
+) -> Arguments:
+    """Give the graph that estimate times or, with seq_len, train, to look at, edit and time.
+
+    Each keyword is the flag of the same name. Text is read as on the command line.
+
+    Args:
+        model: a catalogue name, a YAML file, a config.json or a Hub id
+        system: a catalogue name or a path; in Python, also a point or a fleet
+        isl: mean input length; 8k is 8,192
+        osl: mean output length
+        prefix_hit_rate: of input tokens already cached (default: 0)
+        weights: of the matrices that are usually quantised: bf16, fp16, fp8, fp8-block,
+            mxfp8, int8, fp6, nvfp4, mxfp4, int4, int4-g32
+        dense_weights: of attention, dense MLPs and shared experts
+        expert_weights: of routed experts
+        kv_cache: of the KV cache
+        math: the narrowest arithmetic: bf16, int8, fp8, fp6, fp4
+        engine: a catalogue name or a path (default: the system's)
+        as_of: the software's date (default: the latest)
+        draft_tokens: tokens drafted for each step (default: 0)
+        acceptance_rate: the chance that a drafted token is kept
+        accepted_tokens: or else the tokens that a step emits
+        draft_model: a separate drafter (default: one more layer, MTP)
+        input_price: an API's price for a million input tokens
+        output_price: for a million output tokens
+        cached_price: for a million cached input tokens, if it differs
+        owner: whose costs apply: a catalogue name or a path (default: hyperscaler)
+        tp: GPUs that split attention and dense layers (default: 1)
+        pp: pipeline stages (default: 1)
+        ep: groups of experts; divides tp x attention-dp (default: 1)
+        attention_dp: copies of attention that share one set of experts (default: 1)
+        dp: workers, each of tp x attention-dp x pp GPUs (default: 1)
+        redundant_experts: spare copies of popular experts (default: 0)
+        overlap: hide expert traffic behind a second micro-batch (default: false)
+        concurrency: users over the whole deployment (default: 1)
+        prefill_chunk: the most prompt tokens that a rank takes in a step
+        requests_per_s: random arrivals, instead of --concurrency
+        mode: aggregated, or disaggregated, which any flag of this pool implies
+        prefill_system: its system (default: the decode pool's)
+        prefill_tp: as --tp
+        prefill_pp: as --pp
+        prefill_ep: as --ep
+        prefill_attention_dp: as --attention-dp
+        prefill_dp: as --dp
+        prefill_redundant_experts: as --redundant-experts
+        prefill_overlap: as --overlap
+        scenario: a catalogue name or a path, for the flags left out
+        set: change a field, as in gpu.hbm_bandwidth=9.6TB/s
+        ignore_key: pass over a config's key that is not understood
+        gpus: exactly this many: tp x cp x pp x dp
+        seq_len: in one sequence; 8k is 8,192
+        global_batch: sequences in a step
+        tokens: the budget, as in 300B or 15T, for days and dollars
+        task: pretrain, sft or lora (default: pretrain)
+        lora_rank: of the adapters on attention (default: 16)
+        precision: of the matmuls: bf16, fp8, mxfp8 or nvfp4 (default: bf16)
+        fp8_attention: attention at FP8 too (default: false)
+        flash_attention: keep the scores out of HBM (default: true)
+        sequence_parallel: tp splits norms and residuals too (default: true)
+        routing: to experts: learned, balanced or capped (default: learned)
+        mtp: train multi-token prediction layers, if any (default: true)
+        framework: a training engine's name or path (default: megatron)
+        gpu_mtbf: mean time between one GPU's failures (default: 50700h)
+        checkpoint_time: for which a save stops training (default: 40s)
+        restart_time: from a failure to the next step (default: 10min)
+        cp: GPUs that split each sequence
+        virtual_stages: chunks of layers on a pipeline rank; 1 is plain 1F1B
+        micro_batch: sequences in one forward pass
+        sharding: none, zero1, zero2 or fsdp
+        recompute: none, selective or full
+        threads: to work with; the answer does not depend on them (default: every core)
+
+    Raises:
+        InputError: An argument or a file cannot be used.
+    """
+    return Arguments(
+        "cost_graph",
+        {
+            "model": model,
+            "system": system,
+            "isl": isl,
+            "osl": osl,
+            "prefix_hit_rate": prefix_hit_rate,
+            "weights": weights,
+            "dense_weights": dense_weights,
+            "expert_weights": expert_weights,
+            "kv_cache": kv_cache,
+            "math": math,
+            "engine": engine,
+            "as_of": as_of,
+            "draft_tokens": draft_tokens,
+            "acceptance_rate": acceptance_rate,
+            "accepted_tokens": accepted_tokens,
+            "draft_model": draft_model,
+            "input_price": input_price,
+            "output_price": output_price,
+            "cached_price": cached_price,
+            "owner": owner,
+            "tp": tp,
+            "pp": pp,
+            "ep": ep,
+            "attention_dp": attention_dp,
+            "dp": dp,
+            "redundant_experts": redundant_experts,
+            "overlap": overlap,
+            "concurrency": concurrency,
+            "prefill_chunk": prefill_chunk,
+            "requests_per_s": requests_per_s,
+            "mode": mode,
+            "prefill_system": prefill_system,
+            "prefill_tp": prefill_tp,
+            "prefill_pp": prefill_pp,
+            "prefill_ep": prefill_ep,
+            "prefill_attention_dp": prefill_attention_dp,
+            "prefill_dp": prefill_dp,
+            "prefill_redundant_experts": prefill_redundant_experts,
+            "prefill_overlap": prefill_overlap,
+            "scenario": scenario,
+            "gpus": gpus,
+            "seq_len": seq_len,
+            "global_batch": global_batch,
+            "tokens": tokens,
+            "task": task,
+            "lora_rank": lora_rank,
+            "precision": precision,
+            "fp8_attention": fp8_attention,
+            "flash_attention": flash_attention,
+            "sequence_parallel": sequence_parallel,
+            "routing": routing,
+            "mtp": mtp,
+            "framework": framework,
+            "gpu_mtbf": gpu_mtbf,
+            "checkpoint_time": checkpoint_time,
+            "restart_time": restart_time,
+            "cp": cp,
+            "virtual_stages": virtual_stages,
+            "micro_batch": micro_batch,
+            "sharding": sharding,
+            "recompute": recompute,
+            "threads": threads,
+        },
+        {
+            "set": set,
+            "ignore_key": ignore_key,
+        },
+        ["model", "system", "isl", "osl", "gpus", "seq_len", "global_batch"],
     )

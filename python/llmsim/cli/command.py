@@ -75,6 +75,10 @@ def load_commands(word: str = "") -> list[Command]:
             },
             any(option["key"] == "progress" for option in each["options"]),
         )
-        for each in _core.schema(word if word.isascii() else "")["commands"]
-        or _core.schema()["commands"]
+        for each in _described(word if word.isascii() else "") or _described("")
     ]
+
+
+def _described(word: str) -> list[dict[str, Any]]:
+    """Without the functions of Python alone, which have no examples."""
+    return [each for each in _core.schema(word)["commands"] if each["examples"]]

@@ -8,6 +8,7 @@ from llmsim._base import wording
 from llmsim._schema.cases import Calibration, Predictions
 from llmsim._schema.cluster import Expectations, Scorecard
 from llmsim._schema.estimate import Estimate
+from llmsim._schema.graph import GraphTiming
 from llmsim._schema.hardware import Hardware
 from llmsim._schema.model import ModelSummary
 from llmsim._schema.money import Tco
@@ -57,6 +58,16 @@ def estimate_chart(estimate: Estimate) -> alt.ConcatChart:
         ),
         wording.lengths(estimate.isl, estimate.osl),
     )
+
+
+def timing_chart(timing: GraphTiming) -> alt.ConcatChart:
+    """The time of each operator that runs, on the critical path and beside it."""
+    axes = {True: "On the critical path (ms)", False: "Hidden behind it (ms)"}
+    bars = (
+        (axes[op.critical], op.name if op.id is None else f"{op.id} {op.name}", op.time_ms or None)
+        for op in timing.operators
+    )
+    return bar_chart(f"A step of {wording.duration(timing.total_ms)}", bars, shared=True)
 
 
 def model_chart(model: ModelSummary) -> alt.ConcatChart:

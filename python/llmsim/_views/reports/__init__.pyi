@@ -1,6 +1,7 @@
 from .calibration import calibration_report as calibration_report
 from .compare import compare_report as compare_report
 from .estimate import estimate_report as estimate_report
+from .estimate import timing_report as timing_report
 from .frontier import frontier_report as frontier_report
 from .hardware import hardware_report as hardware_report
 from .model import model_report as model_report

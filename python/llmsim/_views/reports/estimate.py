@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from llmsim._base import wording
 from llmsim._base.wording import duration, figure
 from llmsim._schema.estimate import Estimate, StepBreakdown
+from llmsim._schema.graph import GraphTiming
 from llmsim._views.blocks import Block, Bullets, Table, Verbatim
 from llmsim._views.points import gpu_arithmetic, interval, layout_text
 from llmsim._views.reports.economics import economics_tables
@@ -26,6 +27,16 @@ def estimate_report(estimate: Estimate) -> Iterator[Block]:
             yield Verbatim(f"Launch with {launch.engine}", launch.command)
         title = "Notes on the command" if launch.command else f"No command for {launch.engine}"
         yield Bullets(title, launch.notes)
+
+
+def timing_report(timing: GraphTiming) -> Iterator[Block]:
+    """The critical path of a cost graph."""
+    rows = [
+        ("" if op.id is None else str(op.id), op.name, f"{op.time_ms:,.3f}", op.bound)
+        for op in timing.critical_path
+    ]
+    title = f"Critical path: {duration(timing.total_ms)}"
+    yield Table(title, ("id", "operator", "ms", "bound by"), ">~><", rows)
 
 
 def _trust(estimate: Estimate) -> Block:
