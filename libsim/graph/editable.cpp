@@ -6,6 +6,7 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/topological_sort.hpp>
 #include <iterator>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -15,8 +16,9 @@
 namespace llmsim {
 
 /// An edge points from an operator to one that it needs. The operators' own `needs` are empty.
+/// Edges are no sets, since Boost 1.74 reads freed memory when it removes a vertex among those.
 struct EditableLayer::Dag
-    : boost::adjacency_list<boost::setS, boost::vecS, boost::bidirectionalS, Operator> {
+    : boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, Operator> {
   [[nodiscard]] std::size_t size() const { return boost::num_vertices(*this); }
 
   /// `size()` if it is in another layer.
@@ -26,7 +28,7 @@ struct EditableLayer::Dag
     return vertex;
   }
 
-  [[nodiscard]] std::vector<std::size_t> needs(std::size_t vertex) const {
+  [[nodiscard]] std::set<std::size_t> needs(std::size_t vertex) const {
     const auto [first, last] = boost::adjacent_vertices(vertex, *this);
     return {first, last};
   }
@@ -188,6 +190,10 @@ StagedGraph EditableModel::compile() const {
   const Layers& before = *built.layers;
   Layers after = before;
   for (std::size_t i = 0; i < layers.size(); ++i) after.segments[i] = layers[i].segment();
+  // The engine `weights-only` would take no time.
+  if (std::ranges::all_of(after.segments,
+                          [](const Segment& each) { return each.parameters() == 0; }))
+    throw InputError("graph: its edits leave no weights; keep at least one matrix");
   // The head shares the embedding's table only while both hold what they did.
   for (const std::size_t end : {before.input(), before.output()}) {
     const Operator& table =

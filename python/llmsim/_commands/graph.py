@@ -69,7 +69,7 @@ class CostGraph(generated.CostGraph):
 
 @command(signatures.cost_graph)
 def cost_graph(arguments: Arguments) -> CostGraph:
-    arguments = with_point(arguments)
+    arguments = with_point(arguments._replace(command="estimate"))
     trains = read_scenario(encode_keywords(arguments.core), arguments.settings()).trains
     name = "train" if trains else "estimate"
     options = {each["key"]: each for each in _core.schema(name)["commands"][0]["options"]}
@@ -85,4 +85,4 @@ def cost_graph(arguments: Arguments) -> CostGraph:
         arguments.own | {"save_scenario": None},
         [key for key, each in options.items() if each["required"]],
     )
-    return CostGraph(read_question(asked)._replace(command="cost_graph").ask().result, asked)
+    return CostGraph(read_question(asked._replace(command="cost_graph")).ask().result, asked)

@@ -30,7 +30,7 @@ def graph_input(arguments: Arguments, *lossy: str) -> dict[str, Any]:
     if graph is None:
         return {}
     if not hasattr(graph, "set_needs"):
-        raise InputError(f"graph: give what cost_graph returns, and not a {type(graph).__name__}")
+        raise InputError(f"graph: {graph!r:.60} is not allowed; give what cost_graph returns")
     for key in lossy:
         if (arguments.core | arguments.own)[key]:
             raise InputError(f"{key}: would leave out the graph's edits; give it without a graph")

@@ -183,6 +183,20 @@ TEST_CASE("cost graph: needs decide what overlaps, and the path passes through w
   CHECK_THAT(path_sum(timing) / timing.total, WithinRel(1.0, 1e-9));
 }
 
+TEST_CASE("cost graph: a layer with branches can be taken apart, and its needs pass on") {
+  CostGraph graph = served("deepseek-v3", {.ep = 16, .attention_dp = 16}).graph();
+  const OperatorId experts = graph.find("routed experts").front();
+  for (const char* name : {"shared experts", "expert dispatch"}) {
+    for (const OperatorId id : graph.find(name)) graph.remove(id);
+  }
+  CHECK(graph.at(experts).needs == graph.find("router"));
+  for (const Operator& op : graph.operators()) {
+    if (op.layer == "block 1" && op.id != experts) graph.remove(op.id);
+  }
+  CHECK(graph.at(experts).needs.empty());
+  CHECK_THAT(path_sum(graph.time()) / graph.time().total, WithinRel(1.0, 1e-9));
+}
+
 TEST_CASE("cost graph: edits reach a drafter, a prefill pool and a tied table") {
   const auto add_to_all = [](CostGraph graph) {
     for (const OperatorId id : graph.find("mlp up"))

@@ -29,6 +29,7 @@ def test_frontier_takes_every_keyword_of_estimate():
     frontier_keywords = inspect.signature(llmsim.frontier).parameters.keys()
     assert inspect.signature(llmsim.estimate).parameters.keys() - frontier_keywords == {
         "dot",
+        "graph",
         "launch",
         "requests_per_s",
     }

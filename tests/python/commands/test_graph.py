@@ -145,11 +145,22 @@ def test_bad_edits_are_refused_and_change_nothing():
         graph.set_needs(graph.find("mlp up")[0], graph.find("mlp down"))
     with pytest.raises(InputError, match="no operator 9999"):
         graph.remove(9999)
+    for id in ("mlp up", graph.find("mlp up"), 2**40):
+        with pytest.raises(InputError, match="id: "):
+            graph.replace(id, Matmul(8, 8))
     with pytest.raises(InputError, match="fp8"):
         graph.replace(1, Matmul(8, 8, encoding="fp9"))
     with pytest.raises(InputError, match="Matmul"):
         graph.replace(1, "matmul")
     assert graph.operators() == before
+
+
+def test_a_graph_without_weights_is_refused():
+    graph = llmsim.cost_graph(**LLAMA, engine="weights-only")
+    for op in graph.operators():
+        graph.replace(op.id, TokenCollective(per_token_bytes=1))
+    with pytest.raises(InputError, match="no weights"):
+        graph.estimate()
 
 
 def test_a_graph_serves_only_what_it_was_built_for(tmp_path):
@@ -167,6 +178,11 @@ def test_a_graph_serves_only_what_it_was_built_for(tmp_path):
         llmsim.cost_graph(**RUN, isl=100)
     with pytest.raises(llmsim.InfeasibleError):
         llmsim.cost_graph(**LOAD, model="deepseek-v3")
+
+
+def test_a_point_stands_for_its_keywords():
+    point = llmsim.frontier("qwen3-32b", "h200-sxm", isl=1000, osl=200, gpus=8).best(50)
+    assert llmsim.cost_graph(point).estimate().tpot_ms == point.tpot_ms
 
 
 def test_a_training_graph_reproduces_train_and_counts_an_edit():
