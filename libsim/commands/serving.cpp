@@ -94,8 +94,9 @@ Reply run_estimate(const Call& call) {
 
 Reply run_frontier(const Call& call) {
   const auto [job, search] = read_serving_scenario(call.flags(), call.settings());
-  FrontierAnswer answer{
-      .subject = subject_of(job), .per = choice_at<Per>(call.flags(), "per", per_names).value_or(Per::gpu), .terms = terms_of(search)};
+  FrontierAnswer answer{.subject = subject_of(job),
+                        .per = choice_at<Per>(call.flags(), "per", per_names).value_or(Per::gpu),
+                        .terms = terms_of(search)};
   answer.found = frontier(job, search, call.progress);
   answer.verdict = verdict_level(answer);
   answer.terms.flips =

@@ -18,98 +18,63 @@ Columns<Validation> count_columns() {
 
 Table table_of(Of<Forecast> of) {
   return record(of, "Forecast",
-                {
-                    field<&Forecast::metric>("metric"),
-                    field<&Forecast::predicted>("predicted"),
-                    field<&Forecast::low>("low"),
-                    field<&Forecast::high>("high"),
-                    field<&Forecast::measured>("measured"),
-                });
+                fields<&Forecast::metric, &Forecast::predicted, &Forecast::low, &Forecast::high,
+                       &Forecast::measured>());
 }
 
 Table table_of(Of<Prediction> of) {
   return record(
       of, "Prediction",
-      {
-          field<&Prediction::case_id>("case_id", "The row's own, or else its file and line."),
-          field<&Prediction::table>("table"),
-          field<&Prediction::system, TextOrNone>("system"),
-          field<&Prediction::model, TextOrNone>("model"),
-          field<&Prediction::engine, TextOrNone>("engine"),
-          field<&Prediction::mode, TextOrNone>("mode"),
-          field<&Prediction::forecasts>("forecasts"),
-          field<&Prediction::caveats>("caveats"),
-          field<&Prediction::error, TextOrNone>("error", "Why the row has no answer."),
-      });
+      {field<&Prediction::case_id>("case_id", "The row's own, or else its file and line."),
+       fields<&Prediction::table>(), field<&Prediction::system, TextOrNone>("system"),
+       field<&Prediction::model, TextOrNone>("model"),
+       field<&Prediction::engine, TextOrNone>("engine"),
+       field<&Prediction::mode, TextOrNone>("mode"),
+       fields<&Prediction::forecasts, &Prediction::caveats>(),
+       field<&Prediction::error, TextOrNone>("error", "Why the row has no answer.")});
 }
 
 Table table_of(Of<PredictionsAnswer> of) {
   return record(of, "Predictions",
-                {
-                    field<&PredictionsAnswer::metrics>("metrics"),
-                    field<&PredictionsAnswer::predictions>("predictions"),
-                });
+                fields<&PredictionsAnswer::metrics, &PredictionsAnswer::predictions>());
 }
 
 Table table_of(Of<ErrorSummary> of) {
-  return record(of, "ErrorSummary",
-                {
-                    field<&ErrorSummary::table>("table"),
-                    field<&ErrorSummary::metric>("metric"),
-                    field<&ErrorSummary::by>("by"),
-                    field<&ErrorSummary::group, TextOrNone>("group"),
-                    field<&ErrorSummary::rows>("cases"),
-                    field<&ErrorSummary::median>("median"),
-                    field<&ErrorSummary::mean>("mean"),
-                    field<&ErrorSummary::p90>("p90"),
-                    field<&ErrorSummary::bias>("bias"),
-                    field<&ErrorSummary::coverage>("coverage"),
-                });
+  return record(
+      of, "ErrorSummary",
+      {fields<&ErrorSummary::table, &ErrorSummary::metric, &ErrorSummary::by>(),
+       field<&ErrorSummary::group, TextOrNone>("group"), field<&ErrorSummary::rows>("cases"),
+       fields<&ErrorSummary::median, &ErrorSummary::mean, &ErrorSummary::p90, &ErrorSummary::bias,
+              &ErrorSummary::coverage>()});
 }
 
 Table table_of(Of<ValidationAnswer> of) {
   return record(
       of, "Validation",
-      {
-          inside<&ValidationAnswer::found>(count_columns()),
-          field<&ValidationAnswer::leave_out>("leave_out"),
-          left_to_python<ValidationAnswer, TextOrNone>("device",
-                                                       "The GPU that `gpu=True` measured."),
-          inside<&ValidationAnswer::found>({field<&Validation::errors>("errors"),
-                                            field<&Validation::predictions>("predictions")}),
-      });
+      {inside<&ValidationAnswer::found>(count_columns()), fields<&ValidationAnswer::leave_out>(),
+       left_to_python<ValidationAnswer, TextOrNone>("device", "The GPU that `gpu=True` measured."),
+       inside<&ValidationAnswer::found>(fields<&Validation::errors, &Validation::predictions>())});
 }
 
 Table table_of(Of<EngineFile> of) {
   return record(of, "EngineFile",
-                {
-                    field<&EngineFile::name>("name"),
-                    field<&EngineFile::text>("text"),
-                    left_to_python<EngineFile, TextOrNone>("path", "Where it was saved."),
-                });
+                {fields<&EngineFile::name, &EngineFile::text>(),
+                 left_to_python<EngineFile, TextOrNone>("path", "Where it was saved.")});
 }
 
 Table table_of(Of<MovedConstant> of) {
   return record(of, "MovedConstant",
-                {
-                    field<&MovedConstant::engine>("engine"),
-                    field<&MovedConstant::constant>("constant"),
-                    field<&MovedConstant::scope>("scope"),
-                    field<&MovedConstant::before>("before"),
-                    field<&MovedConstant::after>("after"),
-                });
+                fields<&MovedConstant::engine, &MovedConstant::constant, &MovedConstant::scope,
+                       &MovedConstant::before, &MovedConstant::after>());
 }
 
 Table table_of(Of<Calibration> of) {
   return record(of, "Calibration",
-                {
-                    inside<&Calibration::after>(count_columns()),
-                    field<&Calibration::files>("files"),
-                    field<&Calibration::moved>("moved"),
-                    inside<&Calibration::before>(field<&Validation::errors>("before")),
-                    inside<&Calibration::after>(field<&Validation::errors>(
-                        "after", "On the rows that were fitted, so it flatters.")),
-                });
+                {inside<&Calibration::after>(count_columns()),
+                 fields<&Calibration::files, &Calibration::moved>(),
+                 inside<&Calibration::before>(field<&Validation::errors>("before")),
+                 inside<&Calibration::after>(field<&Validation::errors>(
+                     "after", "On the rows that were fitted, so it flatters."))});
 }
 
 }  // namespace llmsim

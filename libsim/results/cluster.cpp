@@ -13,76 +13,52 @@ Entries<std::string> by_path(const Settings& settings) {
 
 Table table_of(Of<Expectation> of) {
   return record(of, "Expectation",
-                {
-                    field<&Expectation::metric>("metric"),
-                    field<&Expectation::part, TextOrNone>("part"),
-                    field<&Expectation::value>("expected"),
-                    field<&Expectation::ceiling>("ceiling"),
-                    field<&Expectation::method>("method"),
-                });
+                {fields<&Expectation::metric>(), field<&Expectation::part, TextOrNone>("part"),
+                 field<&Expectation::value>("expected"),
+                 fields<&Expectation::ceiling, &Expectation::method>()});
 }
 
 Table table_of(Of<ExpectationsAnswer> of) {
-  return record(of, "Expectations",
-                {
-                    field<&ExpectationsAnswer::system>("system"),
-                    field<&ExpectationsAnswer::gpus>("gpus"),
-                    field<&ExpectationsAnswer::rows>("rows"),
-                });
+  return record(
+      of, "Expectations",
+      fields<&ExpectationsAnswer::system, &ExpectationsAnswer::gpus, &ExpectationsAnswer::rows>());
 }
 
 Table table_of(Of<PartScore> of) {
   return record(of, "PartScore",
-                {
-                    field<&PartScore::name>("name"),
-                    field<&PartScore::weight>("weight"),
-                    field<&PartScore::ratio>("ratio"),
-                    field<&PartScore::score>("score"),
-                    field<&PartScore::readings>("readings"),
-                });
+                fields<&PartScore::name, &PartScore::weight, &PartScore::ratio, &PartScore::score,
+                       &PartScore::readings>());
 }
 
 Table table_of(Of<Penalty> of) {
   return record(of, "Penalty",
-                {
-                    field<&Penalty::profile>("profile"),
-                    field<&Penalty::factor>("factor"),
-                    field<&Penalty::healthy>("healthy_usd_per_m_tokens", dollar),
-                    field<&Penalty::actual>("actual_usd_per_m_tokens", dollar),
-                });
+                {fields<&Penalty::profile, &Penalty::factor>(),
+                 fields<&Penalty::healthy, &Penalty::actual>("_usd_per_m_tokens", dollar)});
 }
 
 Table table_of(Of<Regression> of) {
-  return record(of, "",
-                {field<&Regression::since>("since"), field<&Regression::drop>("drop"),
-                 field<&Regression::noise>("noise")});
+  return record(of, "", fields<&Regression::since, &Regression::drop, &Regression::noise>());
 }
 
 Table table_of(Of<ScorecardAnswer> of) {
   return record(
       of, "Scorecard",
-      {
-          field<&ScorecardAnswer::system>("system"),
-          field<&ScorecardAnswer::gpus>("gpus"),
-          inside<&ScorecardAnswer::found>(
-              {field<&Scorecard::score>(
-                   "score", "From 0 to 100: the mean of the two composites, or the only one."),
-               field<&Scorecard::grade>("grade"), field<&Scorecard::axis_score>("axis_score"),
-               field<&Scorecard::profile_score>("profile_score"),
-               field<&Scorecard::weak_axis, TextOrNone>("weak_axis"),
-               field<&Scorecard::variation>("variation"),
-               field<&Scorecard::rejected_runs>("rejected_runs"),
-               field<&Scorecard::price_estimated>("price_estimated"),
-               field<&Scorecard::axes>("axes"), field<&Scorecard::profiles>("profiles"),
-               field<&Scorecard::penalties>("penalties"), field<&Scorecard::warnings>("warnings")}),
-          left_to_python<ScorecardAnswer, Entries<std::string>>("settings",
-                                                                "The changes that `set` made."),
-          inside<&ScorecardAnswer::found>(
-              {derived<Scorecard>(
-                   "shortfalls", [](const Scorecard& it) { return by_path(it.shortfalls); },
-                   "As `set`, they turn the system into the cluster as it is."),
-               field<&Scorecard::rejected_readings>("rejected_readings")}),
-      });
+      {fields<&ScorecardAnswer::system, &ScorecardAnswer::gpus>(),
+       inside<&ScorecardAnswer::found>(
+           {field<&Scorecard::score>(
+                "score", "From 0 to 100: the mean of the two composites, or the only one."),
+            fields<&Scorecard::grade, &Scorecard::axis_score, &Scorecard::profile_score>(),
+            field<&Scorecard::weak_axis, TextOrNone>("weak_axis"),
+            fields<&Scorecard::variation, &Scorecard::rejected_runs, &Scorecard::price_estimated,
+                   &Scorecard::axes, &Scorecard::profiles, &Scorecard::penalties,
+                   &Scorecard::warnings>()}),
+       left_to_python<ScorecardAnswer, Entries<std::string>>("settings",
+                                                             "The changes that `set` made."),
+       inside<&ScorecardAnswer::found>(
+           {derived<Scorecard>(
+                "shortfalls", [](const Scorecard& it) { return by_path(it.shortfalls); },
+                "As `set`, they turn the system into the cluster as it is."),
+            fields<&Scorecard::rejected_readings>()})});
 }
 
 }  // namespace llmsim

@@ -52,13 +52,12 @@ struct TwoWay<std::optional<Value>> : TwoWay<Value> {
   }
 };
 
-/// The row of a member that users also give, with its default.
+/// The row of a member that users also give, with its default. Its key is its name and its unit.
 template <auto Member>
-Columns<OwnerOf<Member>> given(std::string key) {
+Columns<OwnerOf<Member>> given() {
   using Owner = OwnerOf<Member>;
   using Ways = TwoWay<HeldBy<Member>>;
-  return Column{
-      .key = std::move(key),
+  Column made{
       .annotate = Ways::annotate,
       .read =
           [](const void* owner, const Column& /*column*/) {
@@ -68,6 +67,16 @@ Columns<OwnerOf<Member>> given(std::string key) {
       .write = [](void* owner,
                   const Field& field) { static_cast<Owner*>(owner)->*Member = Ways::in(field); },
       .usual = Ways::out(Owner{}.*Member)};
+  using Held = typename Present<HeldBy<Member>>::Type;
+  made.key = member_name(made) + (std::same_as<Held, Bytes>   ? "_bytes"
+                                  : std::same_as<Held, Flops> ? "_flops"
+                                                              : "");
+  return made;
+}
+
+template <auto First, auto... Others>
+Columns<OwnerOf<First>> inputs() {
+  return {given<First>(), given<Others>()...};
 }
 
 template <typename Struct>
@@ -84,136 +93,74 @@ Struct read_record(const YamlNode& keywords) {
 
 Table table_of(Of<Matmul> of) {
   return record(of, "Matmul",
-                {
-                    given<&Matmul::inputs>("inputs"),
-                    given<&Matmul::outputs>("outputs"),
-                    given<&Matmul::encoding>("encoding"),
-                    given<&Matmul::weight_size>("weight_size_bytes"),
-                    given<&Matmul::shared>("shared"),
-                });
+                inputs<&Matmul::inputs, &Matmul::outputs, &Matmul::encoding, &Matmul::weight_size,
+                       &Matmul::shared>());
 }
 
 Table table_of(Of<Elementwise> of) {
-  return record(of, "Elementwise",
-                {
-                    given<&Elementwise::traffic>("traffic_bytes"),
-                    given<&Elementwise::kernels>("kernels"),
-                });
+  return record(of, "Elementwise", inputs<&Elementwise::traffic, &Elementwise::kernels>());
 }
 
 Table table_of(Of<AttentionShape> of) {
   return record(of, "AttentionShape",
-                {
-                    given<&AttentionShape::heads>("heads"),
-                    given<&AttentionShape::kv_heads>("kv_heads"),
-                    given<&AttentionShape::widths>("widths"),
-                    given<&AttentionShape::cache>("cache_bytes"),
-                    given<&AttentionShape::window>("window"),
-                    given<&AttentionShape::top_k>("top_k"),
-                    given<&AttentionShape::chunked>("chunked"),
-                    given<&AttentionShape::latent>("latent"),
-                    given<&AttentionShape::density>("density"),
-                    given<&AttentionShape::recent>("recent"),
-                    given<&AttentionShape::shared>("shared"),
-                });
+                inputs<&AttentionShape::heads, &AttentionShape::kv_heads, &AttentionShape::widths,
+                       &AttentionShape::cache, &AttentionShape::window, &AttentionShape::top_k,
+                       &AttentionShape::chunked, &AttentionShape::latent, &AttentionShape::density,
+                       &AttentionShape::recent, &AttentionShape::shared>());
 }
 
 Table table_of(Of<Scan> of) {
-  return record(of, "Scan",
-                {
-                    given<&Scan::state>("state_bytes"),
-                    given<&Scan::work>("work_flops"),
-                    given<&Scan::kept>("kept_bytes"),
-                });
+  return record(of, "Scan", inputs<&Scan::state, &Scan::work, &Scan::kept>());
 }
 
 Table table_of(Of<RoutedExperts> of) {
   return record(of, "RoutedExperts",
-                {
-                    given<&RoutedExperts::hidden>("hidden"),
-                    given<&RoutedExperts::width>("width"),
-                    given<&RoutedExperts::matrices>("matrices"),
-                    given<&RoutedExperts::local>("local"),
-                    given<&RoutedExperts::ranks>("ranks"),
-                    given<&RoutedExperts::top_k>("top_k"),
-                    given<&RoutedExperts::spare_share>("spare_share"),
-                    given<&RoutedExperts::dealt_evenly>("dealt_evenly"),
-                    given<&RoutedExperts::encoding>("encoding"),
-                    given<&RoutedExperts::weight_size>("weight_size_bytes"),
-                });
+                inputs<&RoutedExperts::hidden, &RoutedExperts::width, &RoutedExperts::matrices,
+                       &RoutedExperts::local, &RoutedExperts::ranks, &RoutedExperts::top_k,
+                       &RoutedExperts::spare_share, &RoutedExperts::dealt_evenly,
+                       &RoutedExperts::encoding, &RoutedExperts::weight_size>());
 }
 
 Table table_of(Of<TokenCollective> of) {
   return record(of, "TokenCollective",
-                {
-                    given<&TokenCollective::kind>("kind"),
-                    given<&TokenCollective::per_token>("per_token_bytes"),
-                    given<&TokenCollective::ranks>("ranks"),
-                    given<&TokenCollective::domains>("domains"),
-                });
+                inputs<&TokenCollective::kind, &TokenCollective::per_token, &TokenCollective::ranks,
+                       &TokenCollective::domains>());
 }
 
 Table table_of(Of<Exchange> of) {
   return record(of, "Exchange",
-                {
-                    given<&Exchange::ranks>("ranks"),
-                    given<&Exchange::domains>("domains"),
-                    given<&Exchange::combine>("combine"),
-                    given<&Exchange::copy>("copy_bytes"),
-                    given<&Exchange::expert_copies>("expert_copies"),
-                    given<&Exchange::rank_copies>("rank_copies"),
-                    given<&Exchange::domain_copies>("domain_copies"),
-                    given<&Exchange::share>("share"),
-                });
+                inputs<&Exchange::ranks, &Exchange::domains, &Exchange::combine, &Exchange::copy,
+                       &Exchange::expert_copies, &Exchange::rank_copies, &Exchange::domain_copies,
+                       &Exchange::share>());
 }
 
 Table table_of(Of<StepBatch> of) {
   return record(of, "StepBatch",
-                {
-                    given<&StepBatch::sequences>("sequences"),
-                    given<&StepBatch::context>("context"),
-                    given<&StepBatch::prompts>("prompts"),
-                    given<&StepBatch::prompt_tokens>("prompt_tokens"),
-                });
+                inputs<&StepBatch::sequences, &StepBatch::context, &StepBatch::prompts,
+                       &StepBatch::prompt_tokens>());
 }
 
 Table table_of(Of<Operator> of) {
-  return record(of, "Operator",
-                {
-                    field<&Operator::name>("name"),
-                    field<&Operator::id>("id"),
-                    field<&Operator::work>("work"),
-                    field<&Operator::needs>("needs"),
-                    field<&Operator::layer>("layer"),
-                    field<&Operator::count>("count"),
-                    field<&Operator::vectors>("vectors"),
-                    field<&Operator::parameters>("parameters"),
-                    field<&Operator::weights>("weight_bytes"),
-                    given<&Operator::tokens>("tokens"),
-                    given<&Operator::part>("part"),
-                });
+  return record(
+      of, "Operator",
+      {fields<&Operator::name, &Operator::id, &Operator::work, &Operator::needs, &Operator::layer,
+              &Operator::count, &Operator::vectors, &Operator::parameters>(),
+       field<&Operator::weights>("weight_bytes"), inputs<&Operator::tokens, &Operator::part>()});
 }
 
 Table table_of(Of<TimedOperator> of) {
-  return record(of, "TimedOperator",
-                {
-                    field<&TimedOperator::name>("name"),
-                    field<&TimedOperator::id>("id"),
-                    field<&TimedOperator::time>("time_ms", millisecond),
-                    field<&TimedOperator::speed_of_light>("speed_of_light_ms", millisecond),
-                    field<&TimedOperator::bound>("bound"),
-                    field<&TimedOperator::wait>("wait_ms", millisecond),
-                    field<&TimedOperator::critical>("critical"),
-                });
+  return record(
+      of, "TimedOperator",
+      {fields<&TimedOperator::name, &TimedOperator::id>(),
+       fields<&TimedOperator::time, &TimedOperator::speed_of_light>("_ms", millisecond),
+       fields<&TimedOperator::bound>(), field<&TimedOperator::wait>("wait_ms", millisecond),
+       fields<&TimedOperator::critical>()});
 }
 
 Table table_of(Of<GraphTiming> of) {
   return record(of, "GraphTiming",
-                {
-                    field<&GraphTiming::total>("total_ms", millisecond),
-                    field<&GraphTiming::operators>("operators"),
-                    field<&GraphTiming::critical_path>("critical_path"),
-                });
+                {field<&GraphTiming::total>("total_ms", millisecond),
+                 fields<&GraphTiming::operators, &GraphTiming::critical_path>()});
 }
 
 Work read_work(std::string_view kind, const YamlNode& keywords) {

@@ -28,34 +28,21 @@ Columns<HardwareRow> by_format(const char* figure, const char* help) {
 Table table_of(Of<HardwareRow> of) {
   return record(
       of, "HardwareRow",
-      {
-          field<&HardwareRow::system>("system"),
-          field<&HardwareRow::price_estimated>("price_estimated"),
-          by_format("_tflops",
-                    "Dense. A GPU without a format counts with the next wider one that it has."),
-          datasheet("hbm_gb"),
-          datasheet("hbm_tb_per_s"),
-          datasheet("scale_up_gb_per_s", "For one GPU, in one direction."),
-          datasheet("scale_up_gpus"),
-          by_format("_flop_bits_per_byte", "FLOPS x bits / HBM bandwidth."),
-          datasheet("tdp_w"),
-          datasheet("die_area_mm2"),
-          datasheet("usd_per_gpu_hour"),
-          datasheet("tflops_per_w",
-                    "At the table's `precision`, as are those per area and dollar."),
-          datasheet("tflops_per_mm2"),
-          datasheet("tflops_per_usd_hour"),
-      });
+      {fields<&HardwareRow::system, &HardwareRow::price_estimated>(),
+       by_format("_tflops",
+                 "Dense. A GPU without a format counts with the next wider one that it has."),
+       datasheet("hbm_gb"), datasheet("hbm_tb_per_s"),
+       datasheet("scale_up_gb_per_s", "For one GPU, in one direction."), datasheet("scale_up_gpus"),
+       by_format("_flop_bits_per_byte", "FLOPS x bits / HBM bandwidth."), datasheet("tdp_w"),
+       datasheet("die_area_mm2"), datasheet("usd_per_gpu_hour"),
+       datasheet("tflops_per_w", "At the table's `precision`, as are those per area and dollar."),
+       datasheet("tflops_per_mm2"), datasheet("tflops_per_usd_hour")});
 }
 
 Table table_of(Of<HardwareAnswer> of) {
   return record(of, "Hardware",
-                {
-                    field<&HardwareAnswer::baseline>("baseline"),
-                    field<&HardwareAnswer::baseline_price_estimated>("baseline_price_estimated"),
-                    field<&HardwareAnswer::precision>("precision"),
-                    field<&HardwareAnswer::rows>("rows"),
-                });
+                fields<&HardwareAnswer::baseline, &HardwareAnswer::baseline_price_estimated,
+                       &HardwareAnswer::precision, &HardwareAnswer::rows>());
 }
 
 }  // namespace llmsim

@@ -13,52 +13,46 @@ Columns<Alternative> alternative_columns(const std::string& name, const char* he
 Table table_of(Of<FleetAnswer> of) {
   return record(
       of, "Fleet",
-      {
-          inside<&FleetAnswer::found>(
-              {inside<&Fleet::point>(columns_of<Point>("system")),
-               field<&Fleet::servers>("servers"), field<&Fleet::gpus>("gpus", "Those bought."),
-               inside<&Fleet::point>(field<&Point::gpus>("gpus_used", "Those at work.")),
-               field<&Fleet::requests_per_s>("peak_requests_per_s"),
-               field<&Fleet::power>("kw", kilowatt), field<&Fleet::capital>("capital_usd", dollar),
-               field<&Fleet::cost>("usd_per_month", dollar / month),
-               field<&Fleet::cost_per_m_output_tokens>("usd_per_m_output_tokens", dollar),
-               inside<&Fleet::point>(columns_of<Point>("price_estimated")),
-               inside<&Fleet::renting>(alternative_columns(
-                   "rental", "Renting in each hour only the servers that it needs.")),
-               inside<&Fleet::api>(
-                   alternative_columns("api", "Buying the same tokens. None without API prices.")),
-               left_to_python<Fleet, std::string>(
-                   "estimate_command",
-                   "For a POSIX shell: the `llmsim estimate` that checks this fleet.")}),
-          field<&FleetAnswer::replay>("replay"),
-          inside<&FleetAnswer::found>(
-              {inside<&Fleet::point>(columns_of<Point>(
-                   "mode tp pp ep attention_dp dp choices requests_per_s concurrency ttft_ms "
-                   "tpot_ms tok_s_per_user output_tok_s_per_gpu joules_per_output_token "
-                   "kg_co2_per_m_output_tokens low_ttft_ms high_ttft_ms low_tpot_ms high_tpot_ms "
-                   "low_tok_s_per_user high_tok_s_per_user low_output_tok_s_per_gpu "
-                   "high_output_tok_s_per_gpu caveats projected")),
-               derived<Fleet>(
-                   "rental_estimated",
-                   [](const Fleet& it) { return it.renting && it.renting->price_estimated; },
-                   "The rental price is that of other hardware.")}),
-      });
+      {inside<&FleetAnswer::found>(
+           {inside<&Fleet::point>(columns_of<Point>("system")), fields<&Fleet::servers>(),
+            field<&Fleet::gpus>("gpus", "Those bought."),
+            inside<&Fleet::point>(field<&Point::gpus>("gpus_used", "Those at work.")),
+            field<&Fleet::requests_per_s>("peak_requests_per_s"),
+            field<&Fleet::power>("kw", kilowatt), field<&Fleet::capital>("capital_usd", dollar),
+            field<&Fleet::cost>("usd_per_month", dollar / month),
+            field<&Fleet::cost_per_m_output_tokens>("usd_per_m_output_tokens", dollar),
+            inside<&Fleet::point>(columns_of<Point>("price_estimated")),
+            inside<&Fleet::renting>(alternative_columns(
+                "rental", "Renting in each hour only the servers that it needs.")),
+            inside<&Fleet::api>(
+                alternative_columns("api", "Buying the same tokens. None without API prices.")),
+            left_to_python<Fleet, std::string>(
+                "estimate_command",
+                "For a POSIX shell: the `llmsim estimate` that checks this fleet.")}),
+       fields<&FleetAnswer::replay>(),
+       inside<&FleetAnswer::found>(
+           {inside<&Fleet::point>(columns_of<Point>(
+                "mode tp pp ep attention_dp dp choices requests_per_s concurrency ttft_ms "
+                "tpot_ms tok_s_per_user output_tok_s_per_gpu joules_per_output_token "
+                "kg_co2_per_m_output_tokens low_ttft_ms high_ttft_ms low_tpot_ms high_tpot_ms "
+                "low_tok_s_per_user high_tok_s_per_user low_output_tok_s_per_gpu "
+                "high_output_tok_s_per_gpu caveats projected")),
+            derived<Fleet>(
+                "rental_estimated",
+                [](const Fleet& it) { return it.renting && it.renting->price_estimated; },
+                "The rental price is that of other hardware.")})});
 }
 
 Table table_of(Of<PlanAnswer> of) {
   return record(
       of, "Plan",
-      {
-          inside<&PlanAnswer::subject>(subject_columns()),
-          field<&PlanAnswer::capped>("capped"),
-          derived<PlanAnswer>(
-              "best", [](const PlanAnswer& it) { return it.fleets.front(); },
-              "The cheapest or, if `capped`, the one that serves most."),
-          field<&PlanAnswer::fleets>("fleets"),
-          inside<&PlanAnswer::found>(
-              {field<&Plan::infeasible>("infeasible"), field<&Plan::assumptions>("assumptions")}),
-          inside<&PlanAnswer::terms>({terms_columns(), field<&Terms::flips>("owner_flips")}),
-      });
+      {inside<&PlanAnswer::subject>(subject_columns()), fields<&PlanAnswer::capped>(),
+       derived<PlanAnswer>(
+           "best", [](const PlanAnswer& it) { return it.fleets.front(); },
+           "The cheapest or, if `capped`, the one that serves most."),
+       fields<&PlanAnswer::fleets>(),
+       inside<&PlanAnswer::found>(fields<&Plan::infeasible, &Plan::assumptions>()),
+       inside<&PlanAnswer::terms>({terms_columns(), field<&Terms::flips>("owner_flips")})});
 }
 
 }  // namespace llmsim

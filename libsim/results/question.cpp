@@ -3,55 +3,36 @@
 namespace llmsim {
 
 Columns<Subject> subject_columns() {
-  return {field<&Subject::model>("model"), field<&Subject::isl>("isl"),
-          field<&Subject::osl>("osl")};
+  return {fields<&Subject::model, &Subject::isl, &Subject::osl>()};
 }
 
 Columns<Terms> terms_columns() {
   return {field<&Terms::max_ttft>("max_ttft_ms", millisecond),
-          field<&Terms::min_tok_s_per_user>("min_tok_s_per_user"), field<&Terms::owner>("owner")};
+          fields<&Terms::min_tok_s_per_user, &Terms::owner>()};
 }
 
 Table table_of(Of<Infeasible> of) {
-  return record(of, "Infeasible",
-                {
-                    field<&Infeasible::system>("system"),
-                    field<&Infeasible::limit>("limit"),
-                    field<&Infeasible::reason>("reason"),
-                    field<&Infeasible::fix>("fix"),
-                });
+  return record(
+      of, "Infeasible",
+      fields<&Infeasible::system, &Infeasible::limit, &Infeasible::reason, &Infeasible::fix>());
 }
 
 Table table_of(Of<OwnerChoice> of) {
   return record(of, "OwnerFlip",
-                {
-                    field<&OwnerChoice::owner>("owner"),
-                    field<&OwnerChoice::system>("system"),
-                    field<&OwnerChoice::way>("way"),
-                });
+                fields<&OwnerChoice::owner, &OwnerChoice::system, &OwnerChoice::way>());
 }
 
 Table table_of(Of<Assumption> of) {
   return record(of, "Assumption",
-                {
-                    field<&Assumption::path>("path"),
-                    field<&Assumption::title>("title"),
-                    field<&Assumption::value>("value"),
-                    field<&Assumption::source>("source"),
-                    field<&Assumption::sweep>("sweep"),
-                });
+                fields<&Assumption::path, &Assumption::title, &Assumption::value,
+                       &Assumption::source, &Assumption::sweep>());
 }
 
 Table table_of(Of<ScenarioAnswer> of) {
-  return record(of, "ScenarioFile",
-                {
-                    field<&ScenarioAnswer::title>("title"),
-                    field<&ScenarioAnswer::trains>("trains"),
-                    field<&ScenarioAnswer::keywords>("keywords"),
-                    field<&ScenarioAnswer::settings>("settings"),
-                    field<&ScenarioAnswer::folders>("folders"),
-                    field<&ScenarioAnswer::assumptions>("assumptions"),
-                });
+  return record(
+      of, "ScenarioFile",
+      fields<&ScenarioAnswer::title, &ScenarioAnswer::trains, &ScenarioAnswer::keywords,
+             &ScenarioAnswer::settings, &ScenarioAnswer::folders, &ScenarioAnswer::assumptions>());
 }
 
 }  // namespace llmsim

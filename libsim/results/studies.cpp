@@ -29,111 +29,78 @@ Entries<double> shares_of(const Comparison& found) {
 Table table_of(Of<StudySide> of) {
   return record(
       of, "Side",
-      {
-          field<&StudySide::scenario>("scenario"),
-          field<&StudySide::title>("title"),
-          inside<&StudySide::side>(
-              {field<&Side::throughput>("throughput"),
-               derived<Side>("point", [](const Side& it) { return point_of(it); }),
-               derived<Side>("infeasible",
-                             [](const Side& it) {
-                               return it.throughput ? std::nullopt
-                                                    : std::optional(std::get<Infeasible>(it.best));
-                             }),
-               field<&Side::best_tok_s_per_user>("best_tok_s_per_user"),
-               field<&Side::price_estimated>("price_estimated")}),
-          field<&StudySide::settings>(
-              "settings", "As PATH=VALUE. With them as `set`, the scenario gives this side."),
-          inside<&StudySide::side>(field<&Side::max_ttft>("max_ttft_ms", millisecond)),
-      });
+      {fields<&StudySide::scenario, &StudySide::title>(),
+       inside<&StudySide::side>(
+           {fields<&Side::throughput>(),
+            derived<Side>("point", [](const Side& it) { return point_of(it); }),
+            derived<Side>("infeasible",
+                          [](const Side& it) {
+                            return it.throughput ? std::nullopt
+                                                 : std::optional(std::get<Infeasible>(it.best));
+                          }),
+            fields<&Side::best_tok_s_per_user, &Side::price_estimated>()}),
+       field<&StudySide::settings>(
+           "settings", "As PATH=VALUE. With them as `set`, the scenario gives this side."),
+       inside<&StudySide::side>(field<&Side::max_ttft>("max_ttft_ms", millisecond))});
 }
 
 Table table_of(Of<WaterfallStep> of) {
-  return record(
-      of, "WaterfallStep",
-      {
-          field<&WaterfallStep::causes>("causes"),
-          field<&WaterfallStep::factor>("factor"),
-          inside<&WaterfallStep::side>(
-              {derived<Side>(
-                   "throughput", [](const Side& it) { return it.throughput.value(); },
-                   "After the step."),
-               derived<Side>("point", [](const Side& it) { return point_of(it).value(); }),
-               field<&Side::price_estimated>("price_estimated")}),
-      });
+  return record(of, "WaterfallStep",
+                {fields<&WaterfallStep::causes, &WaterfallStep::factor>(),
+                 inside<&WaterfallStep::side>(
+                     {derived<Side>(
+                          "throughput", [](const Side& it) { return it.throughput.value(); },
+                          "After the step."),
+                      derived<Side>("point", [](const Side& it) { return point_of(it).value(); }),
+                      fields<&Side::price_estimated>()})});
 }
 
 Table table_of(Of<ComparisonAnswer> of) {
   return record(
       of, "Comparison",
-      {
-          derived<ComparisonAnswer>(
-              "ratio", [](const ComparisonAnswer& it) { return it.found.ratio.value_or(0); }),
-          field<&ComparisonAnswer::per>("per"),
-          field<&ComparisonAnswer::a>("a"),
-          field<&ComparisonAnswer::b>("b"),
-          inside<&ComparisonAnswer::found>(
-              {derived<Comparison>(
-                   "factors", [](const Comparison& it) { return factors_of(it.shares); },
-                   "By cause, its Shapley factor. They multiply to `ratio`."),
-               derived<Comparison>(
-                   "shares", [](const Comparison& it) { return shares_of(it); },
-                   "By cause, the logarithm of its factor over that of `ratio`, unless that is 1."),
-               field<&Comparison::waterfall>("waterfall"), field<&Comparison::mixtures>("mixtures"),
-               field<&Comparison::infeasible_mixtures>("infeasible_mixtures")}),
-          field<&ComparisonAnswer::assumptions>("assumptions"),
-          derived<ComparisonAnswer>(
-              "software_factors",
-              [](const ComparisonAnswer& it) { return factors_of(it.found.software_shares); },
-              "If only one side is a projection, and nothing else differs: `ratio` by part of "
-              "software."),
-      });
+      {derived<ComparisonAnswer>(
+           "ratio", [](const ComparisonAnswer& it) { return it.found.ratio.value_or(0); }),
+       fields<&ComparisonAnswer::per, &ComparisonAnswer::a, &ComparisonAnswer::b>(),
+       inside<&ComparisonAnswer::found>(
+           {derived<Comparison>(
+                "factors", [](const Comparison& it) { return factors_of(it.shares); },
+                "By cause, its Shapley factor. They multiply to `ratio`."),
+            derived<Comparison>(
+                "shares", [](const Comparison& it) { return shares_of(it); },
+                "By cause, the logarithm of its factor over that of `ratio`, unless that is 1."),
+            fields<&Comparison::waterfall, &Comparison::mixtures,
+                   &Comparison::infeasible_mixtures>()}),
+       fields<&ComparisonAnswer::assumptions>(),
+       derived<ComparisonAnswer>(
+           "software_factors",
+           [](const ComparisonAnswer& it) { return factors_of(it.found.software_shares); },
+           "If only one side is a projection, and nothing else differs: `ratio` by part of "
+           "software.")});
 }
 
 Table table_of(Of<DistanceCause> of) {
   return record(of, "DistanceCause",
-                {
-                    field<&DistanceCause::cause>("cause"),
-                    field<&DistanceCause::factor>("factor"),
-                    field<&DistanceCause::of_factor>("of_factor"),
-                    field<&DistanceCause::over_factor>("over_factor"),
-                });
+                fields<&DistanceCause::cause, &DistanceCause::factor, &DistanceCause::of_factor,
+                       &DistanceCause::over_factor>());
 }
 
 Table table_of(Of<StudyRow> of) {
-  return record(of, "StudyRow",
-                {
-                    field<&StudyRow::id>("id"),
-                    field<&StudyRow::title>("title"),
-                    field<&StudyRow::unit>("unit"),
-                    field<&StudyRow::published>("published"),
-                    field<&StudyRow::published_is_limit>("published_is_limit"),
-                    field<&StudyRow::simulated>("simulated"),
-                    field<&StudyRow::working>("working"),
-                    derived<StudyRow>("per",
-                                      [](const StudyRow& it) {
-                                        return it.of ? std::optional(it.per) : std::nullopt;
-                                      }),
-                    field<&StudyRow::of>("of"),
-                    field<&StudyRow::over>("over"),
-                    field<&StudyRow::claim>("claim"),
-                    field<&StudyRow::projected>("projected"),
-                    field<&StudyRow::cause>("cause"),
-                    field<&StudyRow::table>("table"),
-                    field<&StudyRow::distance>("distance"),
-                });
+  return record(
+      of, "StudyRow",
+      {fields<&StudyRow::id, &StudyRow::title, &StudyRow::unit, &StudyRow::published,
+              &StudyRow::published_is_limit, &StudyRow::simulated, &StudyRow::working>(),
+       derived<StudyRow>(
+           "per", [](const StudyRow& it) { return it.of ? std::optional(it.per) : std::nullopt; }),
+       fields<&StudyRow::of, &StudyRow::over, &StudyRow::claim, &StudyRow::projected,
+              &StudyRow::cause, &StudyRow::table, &StudyRow::distance>()});
 }
 
 Table table_of(Of<StudyAnswer> of) {
-  return record(of, "Study",
-                {
-                    inside<&StudyAnswer::found>(
-                        {field<&Study::name>("name"), field<&Study::title>("title"),
-                         field<&Study::rows>("rows"), field<&Study::assumptions>("assumptions"),
-                         field<&Study::notes>("notes")}),
-                    field<&StudyAnswer::settings>("settings"),
-                    inside<&StudyAnswer::found>(field<&Study::ladder>("ladder")),
-                });
+  return record(
+      of, "Study",
+      {inside<&StudyAnswer::found>(
+           fields<&Study::name, &Study::title, &Study::rows, &Study::assumptions, &Study::notes>()),
+       fields<&StudyAnswer::settings>(), inside<&StudyAnswer::found>(fields<&Study::ladder>())});
 }
 
 }  // namespace llmsim

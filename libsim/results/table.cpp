@@ -20,6 +20,13 @@ Datum record_datum(const Table& table, const void* source) {
   return {std::move(made)};
 }
 
+std::string member_name(const Column& column) {
+  // GCC and Clang both write `Member = &Owner::name`, and then a mark.
+  std::string_view name = column.member.substr(column.member.find("Member = &"));
+  name = name.substr(0, name.find_first_of(";,]"));
+  return std::string(name.substr(name.rfind(':') + 1));
+}
+
 Annotation or_absent(Annotation annotation) {
   if (!annotation.text.ends_with(" | None")) annotation.text += " | None";
   return annotation;

@@ -219,6 +219,17 @@ template <auto Member, typename As = void>
                 writing.help,   std::source_location::current().function_name()};
 }
 
+/// The name of the member in a column's signature.
+[[nodiscard]] std::string member_name(const Column& column);
+
+/// The rows of members whose keys are their own names, and then `suffix`.
+template <auto First, auto... Others>
+[[nodiscard]] Columns<OwnerOf<First>> fields(std::string_view suffix = {}, Writing writing = {}) {
+  Columns<OwnerOf<First>> columns{field<First>("", writing), field<Others>("", writing)...};
+  for (Column& column : columns.all) column.key = member_name(column).append(suffix);
+  return columns;
+}
+
 /// The row of what `Derive`, a lambda without captures, makes of an `Owner` and perhaps the key.
 template <typename Owner, typename Derive>
 [[nodiscard]] Columns<Owner> derived(std::string key, Derive /*derive*/, Writing writing = {}) {

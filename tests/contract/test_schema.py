@@ -24,7 +24,11 @@ def test_the_generated_files_are_current_and_say_what_they_are():
 
 @pytest.mark.parametrize("command", load_commands(), ids=lambda command: command.name)
 def test_flags_and_keywords_are_the_same(command):
-    keywords = set(inspect.signature(command.function).parameters) - {"progress", "executor"}
+    keywords = set(inspect.signature(command.function).parameters) - {
+        "progress",
+        "executor",
+        "graph",
+    }
     if command.name == "sweep":
         assert keywords - {"keywords"} < set(command.flags)
     else:

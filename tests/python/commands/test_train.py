@@ -50,9 +50,12 @@ def test_the_figures_follow_from_the_step(run):
 
 def test_points_come_fastest_first_and_each_can_be_pinned(run):
     assert run.best == run.points[0]
+    keywords, settings = run._origin
     assert [point.step_s for point in run.points] == sorted(point.step_s for point in run.points)
     for point in run.points:
-        pinned = llmsim.train(**run._origin[0] | {key: getattr(point, key) for key in LAYOUT})
+        pinned = llmsim.train(
+            **keywords | {key: getattr(point, key) for key in LAYOUT}, set=dict(settings)
+        )
         assert (pinned.points, pinned.evaluated) == ((point,), 1)
 
 

@@ -41,7 +41,7 @@ def requests(path):
 
 
 def runs(path):
-    return _core.cluster_runs([str(path)])["runs"]
+    return _core.run("stated", {}, [], run_files=[str(path)])["result"]["runs"]
 
 
 def best_rate(path):
