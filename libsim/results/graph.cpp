@@ -165,7 +165,9 @@ Table table_of(Of<GraphTiming> of) {
 
 Work read_work(std::string_view kind, const YamlNode& keywords) {
   return [&]<typename... Kinds>(std::variant<Kinds...> work) {
-    if (!((table<Kinds>().name == kind && (work = read_record<Kinds>(keywords), true)) || ...))
+    const bool known =
+        ((table<Kinds>().name == kind && (work = read_record<Kinds>(keywords), true)) || ...);
+    if (!known)
       throw InputError(
           fmt::format("work: give one of {}, and not a {}", annotation<Work>().text, kind));
     return work;
