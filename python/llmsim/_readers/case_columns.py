@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from llmsim import _core
 from llmsim._base.errors import InputError
 from llmsim._readers.rows import Row
 from llmsim._readers.tables import TableStream
@@ -24,8 +25,15 @@ def _degree(short: str, word: str) -> str:
     return f"{short}_size {short}_degree {word}_parallel {word}_parallel_size {word}_parallelism"
 
 
+def _options(command: str) -> str:
+    """Those of its options that move a figure, each of which a row may give."""
+    (described,) = _core.schema(command)["commands"]
+    keys = (option["key"] for option in described["options"] if option["cause"])
+    return " ".join(key for key in keys if key not in ("as_of", "prefill_system"))
+
+
 _COMMON = "case_id system engine engine_version date"
-_LAYOUT = ("tp", "pp", "ep", "attention_dp", "workers", "dp", "redundant_experts", "overlap")
+_DEGREES = {"tp", "pp", "ep", "attention_dp", "workers"}
 _SHARED_SYNONYMS = {
     "model": "model_name? model_id?",
     "system": "gpu? gpu_type? hardware? accelerator?",
@@ -36,10 +44,8 @@ _SHARED_SYNONYMS = {
 }
 _SERVING = _Kind(
     ("isl", "osl"),
-    f"""{_COMMON} model isl osl weights dense_weights expert_weights kv_cache math prefix_hit_rate
-    mode gpus draft_tokens acceptance_rate accepted_tokens draft_model prefill_chunk load
-    concurrency requests requests_per_s latency_stat {" ".join(_LAYOUT)}
-    prefill_{" prefill_".join(_LAYOUT)} measured_ttft_ms measured_tpot_ms
+    f"""{_COMMON} {_options("estimate")} model mode gpus workers prefill_workers draft_model load
+    requests requests_per_s latency_stat measured_ttft_ms measured_tpot_ms
     measured_output_tok_s_per_gpu measured_output_tok_s""",
     _SHARED_SYNONYMS
     | {
@@ -59,10 +65,8 @@ _SERVING = _Kind(
 )
 _TRAINING = _Kind(
     ("seq_len", "global_batch"),
-    f"""{_COMMON} model gpus seq_len global_batch task precision framework tp cp pp dp ep
-    virtual_stages sharding recompute micro_batch flags layers hidden heads kv_heads head_dim ffn
-    gated vocab routing tied_embeddings lora_rank fp8_attention flash_attention sequence_parallel
-    mtp measured_step_s measured_tok_s_per_gpu measured_peak_memory_gib""",
+    f"""{_COMMON} {_options("train")} model flags layers hidden heads kv_heads head_dim ffn gated
+    vocab tied_embeddings measured_step_s measured_tok_s_per_gpu measured_peak_memory_gib""",
     _SHARED_SYNONYMS
     | {
         "seq_len": "seq_length sequence_length",
@@ -191,7 +195,7 @@ def _count(cell: str) -> float:
 def _with_gpus(table: TableStream) -> TableStream:
     """A count of GPUs is no layout, so beside none it cannot stand for `gpus`."""
     for other in filter(table.columns.__contains__, _GPU_COUNTS):
-        if not {*_LAYOUT[:5]} & {*table.columns} and {*table.values.get(other, ())} - {"", "1"}:
+        if _DEGREES.isdisjoint(table.columns) and {*table.values.get(other, ())} - {"", "1"}:
             raise InputError(
                 f"{table.name}: {other} does not say how the GPUs are used; add tp or workers"
             )

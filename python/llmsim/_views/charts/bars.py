@@ -25,7 +25,8 @@ def bar_chart(
     by_axis: dict[str, list[dict[str, object]]] = {}
     for axis, label, value in bars:
         if value is not None:
-            row = {"label": wording.printable(label), "value": value, "text": wording.figure(value)}
+            text = f"{value:,}" if isinstance(value, int) else wording.figure(value)
+            row = {"label": wording.printable(label), "value": value, "text": text}
             by_axis.setdefault(axis, []).append(row)
     if any(len(rows) > MOST_BARS for rows in by_axis.values()):
         notes += (f"Only the first {MOST_BARS} are drawn.",)
@@ -87,7 +88,7 @@ def plan_chart(plan: Plan) -> alt.ConcatChart:
     bars: list[tuple[str, str, float | None]] = []
     for fleet in plan.fleets:
         name = wording.priced_name(fleet.system, fleet.price_estimated)
-        rented = wording.priced_name(f"{fleet.system} by the hour", fleet.rental_estimated)
+        rented = wording.priced_name(f"{fleet.system}, rented", fleet.rental_estimated)
         bars += [
             ("Dollars a month", name, fleet.usd_per_month),
             ("Dollars a month", rented, fleet.rental_usd_per_month),
