@@ -7,6 +7,8 @@ import warnings
 class InputError(ValueError):
     """Input that cannot be used. The message names the flag or file, and what is allowed."""
 
+    __module__ = "llmsim"
+
 
 def warn(message: Warning | str, category: type[Warning] = UserWarning) -> None:
     """Warn whoever called the library, at their own line."""

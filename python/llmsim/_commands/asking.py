@@ -29,6 +29,8 @@ class InfeasibleError(Exception):
     `infeasible` has an entry for each system. `limit`, `reason` and `fix` are the first one's.
     """
 
+    __module__ = "llmsim"
+
     def __init__(self, first: records.Infeasible, *others: records.Infeasible) -> None:
         super().__init__(first, *others)
         self.infeasible = (first, *others)

@@ -41,6 +41,14 @@ def test_a_result_has_rows_a_chart_and_a_view(name):
     assert b"llmsim._" not in sent
 
 
+def test_an_error_pickles_under_its_public_name():
+    with pytest.raises(llmsim.InfeasibleError) as caught:
+        llmsim.estimate(**SMALL | {"model": "llama-3.1-405b"})
+    sent = pickle.dumps([caught.value, llmsim.InputError("no")])
+    assert pickle.loads(sent)[0].limit == "memory"
+    assert b"llmsim._" not in sent
+
+
 def test_a_point_stands_for_its_question_and_its_deployment(named_system):
     asked = SMALL | {"system": named_system("h100-sxm"), "weights": "fp8", "owner": "neocloud"}
     front = llmsim.frontier(**asked, gpus=4, set={"gpu.hbm_bandwidth": "3 TB/s"})
