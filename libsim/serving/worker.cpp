@@ -29,6 +29,7 @@ Layout drafter_layout(const ResolvedJob& resolved, const Model& drafter, Layout 
 Bytes cache_pool(const MemoryAccount& account, double prefill_chunk,
                  const ServingConstants& engine) {
   const Bytes free = account.capacity - account.weights - account.activations - account.runtime;
+  if (account.capacity <= Bytes{}) return free;
   const Bytes usable = account.capacity - (account.runtime - account.collectives - account.graphs);
   // An engine that derives its own fraction does so unless it is given one.
   const Bytes headroom =
