@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "graph/tariff.hpp"
 #include "specs/layout.hpp"
 
 namespace llmsim {
@@ -57,10 +58,36 @@ int remote_handoffs(const Layout& layout, int domain) {
   return (layout.pp - 1) / stages_per_domain;
 }
 
+const Tariff* tariff_on(const StagedGraph& graph, const Device& device) {
+  return graph.tariff && graph.tariff->is_for(graph.layers->program, device) ? graph.tariff.get()
+                                                                             : nullptr;
+}
+
 SegmentTimes segment_times(const StagedGraph& graph, const Batch& batch, const Device& device) {
-  const Layers& layers = *graph.layers;
-  return layers.program.run(on_one_gpu(batch, graph.layout),
-                            graph.layout.overlap ? layers.input() : 0, device);
+  return graph.layers->program.run(on_one_gpu(batch, graph.layout), graph.layout.overlap, device,
+                                   tariff_on(graph, device));
+}
+
+Cost handoffs_by(const HandoffCurves& curves, const StagedGraph& graph, const Batch& batch) {
+  const double tokens = on_one_gpu(batch, graph.layout).tokens();
+  const int handoffs = graph.layout.pp - 1;
+  const Line& slowest = graph.remote_handoffs > 0 ? curves.remote : curves.local;
+  return {graph.remote_handoffs * curves.remote.at(tokens) +
+              (handoffs - graph.remote_handoffs) * curves.local.at(tokens) +
+              handoffs * curves.gather.at(tokens).time,
+          transfer_cost(slowest.fixed, tokens * slowest.each).bound};
+}
+
+StepTime pipelined(const StagedGraph& graph, const SegmentTimes& times, Time handoffs) {
+  StepTime step{.latency = handoffs};
+  for (const Stage& stage : graph.stages) {
+    Time time;
+    for (std::size_t i = 0; i < stage.counts.size(); ++i) time += stage.counts[i] * times[i];
+    step.latency += stage.copies * time;
+    step.pace = std::max(step.pace, time);
+  }
+  step.pace += handoffs / std::max(1, graph.layout.pp - 1);
+  return step;
 }
 
 }  // namespace
@@ -87,19 +114,17 @@ StagedGraph build_graph(const Model& model, const Precision& precision, const La
   return build_graph(build_layers(model, precision, layout, domain), layout, domain);
 }
 
+std::shared_ptr<const Tariff> tariff_of(const StagedGraph& graph, const Device& device) {
+  const Layers& layers = *graph.layers;
+  return std::make_shared<const Tariff>(
+      layers.program, handoff_curves(layers.hidden_state, graph.layout.tp, device), device);
+}
+
 Cost handoff_cost(const StagedGraph& graph, const Batch& batch, const Device& device) {
-  const Layout& layout = graph.layout;
-  if (layout.pp == 1 || device.weights_only) return {};
-  // Each tensor-parallel rank sends its slice, and the next stage gathers the slices.
-  const Bytes size = on_one_gpu(batch, layout).tokens() * graph.layers->hidden_state;
-  const Collective gather{.kind = CollectiveKind::all_gather,
-                          .group = place(layout.tp, device.scale_up.domain)};
-  const Cost remote = send_cost(size / layout.tp, true, device);
-  const Cost local = send_cost(size / layout.tp, false, device);
-  const int handoffs = layout.pp - 1;
-  return {graph.remote_handoffs * remote.time + (handoffs - graph.remote_handoffs) * local.time +
-              handoffs * collective_cost(gather, size, device).time,
-          graph.remote_handoffs > 0 ? remote.bound : local.bound};
+  if (graph.layout.pp == 1 || device.weights_only) return {};
+  if (const Tariff* tariff = tariff_on(graph, device))
+    return handoffs_by(tariff->handoff(), graph, batch);
+  return handoffs_by(handoff_curves(graph.layers->hidden_state, graph.layout.tp, device), graph, batch);
 }
 
 const SegmentTimes& SegmentMemo::times(const StagedGraph& graph, const Batch& batch,
@@ -122,18 +147,9 @@ StepTime step_time(const StagedGraph& graph, const Batch& batch, const Device& d
     return step;
   }
 
-  const SegmentTimes times =
-      memo != nullptr ? memo->times(graph, batch, device) : segment_times(graph, batch, device);
   const Time handoffs = handoff_cost(graph, batch, device).time;
-  StepTime step{.latency = handoffs};
-  for (const Stage& stage : graph.stages) {
-    Time time;
-    for (std::size_t i = 0; i < stage.counts.size(); ++i) time += stage.counts[i] * times[i];
-    step.latency += stage.copies * time;
-    step.pace = std::max(step.pace, time);
-  }
-  step.pace += handoffs / std::max(1, graph.layout.pp - 1);
-  return step;
+  if (memo != nullptr) return pipelined(graph, memo->times(graph, batch, device), handoffs);
+  return pipelined(graph, segment_times(graph, batch, device), handoffs);
 }
 
 Bytes cache_size(const StagedGraph& graph, const Stage& stage, double context,

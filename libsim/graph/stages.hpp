@@ -56,7 +56,11 @@ struct StagedGraph {
   int expert_layers = 0;
   std::vector<Stage> stages;
   int remote_handoffs = 0;  ///< The boundaries between stages that lie between domains.
+  std::shared_ptr<const Tariff> tariff;  ///< If set, it speeds up steps on its device.
 };
+
+/// For a graph that will run many batches on this device, which must outlive it unchanged.
+[[nodiscard]] std::shared_ptr<const Tariff> tariff_of(const StagedGraph& graph, const Device& device);
 
 /// Cuts the layers into `layout.pp` stages whose sizes differ by at most one.
 [[nodiscard]] StagedGraph build_graph(std::shared_ptr<const Layers> layers, const Layout& layout,

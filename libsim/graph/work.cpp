@@ -3,23 +3,6 @@
 namespace llmsim {
 namespace {
 
-double count(Tokens which, const Batch& batch) {
-  switch (which) {
-    case Tokens::decoding:
-      return batch.decode_tokens();
-    case Tokens::prompts:
-      return batch.prompt_tokens();
-    case Tokens::prompt_keys:
-      return batch.prompts.count * (batch.prompts.cached + batch.prompts.queries);
-    case Tokens::sampled:
-      return batch.decode_tokens() + batch.prompts.count;
-    case Tokens::worker:
-      return batch.worker_tokens;
-    default:
-      return batch.tokens();
-  }
-}
-
 struct CostOf {
   Tokens which;
   double tokens;
@@ -45,13 +28,7 @@ struct CostOf {
     return collective_cost({op.kind, group_of(op)}, tokens * op.per_token, *device);
   }
   Cost operator()(const Exchange& op) const {
-    const std::optional<Dispatcher>& dispatcher = device->rules->dispatcher;
-    if (op.domains <= 1 || !dispatcher) return exchange_cost(op, tokens * op.share, *device);
-    // The low-latency kernels' buffer is too small for prompts.
-    const bool eager =
-        batch->prompts.count <= 0 && (batch->role == Role::decode || dispatcher->switches);
-    return exchange_cost(op, eager ? ExchangeKind::low_latency : ExchangeKind::throughput,
-                         tokens * op.share, *device);
+    return dispatched_curve(op, exchanges_eagerly(*batch, *device), *device).at(tokens * op.share);
   }
 };
 
@@ -101,7 +78,7 @@ Sequences half_of(Sequences sequences) {
 
 Cost operator_cost(const Operator& op, const Batch& batch, const Device& device) {
   if (device.weights_only) return {op.weights / device.hbm, Bound::memory};
-  const double tokens = count(op.tokens, batch);
+  const double tokens = token_count(op.tokens, batch);
   if (tokens <= 0) return {};
   return std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work);
 }
@@ -111,7 +88,7 @@ Cost operator_cost(const Operator& op, const Batch& batch, const Device& device)
                                    const Device& device, std::span<double> seconds) {
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const Kernel& op = kernels[i];
-    const double tokens = count(op.tokens, batch);
+    const double tokens = token_count(op.tokens, batch);
     seconds[i] =
         tokens > 0 ? std::visit(CostOf{op.tokens, tokens, &batch, &device}, op.work).time.in(second)
                    : 0;

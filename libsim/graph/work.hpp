@@ -30,6 +30,30 @@ struct Batch {
   friend bool operator==(const Batch&, const Batch&) = default;
 };
 
+[[nodiscard]] inline double token_count(Tokens which, const Batch& batch) {
+  switch (which) {
+    case Tokens::decoding:
+      return batch.decode_tokens();
+    case Tokens::prompts:
+      return batch.prompt_tokens();
+    case Tokens::prompt_keys:
+      return batch.prompts.count * (batch.prompts.cached + batch.prompts.queries);
+    case Tokens::sampled:
+      return batch.decode_tokens() + batch.prompts.count;
+    case Tokens::worker:
+      return batch.worker_tokens;
+    default:
+      return batch.tokens();
+  }
+}
+
+/// Whether a dispatcher takes its low-latency kernels, whose buffer is too small for prompts.
+[[nodiscard]] inline bool exchanges_eagerly(const Batch& batch, const Device& device) {
+  const std::optional<Dispatcher>& dispatcher = device.rules->dispatcher;
+  return dispatcher && batch.prompts.count <= 0 &&
+         (batch.role == Role::decode || dispatcher->switches);
+}
+
 /// Each of the two micro-batches that a batch is split into for overlap.
 [[nodiscard]] Batch half_of(Batch batch);
 

@@ -22,6 +22,14 @@ struct Cost {
   Bound bound = Bound::latency;
 };
 
+/// A fixed time, and one for each token.
+struct Line {
+  Time fixed;
+  Time each;
+
+  [[nodiscard]] Time at(double tokens) const { return fixed + tokens * each; }
+};
+
 /// Two activities that run side by side. When they are equally long, the share `unhidden` of one is
 /// exposed; the exposed part fades as they grow apart.
 [[nodiscard]] inline Time overlapped(Time a, Time b, double unhidden) {

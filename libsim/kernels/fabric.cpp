@@ -103,7 +103,7 @@ Collective as_run(Collective op, const ScaleUp& fabric) {
   return op;
 }
 
-Cost inside_domain(const Collective& op, Bytes size, const Device& device) {
+TransferCurve inside_domain(const Collective& op, Bytes size, const Device& device) {
   const CollectiveConstants& c = device.collective[static_cast<std::size_t>(op.kind)];
   const double ranks = op.group.ranks;
   const Reach links = reach(device.scale_up, ranks, op.group.stride);
@@ -115,18 +115,16 @@ Cost inside_domain(const Collective& op, Bytes size, const Device& device) {
                          ? (ranks - 1) * size / links.ring
                          : ring_time(op.kind, ranks, size, links);
   // Libraries switch from a low-latency protocol to a bulk one where that is faster.
-  const Cost small =
-      transfer_cost(wire + c.small_floor + steps * c.small_rank_time, eager / c.small_share);
+  const Line small{wire + c.small_floor + steps * c.small_rank_time, eager / c.small_share};
   // Engines' own kernels are timed on one node. On more ranks, NCCL carries the large messages.
   const bool handed_over = op.kind == CollectiveKind::custom_all_reduce && ranks > 8;
   const CollectiveKind kind = handed_over ? CollectiveKind::all_reduce : op.kind;
   const CollectiveConstants& b = device.collective[static_cast<std::size_t>(kind)];
-  const Cost bulk = transfer_cost(wire + b.bulk_floor + steps * b.bulk_rank_time,
-                                  bulk_time(kind, ranks, size, links, device));
-  return small.time < bulk.time ? small : bulk;
+  return {small,
+          {wire + b.bulk_floor + steps * b.bulk_rank_time, bulk_time(kind, ranks, size, links, device)}};
 }
 
-Cost across_domains(const Collective& op, Bytes size, const Device& device) {
+TransferCurve across_domains(const Collective& op, Bytes size, const Device& device) {
   const ScaleOut& net = device.scale_out;
   const double local = op.group.ranks / op.group.domains;
   const double passes = reduces_everywhere(op.kind) ? 2 : 1;
@@ -153,7 +151,7 @@ Cost across_domains(const Collective& op, Bytes size, const Device& device) {
   const Time transfer = std::max(inside, outside);
   const Time ramp = (passes > 1 ? device.network.reduce_ramp : device.network.gather_ramp) *
                     std::sqrt(transfer / second * (latency / second)) * second;
-  return transfer_cost(latency, transfer + ramp);
+  return {.first = {latency, transfer}, .ramp = ramp};
 }
 
 double distinct(double bins, double draws) { return bins * (1 - std::pow(1 - 1 / bins, draws)); }
@@ -177,13 +175,13 @@ ScaleUp links_among(const ScaleUp& fabric, double span) {
 
 Bandwidth neighbour_bandwidth(const ScaleUp& fabric) { return links_among(fabric, 2).bandwidth; }
 
-Cost collective_cost(const Collective& op, Bytes size, const Device& device) {
+TransferCurve curve_of(const Collective& op, Bytes size, const Device& device) {
   if (op.group.ranks <= 1) return {};
-  Cost cost = op.group.domains > 1 ? across_domains(op, size, device)
+  TransferCurve curve = op.group.domains > 1 ? across_domains(op, size, device)
                                    : inside_domain(as_run(op, device.scale_up), size, device);
   if (device.mean_batches)
-    cost.time += device.serving.straggler_wait * (std::log2(op.group.ranks) / 3);
-  return cost;
+    curve.added = device.serving.straggler_wait * (std::log2(op.group.ranks) / 3);
+  return curve;
 }
 
 Exchange plan_exchange(Placement group, double top_k, double expert_tp, Bytes copy, bool combine) {
@@ -198,37 +196,39 @@ Exchange plan_exchange(Placement group, double top_k, double expert_tp, Bytes co
           .domain_copies = distinct(domain_groups, top_k) * group.domains / domain_groups};
 }
 
-Cost exchange_cost(const Exchange& op, ExchangeKind kind, double tokens, const Device& device) {
+Line curve_of(const Exchange& op, ExchangeKind kind, const Device& device) {
   const ExchangeConstants& c =
       (op.combine ? device.combine : device.dispatch)[static_cast<std::size_t>(kind)];
   const double local = op.ranks / op.domains;
   const Reach links = reach(device.scale_up, local);
-  const Bytes size = tokens * op.copy;
 
   const bool each_expert = kind == ExchangeKind::low_latency;
   const double linked = each_expert ? op.expert_copies / op.domains : op.rank_copies;
-  const Time inside = linked * (1 - 1 / local) * links.detour * size / (c.link_share * links.ring);
+  const Time inside = linked * (1 - 1 / local) * links.detour * op.copy / (c.link_share * links.ring);
   const Time wait = c.floor + links.hops * links.latency;
-  if (op.domains <= 1) return transfer_cost(wait, inside);
+  if (op.domains <= 1) return {wait, inside};
 
   const double remote = (each_expert ? op.expert_copies : op.domain_copies) * (1 - 1 / op.domains);
-  const Time outside = remote * size / (c.nic_share * device.scale_out.bandwidth);
-  return transfer_cost(
-      wait + c.network_hops * device.network.latency_factor * device.scale_out.latency,
-      std::max(inside, outside));
+  const Time outside = remote * op.copy / (c.nic_share * device.scale_out.bandwidth);
+  return {wait + c.network_hops * device.network.latency_factor * device.scale_out.latency,
+      std::max(inside, outside)};
 }
 
-Cost exchange_cost(const Exchange& op, double tokens, const Device& device) {
+TransferCurve curve_of(const Exchange& op, const Device& device) {
   if (device.serving.node_gather > 0 && op.domains <= 1 && op.ranks <= device.gpus_per_node) {
     const auto kind = op.combine ? CollectiveKind::reduce_scatter : CollectiveKind::all_gather;
-    Cost cost = collective_cost({kind, {.ranks = op.ranks}}, tokens * op.ranks * op.copy, device);
-    cost.time += device.serving.exchange_wait;
-    return cost;
+    TransferCurve curve = curve_of({kind, {.ranks = op.ranks}}, op.ranks * op.copy, device);
+    curve.added += device.serving.exchange_wait;
+    return curve;
   }
-  if (op.domains <= 1) return exchange_cost(op, ExchangeKind::direct, tokens, device);
-  const Cost eager = exchange_cost(op, ExchangeKind::low_latency, tokens, device);
-  const Cost bulk = exchange_cost(op, ExchangeKind::throughput, tokens, device);
-  return eager.time < bulk.time ? eager : bulk;
+  if (op.domains <= 1) return {curve_of(op, ExchangeKind::direct, device)};
+  return {curve_of(op, ExchangeKind::low_latency, device),
+          curve_of(op, ExchangeKind::throughput, device)};
+}
+
+TransferCurve dispatched_curve(const Exchange& op, bool eager, const Device& device) {
+  if (op.domains <= 1 || !device.rules->dispatcher) return curve_of(op, device);
+  return {curve_of(op, eager ? ExchangeKind::low_latency : ExchangeKind::throughput, device)};
 }
 
 Bandwidth pair_bandwidth(bool crosses_domains, const Device& device) {
@@ -237,15 +237,13 @@ Bandwidth pair_bandwidth(bool crosses_domains, const Device& device) {
                          : reach_by_topology(device.scale_up, 2, device.scale_up.domain).ring;
 }
 
-Cost send_cost(Bytes size, bool crosses_domains, const Device& device) {
+Line send_curve(Bytes size, bool crosses_domains, const Device& device) {
   const Bandwidth wire = pair_bandwidth(crosses_domains, device);
-  if (!crosses_domains) {
-    return transfer_cost(device.copy.floor + device.scale_up.latency,
-                         size / (device.copy.link_share * wire));
-  }
+  if (!crosses_domains)
+    return {device.copy.floor + device.scale_up.latency, size / (device.copy.link_share * wire)};
   const ScaleOut& net = device.scale_out;
-  return transfer_cost(device.network.latency_factor * (net.base_latency + net.latency),
-                       size / (device.network.nic_share * wire));
+  return {device.network.latency_factor * (net.base_latency + net.latency),
+          size / (device.network.nic_share * wire)};
 }
 
 }  // namespace llmsim

@@ -110,11 +110,15 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
   std::vector<std::vector<Worker>> families(starts.size() - 1);
   const auto build = [&](std::size_t family) {
     std::shared_ptr<const Layers> layers;
+    std::shared_ptr<const Tariff> tariff;
     families[family].reserve(starts[family + 1] - starts[family]);
     for (std::size_t i = starts[family]; i < starts[family + 1]; ++i) {
       Worker worker =
           make_worker(*space.resolved, layouts[i].layout, platform.system.scale_up.domain, layers);
       layers = worker.graph.layers;
+      if (!tariff) tariff = tariff_of(worker.graph, platform.device);
+      worker.graph.tariff = tariff;
+      if (worker.drafter) worker.drafter->tariff = tariff_of(*worker.drafter, platform.device);
       add_for_roles(families[family], std::move(worker), layouts[i].roles, context,
                     platform.device);
     }
