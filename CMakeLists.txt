@@ -23,23 +23,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 include(cmake/dependencies.cmake)
 include(cmake/compiler.cmake)
 include(cmake/units.cmake)
+include(cmake/catalogue.cmake)  # Before the sanitizers, which its program does without.
 if(LLMSIM_SANITIZE)
   include(cmake/sanitizers.cmake)
 endif()
-
-# The catalogue, as one generated source. The list of its files is an input too, so that a file
-# that is removed or renamed also leaves the library.
-file(GLOB_RECURSE catalogue CONFIGURE_DEPENDS hardware/*.yaml models/*.yaml scenarios/*.yaml
-  studies/*.yaml)
-file(CONFIGURE OUTPUT catalogue_files.txt CONTENT "@catalogue@" @ONLY)
-set(embedded "${PROJECT_BINARY_DIR}/embedded_catalogue.cpp")
-add_custom_command(
-  OUTPUT "${embedded}"
-  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${embedded}"
-          -P "${PROJECT_SOURCE_DIR}/cmake/embed_catalogue.cmake"
-  DEPENDS ${catalogue} "${PROJECT_BINARY_DIR}/catalogue_files.txt" cmake/embed_catalogue.cmake
-  COMMENT "Embedding the catalogue"
-  VERBATIM)
 
 # The core is compiled once, for the shared library, the extension and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS libsim/*.cpp)

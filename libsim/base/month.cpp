@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <ctime>
 #include <optional>
@@ -52,9 +53,12 @@ std::optional<Month> month_as(const std::string& date, const std::string& format
 Month parse_month(std::string_view text, std::string_view where) {
   const std::string date = hyphenated(text);
   std::vector<Month> readings;
-  for (const auto format : std::views::split(date_formats, ' ')) {
-    if (const auto month = month_as(date, {format.begin(), format.end()}))
-      readings.push_back(*month);
+  // strptime is slow to find that there is no month's name.
+  const bool named = std::ranges::any_of(date, [](unsigned char c) { return std::isalpha(c); });
+  for (const auto letters : std::views::split(date_formats, ' ')) {
+    const std::string format(letters.begin(), letters.end());
+    if (!named && format.find("%b") != std::string::npos) continue;
+    if (const auto month = month_as(date, format)) readings.push_back(*month);
   }
   if (readings.empty()) {
     throw InputError(

@@ -54,27 +54,29 @@ Crew::~Crew() = default;
 void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& task,
                     const std::function<void(double)>& poll) {
   using Range = tbb::blocked_range<std::size_t>;
-  const std::thread::id owner = std::this_thread::get_id();
   std::mutex failure_lock;
   std::exception_ptr failure;
   std::atomic<std::size_t> end = count;  // Only the tasks before a failure still matter.
   alignas(64) std::atomic<std::size_t> begun = 0;
   const auto run = [&](const Range& range) {
-    const bool polls = poll && std::this_thread::get_id() == owner;
+    const bool polls = poll && std::this_thread::get_id() == owner_;
     std::size_t done = begun.fetch_add(range.size(), std::memory_order_relaxed);
-    std::size_t rank = 0;  // Of a failure: 0 for the poll's, and i + 1 for that of task i.
-    try {
-      for (std::size_t i = range.begin(); i < std::min(range.end(), end.load()); ++i) {
-        rank = 0;
+    for (std::size_t i = range.begin(); i < std::min(range.end(), end.load()) && !interrupted_; ++i) {
+      bool polling = polls;
+      try {
         if (polls) poll(static_cast<double>(done++) / static_cast<double>(count));
-        rank = i + 1;
+        polling = false;
         task(i);
+      } catch (...) {
+        const std::scoped_lock lock(failure_lock);
+        if (polling) {
+          interruption_ = std::current_exception();
+          interrupted_ = true;
+        } else if (i < end) {
+          end = i;
+          failure = std::current_exception();
+        }
       }
-    } catch (...) {
-      const std::scoped_lock lock(failure_lock);
-      if (rank > end) return;
-      end = rank;
-      failure = std::current_exception();
     }
   };
   if (arena_ && count > 1) {
@@ -85,6 +87,7 @@ void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& t
   } else {
     run(Range(0, count));
   }
+  if (interrupted_) std::rethrow_exception(interruption_);
   if (failure) std::rethrow_exception(failure);
 }
 

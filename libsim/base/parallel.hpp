@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <memory>
+#include <thread>
 
 #include "llmsim/progress.hpp"
 
@@ -16,13 +19,17 @@ class Crew {
   ~Crew();
 
   /// Runs `task(i)` for each i below `count`. The owner takes part, and calls `poll(done)` between
-  /// its tasks. Rethrows the exception of `poll`, or else that of the lowest i.
+  /// its tasks. Rethrows the exception of `poll`, or else that of the lowest i. A task may start a
+  /// loop of its own, and an exception of any `poll` stops all that are running.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& task,
                 const std::function<void(double)>& poll = {});
 
  private:
   struct Arena;
   std::unique_ptr<Arena> arena_;  ///< Null if the owner works alone.
+  std::thread::id owner_ = std::this_thread::get_id();
+  std::exception_ptr interruption_;  ///< Set before `interrupted_`.
+  std::atomic<bool> interrupted_ = false;
 };
 
 /// One loop, on a crew of its own.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <map>
+#include <mutex>
 
 #include "base/names.hpp"
 #include "base/text.hpp"
@@ -159,9 +161,7 @@ void read_layer(Engine& engine, const Field& file, int depth, int& projected_dep
   }
 }
 
-}  // namespace
-
-Engine load_engine(const std::string& name_or_path, const Settings& settings) {
+Engine read_engine(const std::string& name_or_path, const Settings& settings) {
   static const std::vector<ConstantGroup> definitions = defined_groups();
   Engine engine{.groups = definitions};
   const std::vector<std::string> catalogue = engine_names();
@@ -174,7 +174,7 @@ Engine load_engine(const std::string& name_or_path, const Settings& settings) {
     read_layer(engine, Field(layer.document, "engine"),
                layer.name == fitted_file ? fitted_depth : depth++, projected_depth);
   }
-  for (const Setting& setting : settings_under("engine", settings)) {
+  for (const Setting& setting : settings) {
     YamlNode change{.kind = YamlNode::Kind::map};
     apply_setting(change, setting);
     read_layer(engine, Field(change, "engine"), depth++, projected_depth);
@@ -189,6 +189,21 @@ Engine load_engine(const std::string& name_or_path, const Settings& settings) {
     engine.evidence.spreads.clear();  // The errors of measured software say nothing of it.
   }
   return engine;
+}
+
+}  // namespace
+
+Engine load_engine(const std::string& name_or_path, const Settings& settings) {
+  static const std::vector<std::string> catalogue = engine_names();
+  const Settings own = settings_under("engine", settings);
+  if (!own.empty() || !std::ranges::binary_search(catalogue, name_or_path))
+    return read_engine(name_or_path, own);
+  // A built-in engine never changes, and one question asks for it many times.
+  static std::mutex lock;
+  static std::map<std::string, Engine> known;
+  const std::scoped_lock held(lock);
+  if (!known.contains(name_or_path)) known.emplace(name_or_path, read_engine(name_or_path, {}));
+  return known.at(name_or_path);
 }
 
 void require_purpose(const Engine& engine, Purpose purpose) {

@@ -25,7 +25,7 @@ struct CostOf {
     return scan_cost(op, batch->decoding, batch->prompts, *device);
   }
   Cost operator()(const TokenCollective& op) const {
-    return collective_cost({op.kind, group_of(op)}, tokens * op.per_token, *device);
+    return curve_of({op.kind, group_of(op)}, op.per_token, *device).at(tokens);
   }
   Cost operator()(const Exchange& op) const {
     return dispatched_curve(op, exchanges_eagerly(*batch, *device), *device).at(tokens * op.share);

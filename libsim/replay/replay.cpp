@@ -70,12 +70,14 @@ Outcome<Replay> replay(const Job& job, const Deployment& deployment, const Trace
   const Estimate& steady = std::get<Estimate>(expected);
 
   const ResolvedJob resolved = resolve(typical);
-  const Pools pools = make_pools(resolved, loop);
   const Platform platform = make_platform(deployment.system, resolved);
   const Platform reader =
       make_platform(deployment.prefill ? deployment.prefill->system.value_or(deployment.system)
                                        : deployment.system,
                     resolved);
+  Pools pools = make_pools(resolved, loop);
+  price_on(pools.worker, platform.device);
+  if (pools.prefill) price_on(*pools.prefill, reader.device);
   Site site = site_of(pools, {&platform.device, &reader.device}, steady.point.prefill_chunk,
                       trace.block_tokens, resolved.workload.prefix_hit_rate);
   site.routing = routing;

@@ -13,10 +13,14 @@ namespace {
 // grid bound all that lies between, and a run whose bound is already beaten needs no look. The
 // closed forms keep these trends to well within 2%. Where prompts are nearly all the work, a few
 // users already fill a worker, and its throughput has a hump there of up to a tenth.
-double margin_for(const Demand& demand) {
-  constexpr double prompt_bound = 48;
-  return demand.prompt > prompt_bound * demand.decode_steps() ? 1.15 : 1.02;
-}
+bool prompt_bound(const Demand& demand) { return demand.prompt > 48 * demand.decode_steps(); }
+double margin_for(const Demand& demand) { return prompt_bound(demand) ? 1.15 : 1.02; }
+
+/// What is known of a worker's grids before a look at them.
+struct Prospect {
+  std::size_t first = 0;        ///< Fewer users cannot reach the front.
+  std::optional<double> speed;  ///< No point that reaches it has more.
+};
 
 /// One worker at one prefill chunk, over its grid of users.
 class Sweep {
@@ -43,10 +47,15 @@ class Sweep {
 
   /// Looks at both ends, and then between them wherever `front` and the limits leave hope, down to
   /// runs of `finest` points.
-  void run(const std::vector<Candidate>& front, std::size_t finest, SearchState& state) {
+  void run(const Prospect& prospect, const std::vector<Candidate>& front, std::size_t finest, SearchState& state) {
     if (size_ == 0) return;
-    const End first = look(0, front, state);
-    if (size_ > 1) refine(first, look(size_ - 1, front, state), front, finest, state);
+    const std::size_t first = std::min(prospect.first, size_ - 1);
+    const End last = look(size_ - 1, front, state);
+    const double most = margin_for(space_->resolved->demand) * last.full_throughput;
+    if (first == last.index || (prospect.speed &&
+        most < space_->to_beat(front, *prospect.speed, worker_->layout().worker_gpus())))
+      return;
+    refine(look(first, front, state), last, front, finest, state);
   }
 
  private:
@@ -76,7 +85,7 @@ class Sweep {
   End look(std::size_t index, const std::vector<Candidate>& front, SearchState& state) const {
     const auto [dp, users] = choice_at(index);
     const Demand& demand = space_->resolved->demand;
-    Candidate candidate{.layout = worker_->layout(), .concurrency = users, .prefill_chunk = chunk_};
+    Candidate candidate{.layout = worker_->layout(), .concurrency = users, .prefill_chunk = chunk_, .worker = worker_};
     candidate.layout.dp = dp;
     const WorkerLoad load{.users = static_cast<double>(users),
                           .max_sequences = static_cast<double>(seats_),
@@ -146,33 +155,43 @@ class Sweep {
   std::size_t size_ = 0;
 };
 
-/// Whether a worker might reach the front. It is no faster than if prompts were free, and gives no
+/// Empty if a worker cannot reach the front. It is no faster than if prompts were free, and gives no
 /// more than if its GPUs only decoded, or only read prompts in the largest chunks.
-bool might_matter(const Space& space, DecodeCurve& curve, int largest_chunk,
+std::optional<Prospect> prospect_of(const Space& space, DecodeCurve& curve, int largest_chunk,
                   const std::vector<Candidate>& front) {
   const Demand& demand = space.resolved->demand;
-  if (demand.osl <= 1) return true;
+  if (demand.osl <= 1) return Prospect{};
+  const Worker& worker = curve.worker();
+  const int gpus = worker.layout().worker_gpus();
   const BatchGrid grid = batch_grid(curve.seats());
   const double margin = margin_for(demand);
-  double reading = std::numeric_limits<double>::infinity();
-  const auto hopeful = [&](const auto& self, int low, int high) {
-    const double speed = margin * curve.speed_at(grid[low]);
-    const double throughput = margin * std::min(reading, curve.throughput_at(grid[high]));
-    if (speed < space.search->min_tok_s_per_user.value_or(0) ||
-        throughput < space.to_beat(front, speed, curve.worker().layout().worker_gpus()))
-      return false;
-    const int middle = (low + high) / 2;
-    return high - low <= 1 || self(self, low, middle) || self(self, middle, high);
+  std::optional<double> reading;
+  const auto reads_enough = [&](double least) {
+    if (!reading) {
+      const PrefillRates rates = prefill_rates(worker, demand, largest_chunk, std::numeric_limits<double>::infinity(), space.platform->device);
+      reading = demand.osl / rates.interval.in(second) / gpus;
+    }
+    return margin * *reading >= least;
   };
-  const int last = static_cast<int>(grid.size()) - 1;
-  if (!hopeful(hopeful, 0, last)) return false;
-  const Worker& worker = curve.worker();
-  const Time interval =
-      prefill_rates(worker, demand, largest_chunk, std::numeric_limits<double>::infinity(),
-                    space.platform->device)
-          .interval;
-  reading = demand.osl / interval.in(second) / worker.layout().worker_gpus();
-  return hopeful(hopeful, 0, last);
+  constexpr int shortest_run = 3;  // Splitting these would take more looks than it saves.
+  const auto first_hope = [&](const auto& self, int low, int high) -> std::optional<Prospect> {
+    const double speed = margin * curve.speed_at(grid[low]);
+    if (speed < space.search->min_tok_s_per_user.value_or(0)) return std::nullopt;
+    const double least = space.to_beat(front, speed, gpus);
+    if (margin * curve.throughput_at(grid[high]) < least) return std::nullopt;
+    if (high - low <= shortest_run) {
+      if (!reads_enough(least)) return std::nullopt;
+      return Prospect{static_cast<std::size_t>(low), speed};
+    }
+    if (reading && !reads_enough(least)) return std::nullopt;
+    const int middle = (low + high) / 2;
+    const std::optional<Prospect> found = self(self, low, middle);
+    return found ? found : self(self, middle, high);
+  };
+  const std::optional<Prospect> found = first_hope(first_hope, 0, static_cast<int>(grid.size()) - 1);
+  // Pinned users make a grid of workers, and pauses and humps bend the trends.
+  const bool plain = !space.search->concurrency && !demand.dialogue && !prompt_bound(demand);
+  return found && !plain ? Prospect{} : found;
 }
 
 }  // namespace
@@ -182,11 +201,11 @@ void search_aggregated(const Space& space, std::span<DecodeCurve> curves, Search
   const auto pass = [&](std::span<DecodeCurve> wave, std::size_t finest, std::size_t chunk_stride) {
     std::vector<SearchState> found(wave.size());
     const auto sweep = [&](std::size_t i) {
-      if (!wave[i].worker().offered.has(Role::both) ||
-          !might_matter(space, wave[i], chunks.back(), state.front))
-        return;
+      if (!wave[i].worker().offered.has(Role::both)) return;
+      const auto prospect = prospect_of(space, wave[i], chunks.back(), state.front);
+      if (!prospect) return;
       for (std::size_t c = (chunks.size() - 1) % chunk_stride; c < chunks.size(); c += chunk_stride)
-        Sweep(space, wave[i].worker(), chunks[c]).run(state.front, finest, found[i]);
+        Sweep(space, wave[i].worker(), chunks[c]).run(*prospect, state.front, finest, found[i]);
       found[i].front = pareto_set(std::move(found[i].front));
     };
     const auto share = [&](std::size_t more) {

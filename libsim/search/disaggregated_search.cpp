@@ -39,6 +39,12 @@ std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
   const BatchGrid grid = batch_grid(curve.seats());
   const std::size_t batches =
       users ? static_cast<std::size_t>(std::min(curve.seats(), *users)) : grid.size();
+  // The GPUs that one worker leaves must feed it.
+  const int gpus = space.search->gpus;
+  const int left = gpus - worker.layout().worker_gpus();
+  const double most_fed = rounding * pools.most_within[static_cast<std::size_t>(left)];
+  if (most_fed == 0) return {};
+  const double ceiling = demand.osl * pools.best_rate_per_gpu * left / gpus;
   const TransferEnd transfer = transfer_end(worker, demand, space.platform->device);
   const auto look = [&](std::size_t index) {
     const int batch = users ? static_cast<int>(index) + 1 : grid[static_cast<int>(index)];
@@ -51,7 +57,7 @@ std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
                    .full = batch == curve.seats(),
                    .decode_time = time,
                    .speed = curve.speed_at(batch),
-                   .hope = rounding * demand.osl / gpu_seconds};
+                   .hope = rounding * std::min(ceiling, demand.osl / gpu_seconds)};
   };
   const double least =
       space.tally != nullptr ? space.tally->to_beat_from(worker.layout().worker_gpus() + 1) : 0;
@@ -60,14 +66,18 @@ std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
            hope >= std::max(least, space.to_beat(front, speed));
   };
 
+  const auto fed = [&](const Decoder& decoder) {
+    return (decoder.batch - 1) / decoder.decode_time.in(second) <= most_fed;
+  };
+
   // Speed falls and hope rises with the batch, so the ends of a run bound all between them.
   std::vector<Decoder> kept;
   const auto refine = [&](const auto& self, std::size_t low, const Decoder& few, std::size_t high,
                           const Decoder& many) {
-    if (high - low <= 1 || !promising(few.speed, many.hope)) return;
+    if (high - low <= 1 || !fed(few) || !promising(few.speed, many.hope)) return;
     const std::size_t index = (low + high) / 2;
     const Decoder middle = look(index);
-    if (promising(middle.speed, middle.hope)) kept.push_back(middle);
+    if (fed(middle) && promising(middle.speed, middle.hope)) kept.push_back(middle);
     self(self, low, few, index, middle);
     self(self, index, middle, high, many);
   };
@@ -75,7 +85,7 @@ std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
   if (promising(first.speed, first.hope)) kept.push_back(first);
   if (batches == 1) return kept;
   const Decoder last = look(batches - 1);
-  if (promising(last.speed, last.hope)) kept.push_back(last);
+  if (fed(last) && promising(last.speed, last.hope)) kept.push_back(last);
   refine(refine, 0, first, batches - 1, last);
   return kept;
 }
@@ -115,13 +125,13 @@ class Pairing {
            pools_->by_gpus[static_cast<std::size_t>(gpus - decode_gpus)]) {
         const double useful_rate = to_beat_ * gpus / (rounding * space_->resolved->demand.osl);
         if (choice.most_requests_per_s < std::max(least_rate, useful_rate)) break;
-        if (space_->pairs(choice.reader->layout, decoder_->worker->layout()))
-          try_pools(pool, choice, gpus);
+        if (space_->pairs(choice.reader->worker->layout(), decoder_->worker->layout()))
+          try_pools(pool, least_rate, choice, gpus);
       }
     }
   }
 
-  void try_pools(const DecodePool& pool, const PoolChoice& choice, int gpus) {
+  void try_pools(const DecodePool& pool, double least_rate, const PoolChoice& choice, int gpus) {
     const Demand& demand = space_->resolved->demand;
     const Reader& reader = *choice.reader;
     const int workers = static_cast<int>(pool.workers);
@@ -135,13 +145,16 @@ class Pairing {
     prefill_path.pause = demand.pause();
     const std::optional<int> users = users_for(prefill_path, pool);
     if (!users) return;
-    const Time least_cycle = pool.decode_time + intake_time(prefill_path, 0) + demand.pause();
+    // A full pool of pinned users may be fed at any rate.
+    const Time least_ttft = intake_time(prefill_path, space_->search->concurrency ? 0 : least_rate);
+    if (!space_->within_limits({.speed = rounding * decoder_->speed, .ttft = least_ttft / rounding})) return;
+    const Time least_cycle = pool.decode_time + least_ttft + demand.pause();
     if (rounding * *users * demand.osl / least_cycle.in(second) / gpus < to_beat_) return;
 
     Candidate candidate{.layout = decoder_->worker->layout(),
                         .concurrency = *users,
                         .prefill_chunk = reader.prefill_chunk,
-                        .prefill = reader.layout};
+                        .prefill = reader.worker->layout(), .worker = decoder_->worker, .reader = reader.worker};
     candidate.layout.dp = workers;
     candidate.prefill->dp = choice.workers;
     candidate = landed(candidate, settle_loop(prefill_path, pool, demand, *users), demand.osl);
@@ -220,7 +233,9 @@ void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillP
 
 void search_disaggregated(const Space& space, std::span<DecodeCurve> curves,
                           const std::vector<Worker>& readers, SearchState& state) {
-  const PrefillPools pools = prefill_pools(space, readers);
+  const auto width = [](const DecodeCurve& curve) { return curve.worker().layout().worker_gpus(); };
+  const PrefillPools pools = prefill_pools(
+      space, readers, space.search->gpus - width(*std::ranges::min_element(curves, {}, width)));
   if (pools.best_rate_per_gpu == 0) return;
   for (const std::span<DecodeCurve> wave : waves_of(curves)) search_wave(space, wave, pools, state);
 }

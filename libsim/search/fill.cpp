@@ -1,7 +1,6 @@
 #include "search/fill.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "search/best.hpp"
@@ -25,7 +24,7 @@ Fill fullest(ServingScenario scenario, std::span<const Point> known, const Progr
   std::vector<FillPart> parts;
   for_each_space(resolve(scenario.job), search, progress, [&](Space space) {
     space.tally = &tally;
-    if (!tally.full()) std::ignore = search_system(space);
+    [[maybe_unused]] const SearchState state = tally.full() ? SearchState{} : search_system(space);
     for (auto [candidate, copies] : tally.best_mix()) {
       if (!candidate.prefill) {  // Its copies are the workers of one deployment.
         candidate.layout.dp *= copies;

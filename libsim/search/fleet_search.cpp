@@ -141,13 +141,13 @@ class Sizing {
     std::vector<PoolSize> sizes;
     for (std::size_t i = 0; i < readers.size(); ++i) {
       const Reader& reader = readers[i];
-      const auto workers = least_passing(1, most_workers(reader.layout), [&](int count) {
+      const auto workers = least_passing(1, most_workers(reader.worker->layout()), [&](int count) {
         return in_time({.rates = reader.rates,
                         .workers = 1.0 * count,
                         .interval = reader.rates.interval / count},
                        {});
       });
-      if (workers) sizes.push_back({i, *workers, *workers * reader.layout.worker_gpus()});
+      if (workers) sizes.push_back({i, *workers, *workers * reader.worker->layout().worker_gpus()});
     }
     std::ranges::stable_sort(sizes, {}, &PoolSize::gpus);
     return sizes;
@@ -168,7 +168,7 @@ class Sizing {
     const auto hopeless = [&](const PoolSize& size) {
       const int gpus = layout.gpus() + size.gpus;
       const Reader& reader = readers[size.index];
-      return !could_improve(gpus) || !space_->pairs(reader.layout, layout) ||
+      return !could_improve(gpus) || !space_->pairs(reader.worker->layout(), layout) ||
              !in_time(make_intake(reader.rates, most_pool_gpus, reader.transfer, most_pool_gpus,
                                   pool.end, share_a_domain(true, gpus, device)),
                       {});
@@ -183,8 +183,8 @@ class Sizing {
         if (!could_improve(layout.gpus() + size.gpus)) break;
         // Transfers slow down once the pools outgrow a domain, so each side is searched apart.
         const Reader& reader = readers[size.index];
-        const int near = (device.scale_up.domain - layout.gpus()) / reader.layout.worker_gpus();
-        const int most = most_workers(reader.layout);
+        const int near = (device.scale_up.domain - layout.gpus()) / reader.worker->layout().worker_gpus();
+        const int most = most_workers(reader.worker->layout());
         try_pair(pool, reader, size.workers, std::min(near, most));
         try_pair(pool, reader, std::max(size.workers, near + 1), most);
       }
@@ -195,10 +195,10 @@ class Sizing {
     const Device& device = space_->platform->device;
     const Layout& decoding = pool.worker.layout();
     const auto smaller = [&](int count) {
-      return improves(decoding, copies_of(reader.layout, count));
+      return improves(decoding, copies_of(reader.worker->layout(), count));
     };
     const auto intake_of = [&](int count) {
-      const int gpus = decoding.gpus() + count * reader.layout.worker_gpus();
+      const int gpus = decoding.gpus() + count * reader.worker->layout().worker_gpus();
       return make_intake(reader.rates, count, reader.transfer, decoding.dp, pool.end,
                          share_a_domain(true, gpus, device));
     };
@@ -206,7 +206,7 @@ class Sizing {
       return !smaller(count) || in_time(intake_of(count), pool.wait);
     });
     if (!first || !smaller(*first)) return;
-    Worker prefill = make_worker(*space_->resolved, reader.layout, system_->scale_up.domain);
+    Worker prefill = *reader.worker;
     prefill.role = Role::prefill;
     // Whole users serve a little more than the rate, which may take a few more workers.
     constexpr int most_extra = 4;
@@ -253,8 +253,8 @@ FleetSearch::FleetSearch(const Space& space) : space_(&space) {
     }
   }
   if (decoders_.empty()) return;
-  for (const std::vector<Reader>& family :
-       readers_of(space, fitting_workers(space, platform, space.readers(), demand.isl)))
+  prefill_workers_ = fitting_workers(space, platform, space.readers(), demand.isl);
+  for (const std::vector<Reader>& family : readers_of(space, prefill_workers_, search.gpus))
     readers_.insert(readers_.end(), family.begin(), family.end());
 }
 

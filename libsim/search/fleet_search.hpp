@@ -37,6 +37,7 @@ class FleetSearch {
  private:
   const Space* space_;
   std::vector<Worker> workers_;
+  std::vector<Worker> prefill_workers_;
   std::vector<Capacity> aggregated_;
   std::vector<Capacity> decoders_;
   std::vector<Reader> readers_;

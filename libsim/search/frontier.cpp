@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <functional>
-#include <span>
+#include <iterator>
 
 #include "search/best.hpp"
 #include "search/diagnosis.hpp"
@@ -41,16 +40,15 @@ Solution firmly_solved(const Pools& pools, int users, const Devices& devices, co
   return solution;
 }
 
-/// Drops those of one system's points, slowest first, that solving moved off the frontier.
-void keep_the_front(std::vector<Point>& points, std::size_t start, const Space& space) {
+/// Drops those of one system's points that solving moved off the frontier. The slowest are first.
+std::vector<Point> still_on_front(std::vector<Point> found, const Space& space) {
   const auto speed = [](const Point& point) {
     return point.tok_s_per_user.value_or(second / point.ttft);
   };
-  std::vector<Point> found(points.begin() + static_cast<std::ptrdiff_t>(start), points.end());
   std::ranges::stable_sort(found, std::greater{}, [&](const Point& point) {
     return std::pair(speed(point), point.output_tok_s_per_gpu);
   });
-  points.resize(start);
+  std::vector<Point> points;
   double best = 0;
   for (Point& point : found) {
     if (point.output_tok_s_per_gpu <= best ||
@@ -59,29 +57,26 @@ void keep_the_front(std::vector<Point>& points, std::size_t start, const Space& 
     best = point.output_tok_s_per_gpu;
     points.push_back(std::move(point));
   }
-  std::ranges::reverse(std::span(points).subspan(start));
+  std::ranges::reverse(points);
+  return points;
 }
 
-void add_system(Frontier& result, const Space& space) {
-  const auto began = std::chrono::steady_clock::now();
+Frontier frontier_of(const Space& space) {
   SearchState state = search_system(space);
-  result.evaluated += state.evaluated;
   state.front.insert(state.front.end(), state.fallback.begin(), state.fallback.end());
 
   const std::size_t count = state.front.size();
-  const std::size_t start = result.points.size();
-  result.points.resize(start + count);
+  Frontier result{.points = std::vector<Point>(count), .evaluated = state.evaluated};
   space.crew->for_each(count, [&](std::size_t i) {
-    result.points[start + count - 1 - i] = point_of(state.front[i], space);
+    result.points[count - 1 - i] = point_of(state.front[i], space);
   });
-  if (space.resolved->demand.dialogue) keep_the_front(result.points, start, space);
-  if (result.points.size() == start) result.infeasible.push_back(diagnose(space));
-  result.search_time +=
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count() * second;
+  if (space.resolved->demand.dialogue) result.points = still_on_front(std::move(result.points), space);
+  if (result.points.empty()) result.infeasible.push_back(diagnose(space));
   merge(result.assumptions, platform_assumptions(*space.resolved, *space.platform));
   merge(result.assumptions, platform_assumptions(*space.resolved, *space.prefill_platform));
-  for (const Point& point : std::span(result.points).subspan(start))
+  for (const Point& point : result.points)
     merge(result.assumptions, point_assumptions(point, space.platform->device));
+  return result;
 }
 
 }  // namespace
@@ -94,7 +89,7 @@ Point point_of(const Candidate& candidate, const Space& space) {
   if (candidate.prefill)
     deployment.prefill = {.layout = *candidate.prefill, .system = space.prefill_platform->system};
   const Platform& prefill = candidate.prefill ? *space.prefill_platform : *space.platform;
-  const Pools pools = make_pools(*space.resolved, deployment);
+  const Pools pools = make_pools(*space.resolved, deployment, candidate.worker, candidate.reader);
   return make_point(*space.resolved, pools,
                     firmly_solved(pools, candidate.concurrency,
                                   {&space.platform->device, &prefill.device}, space),
@@ -105,8 +100,15 @@ Frontier frontier(const Job& job, const Search& search, const Progress& progress
   const ResolvedJob resolved = resolve(job);
   Frontier result{.assumptions = job_assumptions(resolved)};
   merge(result.assumptions, limit_assumptions(search));
-  for_each_space(resolved, search, progress,
-                 [&](const Space& space) { add_system(result, space); });
+  std::vector<Frontier> parts(search.systems.size());
+  result.search_time = for_all_spaces(resolved, search, progress,
+                 [&](std::size_t i, const Space& space) { parts[i] = frontier_of(space); });
+  for (Frontier& part : parts) {
+    std::ranges::move(part.points, std::back_inserter(result.points));
+    std::ranges::move(part.infeasible, std::back_inserter(result.infeasible));
+    result.evaluated += part.evaluated;
+    merge(result.assumptions, part.assumptions);
+  }
   return result;
 }
 

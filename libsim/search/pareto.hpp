@@ -8,6 +8,8 @@
 
 namespace llmsim {
 
+struct Worker;
+
 /// A deployment and where it lands.
 struct Candidate {
   double speed = 0;  ///< Tokens a second for a user. With one output token, the inverse of TTFT.
@@ -17,6 +19,9 @@ struct Candidate {
   int concurrency = 0;
   int prefill_chunk = 0;
   std::optional<Layout> prefill;
+  /// Those of the search that found it, if it was found by one. They live as long as its state.
+  const Worker* worker = nullptr;
+  const Worker* reader = nullptr;
 };
 
 /// Fills in where a loop lands.

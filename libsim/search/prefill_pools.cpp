@@ -13,8 +13,13 @@ void add_readers(std::vector<Reader>& readers, const Space& space, const Worker&
   const Demand& demand = space.resolved->demand;
   const Device& device = space.prefill_platform->device;
   const TransferEnd transfer = transfer_end(worker, demand, device);
+  // A cache with room to spare for full steps of the largest chunk limits no smaller one.
+  MemoryAccount memory = memory_for(worker, Role::prefill, demand, chunks.back(), device);
+  const Layout& layout = worker.layout();
+  const bool ample = !demand.dialogue && memory.max_sequences * demand.prompt >=
+                         2.0 * chunks.back() * layout.attention_dp * layout.pp;
   for (const int chunk : chunks) {
-    const MemoryAccount memory = memory_for(worker, Role::prefill, demand, chunk, device);
+    if (!ample) memory = memory_for(worker, Role::prefill, demand, chunk, device);
     if (memory.max_sequences == 0) continue;
     const auto cached = demand.remembered() ? std::make_shared<const CachedReader>(cached_reader(
                                                   worker, demand, chunk, memory, device, &memo))
@@ -23,7 +28,7 @@ void add_readers(std::vector<Reader>& readers, const Space& space, const Worker&
         cached ? cached->found
                : prefill_rates(worker, demand, chunk, memory.max_sequences, device, &memo);
     if (rates.overhead + rates.alone <= space.search->max_ttft.value_or(usual_max_ttft)) {
-      readers.push_back({.layout = worker.layout(),
+      readers.push_back({.worker = &worker,
                          .prefill_chunk = chunk,
                          .rates = rates,
                          .transfer = transfer,
@@ -37,13 +42,7 @@ double most_requests_per_s(const Reader& reader, int workers, std::optional<Time
   const PrefillPath prefill_path{.rates = reader.rates,
                                  .workers = static_cast<double>(workers),
                                  .interval = reader.rates.interval / workers};
-  const double most = second / prefill_path.interval;
-  if (!max_ttft) return most;
-  constexpr int steps = 256;
-  const auto in_time = [&](int i) {
-    return intake_time(prefill_path, most / steps * i) <= *max_ttft;
-  };
-  return most / steps * *std::ranges::partition_point(std::views::iota(1, steps), in_time);
+  return max_ttft ? most_intake(prefill_path, *max_ttft) : second / prefill_path.interval;
 }
 
 /// The pools of one size, the most capable first.
@@ -63,7 +62,7 @@ std::vector<PoolChoice> pools_of(int gpus, const std::vector<std::vector<const R
 }  // namespace
 
 std::vector<std::vector<Reader>> readers_of(const Space& space,
-                                            const std::vector<Worker>& workers) {
+                                            const std::vector<Worker>& workers, int gpus) {
   // Pipelines of the same layers are neighbours, and run the same batches.
   std::vector<std::span<const Worker>> families;
   for (auto first = workers.begin(); first != workers.end();) {
@@ -79,28 +78,31 @@ std::vector<std::vector<Reader>> readers_of(const Space& space,
     SegmentMemo memo;
     found[i].reserve(families[i].size() * chunks.size());
     for (const Worker& worker : families[i]) {
-      if (worker.offered.has(Role::prefill)) add_readers(found[i], space, worker, chunks, memo);
+      if (worker.offered.has(Role::prefill) && worker.layout().worker_gpus() <= gpus) add_readers(found[i], space, worker, chunks, memo);
     }
   };
   space.crew->for_each(families.size(), time_family, space.stretch(0.2, 0.35));
   return found;
 }
 
-PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers) {
-  const auto gpus = static_cast<std::size_t>(space.search->gpus);
-  PrefillPools pools{.readers = readers_of(space, workers),
-                     .by_gpus = std::vector<std::vector<PoolChoice>>(gpus)};
-  std::vector<std::vector<const Reader*>> by_width(gpus + 1);
+PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers, int gpus) {
+  const auto sizes = static_cast<std::size_t>(gpus) + 1;
+  PrefillPools pools{.readers = readers_of(space, workers, gpus),
+                     .by_gpus = std::vector<std::vector<PoolChoice>>(sizes),
+                     .most_within = std::vector<double>(sizes)};
+  std::vector<std::vector<const Reader*>> by_width(sizes);
   for (const Reader& reader : std::views::join(pools.readers))
-    by_width[static_cast<std::size_t>(reader.layout.worker_gpus())].push_back(&reader);
+    by_width[static_cast<std::size_t>(reader.worker->layout().worker_gpus())].push_back(&reader);
   // The largest sizes have the most pools, so they start first.
   const auto fill = [&](std::size_t i) {
-    const std::size_t size = gpus - 1 - i;
+    const std::size_t size = sizes - 1 - i;
     pools.by_gpus[size] = pools_of(static_cast<int>(size), by_width, *space.search);
   };
-  space.crew->for_each(gpus, fill, space.stretch(0.35, 0.4));
-  for (std::size_t size = 1; size < gpus; ++size) {
+  space.crew->for_each(sizes, fill, space.stretch(0.35, 0.4));
+  for (std::size_t size = 1; size < sizes; ++size) {
+    pools.most_within[size] = pools.most_within[size - 1];
     if (pools.by_gpus[size].empty()) continue;
+    pools.most_within[size] = std::max(pools.most_within[size], pools.by_gpus[size].front().most_requests_per_s);
     pools.best_rate_per_gpu =
         std::max(pools.best_rate_per_gpu,
                  pools.by_gpus[size].front().most_requests_per_s / static_cast<double>(size));

@@ -10,7 +10,7 @@ namespace llmsim {
 
 /// A prefill worker at one chunk.
 struct Reader {
-  Layout layout;
+  const Worker* worker = nullptr;
   int prefill_chunk = 0;
   PrefillRates rates;  ///< At its best.
   TransferEnd transfer;
@@ -28,14 +28,16 @@ struct PoolChoice {
 struct PrefillPools {
   std::vector<std::vector<Reader>> readers;      ///< The choices point into these.
   std::vector<std::vector<PoolChoice>> by_gpus;  ///< Indexed by GPU count; the most capable first.
+  std::vector<double> most_within;  ///< The most requests a second, on up to each count of GPUs.
   double best_rate_per_gpu = 0;
 };
 
-/// Each worker at each chunk that fits, and that reads a lone prompt within the limit on TTFT,
-/// grouped by their layers.
+/// Each worker of up to `gpus` at each chunk that fits, and that reads a lone prompt within the limit
+/// on TTFT, grouped by their layers.
 [[nodiscard]] std::vector<std::vector<Reader>> readers_of(const Space& space,
-                                                          const std::vector<Worker>& workers);
+                                                          const std::vector<Worker>& workers, int gpus);
 
-[[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers);
+/// The pools of up to `gpus`.
+[[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers, int gpus);
 
 }  // namespace llmsim

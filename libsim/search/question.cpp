@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <numeric>
 
 #include "base/parallel.hpp"
 #include "serving/layouts.hpp"
@@ -53,36 +55,63 @@ void check_question(const ResolvedJob& resolved, const Search& search) {
   }
 }
 
+/// A checked search, with what its systems share.
+class Inquiry {
+ public:
+  Inquiry(const ResolvedJob& resolved, const Search& search, Progress progress)
+      : resolved_(&resolved), search_(&search), progress_(std::move(progress)), done_(search.systems.size()) {
+    check_question(resolved, search);
+    platforms_.reserve(search.systems.size());
+    for (const System& system : search.systems) platforms_.push_back(make_platform(system, resolved));
+    if (search.prefill_system) prefill_ = make_platform(*search.prefill_system, resolved);
+  }
+
+  void visit(std::size_t i, Crew& crew, const std::function<void(const Space&)>& visitor) {
+    visitor({.resolved = resolved_,
+             .search = search_,
+             .platform = &platforms_[i],
+             .prefill_platform = prefill_ ? &*prefill_ : &platforms_[i],
+             .crew = &crew,
+             .poll = [this, i](double done) { poll(i, done); }});
+    done_[i] = 1;
+  }
+
+ private:
+  /// Only the thread that asked comes here.
+  void poll(std::size_t i, double done) {
+    if (!progress_ || Clock::now() - last_poll_ < poll_interval) return;
+    last_poll_ = Clock::now();
+    done_[i] = std::max(done_[i].load(), done);
+    progress_(std::accumulate(done_.begin(), done_.end(), 0.0) / static_cast<double>(done_.size()));
+  }
+
+  const ResolvedJob* resolved_;
+  const Search* search_;
+  Progress progress_;
+  std::vector<std::atomic<double>> done_;  ///< For each system.
+  std::vector<Platform> platforms_;
+  std::optional<Platform> prefill_;
+  Clock::time_point last_poll_;
+};
+
 }  // namespace
 
 void for_each_space(const ResolvedJob& resolved, const Search& search, const Progress& progress,
                     const std::function<void(const Space&)>& visit) {
-  check_question(resolved, search);
-
-  std::vector<Platform> platforms;
-  platforms.reserve(search.systems.size());
-  for (const System& system : search.systems) platforms.push_back(make_platform(system, resolved));
-  std::optional<Platform> prefill;
-  if (search.prefill_system) prefill = make_platform(*search.prefill_system, resolved);
-
+  Inquiry inquiry(resolved, search, progress);
   Crew crew(search.threads.value_or(available_threads()));
-  Clock::time_point last_poll;
-  double furthest = 0;
-  for (std::size_t i = 0; i < platforms.size(); ++i) {
-    const auto poll = [&](double done) {
-      if (!progress || Clock::now() - last_poll < poll_interval) return;
-      last_poll = Clock::now();
-      furthest = std::max(furthest,
-                          (static_cast<double>(i) + done) / static_cast<double>(platforms.size()));
-      progress(furthest);
-    };
-    visit({.resolved = &resolved,
-           .search = &search,
-           .platform = &platforms[i],
-           .prefill_platform = prefill ? &*prefill : &platforms[i],
-           .crew = &crew,
-           .poll = poll});
-  }
+  for (std::size_t i = 0; i < search.systems.size(); ++i) inquiry.visit(i, crew, visit);
+}
+
+Time for_all_spaces(const ResolvedJob& resolved, const Search& search, const Progress& progress,
+                    const std::function<void(std::size_t, const Space&)>& visit) {
+  Inquiry inquiry(resolved, search, progress);
+  const Clock::time_point began = Clock::now();
+  Crew crew(search.threads.value_or(available_threads()));
+  crew.for_each(search.systems.size(), [&](std::size_t i) {
+    inquiry.visit(i, crew, [&](const Space& space) { visit(i, space); });
+  });
+  return std::chrono::duration<double>(Clock::now() - began).count() * second;
 }
 
 }  // namespace llmsim

@@ -109,17 +109,14 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
 
   std::vector<std::vector<Worker>> families(starts.size() - 1);
   const auto build = [&](std::size_t family) {
-    std::shared_ptr<const Layers> layers;
-    std::shared_ptr<const Tariff> tariff;
+    const auto worker_at = [&](std::size_t i, const Worker* like) {
+      return make_worker(*space.resolved, layouts[i].layout, platform.system.scale_up.domain, like);
+    };
+    Worker first = worker_at(starts[family], nullptr);
+    price_on(first, platform.device);
     families[family].reserve(starts[family + 1] - starts[family]);
     for (std::size_t i = starts[family]; i < starts[family + 1]; ++i) {
-      Worker worker =
-          make_worker(*space.resolved, layouts[i].layout, platform.system.scale_up.domain, layers);
-      layers = worker.graph.layers;
-      if (!tariff) tariff = tariff_of(worker.graph, platform.device);
-      worker.graph.tariff = tariff;
-      if (worker.drafter) worker.drafter->tariff = tariff_of(*worker.drafter, platform.device);
-      add_for_roles(families[family], std::move(worker), layouts[i].roles, context,
+      add_for_roles(families[family], i == starts[family] ? first : worker_at(i, &first), layouts[i].roles, context,
                     platform.device);
     }
   };
@@ -165,16 +162,14 @@ SearchState search_system(const Space& space) {
                       space.readers().pins == search.layout;
   Wanted wanted = space.decoders();
   wanted.roles.set(Role::prefill, shared);
-  const std::vector<Worker> workers = fitting_workers(
-      space, *space.platform, wanted, shared ? demand.isl : reserved_context(demand, device));
-  std::vector<DecodeCurve> curves = ranked_curves(space, workers);
-  SearchState state;
+  SearchState state{.workers = fitting_workers(
+      space, *space.platform, wanted, shared ? demand.isl : reserved_context(demand, device))};
+  std::vector<DecodeCurve> curves = ranked_curves(space, state.workers);
   // Separate pools are the quicker to search, and rule out most aggregated workers.
   if (two_pools && !curves.empty()) {
-    const std::vector<Worker> others =
-        shared ? std::vector<Worker>{}
-               : fitting_workers(space, *space.prefill_platform, space.readers(), demand.isl);
-    search_disaggregated(space, curves, shared ? workers : others, state);
+    if (!shared)
+      state.readers = fitting_workers(space, *space.prefill_platform, space.readers(), demand.isl);
+    search_disaggregated(space, curves, shared ? state.workers : state.readers, state);
   }
   if (search.mode != Mode::disaggregated && demand.remembered() && !state.front.empty()) {
     std::vector<SearchState> apart(1);

@@ -73,6 +73,8 @@ struct SearchState {
   std::int64_t evaluated = 0;
   /// For conversations, the aggregated points that two pools beat, since those may yet lose users.
   std::vector<Candidate> fallback;
+  std::vector<Worker> workers;  ///< Those to which the candidates point.
+  std::vector<Worker> readers;
 
   /// Takes in what others found.
   void add(const std::vector<SearchState>& parts);

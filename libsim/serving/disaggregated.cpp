@@ -25,6 +25,12 @@ double balanced_rate(const PrefillPath& prefill_path, Time decode_time, double u
   return step * static_cast<double>(*std::ranges::partition_point(grid, too_slow) - 1);
 }
 
+/// Half a full step, shared among the workers to which a request may go.
+Time queue_unit(const PrefillPath& prefill_path) {
+  const PrefillRates& rates = prefill_path.rates;
+  return rates.crowded / (2 * (1 + rates.free_share * (prefill_path.workers - 1)));
+}
+
 }  // namespace
 
 PrefillRates prefill_rates(const Worker& worker, const Demand& demand, double prefill_chunk,
@@ -86,9 +92,25 @@ Time intake_time(const PrefillPath& prefill_path, double requests_per_s) {
   const Time resolved = rates.alone + load * (rates.crowded - rates.alone);
   const double offered = requests_per_s * rates.alone.in(second) / prefill_path.workers;
   const Time residual = offered / (1 + offered) * rates.unevenness * resolved / 2;
-  const double sharing = 1 + rates.free_share * (prefill_path.workers - 1);
-  const Time queue = load * load / (2 * (1 - load)) * rates.crowded / sharing;
+  const Time queue = load * load / (1 - load) * queue_unit(prefill_path);
   return rates.overhead + residual + queue + resolved + prefill_path.transfer;
+}
+
+double most_intake(const PrefillPath& prefill_path, Time limit) {
+  const double capacity = second / prefill_path.interval;
+  const Time unit = queue_unit(prefill_path);
+  const auto load_for = [&](Time queue) {
+    return queue > Time{} ? 2 / (1 + std::sqrt(1 + 4 * (unit / queue))) : 0;
+  };
+  // The queue may take what an idle pool leaves of the limit, less what else grows with the load.
+  const Time spare = limit - intake_time(prefill_path, 0);
+  double high = load_for(spare);
+  double low = load_for(spare - (intake_time(prefill_path, high * capacity) - limit));
+  while (high - low > 1.0 / 256) {
+    const double middle = (low + high) / 2;
+    (intake_time(prefill_path, middle * capacity) <= limit ? low : high) = middle;
+  }
+  return (high + 1e-9) * capacity;
 }
 
 Time decode_time(const Worker& worker, const Demand& demand, double batch, const Device& device) {

@@ -50,6 +50,10 @@ struct PrefillPath {
 /// The time to the first token at a request rate; infinite at or past saturation.
 [[nodiscard]] Time intake_time(const PrefillPath& prefill_path, double requests_per_s);
 
+/// No higher rate has an `intake_time` within the limit. It is high by under half a percent of the
+/// path's capacity.
+[[nodiscard]] double most_intake(const PrefillPath& prefill_path, Time limit);
+
 /// A decode pool whose workers each hold up to `batch` sequences.
 struct DecodePool {
   double workers = 1;

@@ -7,17 +7,17 @@ namespace llmsim {
 namespace {
 
 Worker checked_worker(const ResolvedJob& resolved, const Layout& layout, const System& system,
-                      const char* flags) {
+                      const char* flags, const Worker* like) {
   if (const auto fault = layout_fault(resolved.model, layout, flags)) throw InputError(*fault);
-  return make_worker(resolved, layout, system.scale_up.domain);
+  return make_worker(resolved, layout, system.scale_up.domain, like);
 }
 
 }  // namespace
 
-Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment) {
+Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment, const Worker* like, const Worker* prefill_like) {
   check(deployment);
   Pools pools{.demand = resolved.demand,
-              .worker = checked_worker(resolved, deployment.layout, deployment.system, "--"),
+              .worker = checked_worker(resolved, deployment.layout, deployment.system, "--", like),
               .prefill_chunk = deployment.prefill_chunk};
   if (!deployment.prefill) return pools;
   if (resolved.demand.osl <= 1) {
@@ -28,7 +28,7 @@ Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment) {
     throw InputError("prefill_cp: a decode pool reads no prompts; give it to the prefill pool");
   const System& system =
       deployment.prefill->system ? *deployment.prefill->system : deployment.system;
-  pools.prefill = checked_worker(resolved, deployment.prefill->layout, system, "--prefill-");
+  pools.prefill = checked_worker(resolved, deployment.prefill->layout, system, "--prefill-", prefill_like);
   pools.prefill->role = Role::prefill;
   pools.worker.role = Role::decode;
   pools.one_system = system.name == deployment.system.name;

@@ -16,8 +16,10 @@ struct Pools {
   std::optional<int> prefill_chunk;  ///< Empty takes the engine's.
 };
 
-/// Checks that the layouts divide the model. Throws InputError.
-[[nodiscard]] Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment);
+/// Checks that the layouts divide the model. The pools share what they can with workers that are
+/// `like` them, as in `make_worker`. Throws InputError.
+[[nodiscard]] Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment,
+                               const Worker* like = nullptr, const Worker* prefill_like = nullptr);
 
 /// Whether two pools can hand over the KV cache on the scale-up tier.
 [[nodiscard]] inline bool share_a_domain(bool one_system, int gpus, const Device& device) {

@@ -149,9 +149,8 @@ Time encoding_time(const Worker& worker, const Batch& batch, const Demand& deman
 }  // namespace
 
 Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain,
-                   std::shared_ptr<const Layers> layers) {
-  if (!layers) layers = build_layers(resolved.model, resolved.precision, layout, domain);
-  Worker worker{.graph = build_graph(std::move(layers), layout, domain),
+                   const Worker* like) {
+  Worker worker{.graph = build_graph(like != nullptr ? like->graph.layers : build_layers(resolved.model, resolved.precision, layout, domain), layout, domain),
                 .queries = 1 + resolved.demand.draft_tokens};
   for (const Block& block : resolved.model.blocks) {
     if (const auto* experts = std::get_if<Experts>(&block.feed_forward)) {
@@ -160,7 +159,12 @@ Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain
                                                  experts->latent.value_or(resolved.model.hidden));
     }
   }
-  if (!resolved.drafter) return worker;
+  if (like != nullptr) {
+    worker.graph.tariff = like->graph.tariff;
+    worker.drafter = like->drafter;
+    worker.drafter_weights = like->drafter_weights;
+  }
+  if (like != nullptr || !resolved.drafter) return worker;
 
   const Model& drafter = *resolved.drafter;
   Precision precision =
@@ -172,6 +176,11 @@ Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain
                                ? worker.drafter->layers->segments.front().weights()
                                : worker.drafter->stages.front().weights;
   return worker;
+}
+
+void price_on(Worker& worker, const Device& device) {
+  worker.graph.tariff = tariff_of(worker.graph, device);
+  if (worker.drafter) worker.drafter->tariff = tariff_of(*worker.drafter, device);
 }
 
 DecodeLoad decode_load(const Worker& worker, const Demand& demand, double sequences,

@@ -24,9 +24,12 @@ struct Worker {
   [[nodiscard]] const Layout& layout() const { return graph.layout; }
 };
 
-/// `layers` may come from another worker that differs only in `pp`, `dp` or `overlap`.
+/// It shares what it can with `like`, which differs only in `pp`, `dp` or `overlap`.
 [[nodiscard]] Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain,
-                                 std::shared_ptr<const Layers> layers = nullptr);
+                                 const Worker* like = nullptr);
+
+/// Speeds up a worker's steps on a device, which must outlive it unchanged.
+void price_on(Worker& worker, const Device& device);
 
 /// The sequences that are decoding in a worker, shared among its attention ranks and among the
 /// batches in flight in its pipeline.

@@ -13,17 +13,14 @@
 #include <sstream>
 #include <utility>
 
-#include "base/disk.hpp"
 #include "base/text.hpp"
 #include "llmsim/error.hpp"
-#include "yaml/keys.hpp"
 
 namespace llmsim {
 namespace {
 
-// Far above real files: the largest are configs that give the format of every expert.
+// Far above real files.
 constexpr std::size_t max_yaml_mib = 4;
-constexpr std::size_t max_json_mib = 32;
 constexpr std::size_t max_yaml_tree = std::size_t{64} << 20U;  // Bytes, with aliases expanded.
 constexpr std::size_t max_json_tree = std::size_t{256} << 20U;
 // yaml-cpp holds all the tokens of a JSON file at once, and their punctuation bounds their number.
@@ -298,16 +295,6 @@ YamlNode parse_document(std::string_view text, const std::string& name) {
                                in_quotes(error.msg), is_json ? "" : likely_cause(bytes)));
   }
   return builder.take_root();
-}
-
-YamlNode read_document(const std::filesystem::path& path) {
-  const std::string name = one_line(path.string());
-  const DiskEntry entry = entry_at(path);
-  if (entry == DiskEntry::folder) throw InputError(name + ": is a folder; expected a file");
-  if (entry == DiskEntry::absent) throw InputError(name + ": no such file");
-  YamlNode document = parse_document(read_bytes(path, max_json_mib << 20U), name);
-  respell_keys(document);
-  return document;
 }
 
 }  // namespace llmsim

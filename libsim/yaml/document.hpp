@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -7,6 +8,9 @@
 #include <vector>
 
 namespace llmsim {
+
+/// The largest are configs that give the format of every expert.
+inline constexpr std::size_t max_json_mib = 32;
 
 /// A YAML or JSON value that remembers where it was written.
 struct YamlNode {

@@ -59,7 +59,7 @@ std::vector<std::string> listed_strings(Shelf shelf) {
   return {names.begin(), names.end()};
 }
 
-/// The entry of exactly this name, or null. Each is parsed at its first use and never changes.
+/// The entry of exactly this name, or null. Each is unpacked at its first use and never changes.
 const YamlNode* embedded(Shelf shelf, std::string_view name) {
   struct Slot {
     std::mutex mutex;
@@ -76,7 +76,7 @@ const YamlNode* embedded(Shelf shelf, std::string_view name) {
   Slot& slot = slots[static_cast<std::size_t>(file - files.begin())];
   const std::scoped_lock lock(slot.mutex);
   if (!slot.document) {
-    slot.document = parse_document(file->text, path);
+    slot.document = document_of(*file);
   }
   return &*slot.document;
 }
