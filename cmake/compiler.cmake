@@ -7,7 +7,7 @@ function(llmsim_compile_options target optimisation)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra
     -Wno-missing-field-initializers  # Designated initialisers leave defaults unsaid.
-    -fno-math-errno
+    -fno-math-errno -fno-trapping-math
     $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
     $<$<NOT:$<CONFIG:Debug>>:${optimisation}>
     $<$<BOOL:${LLMSIM_WERROR}>:-Werror>)

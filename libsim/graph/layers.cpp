@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -87,7 +88,7 @@ Segment block_segment(const Model& model, const Block& block, const Shard& shard
 }
 
 Segment input_segment(const Model& model, const Shard& shard) {
-  SegmentBuilder graph;
+  SegmentBuilder graph(2);
   const double rows = shard.split(model.vocab) + model.learned_positions;
   const double norm = model.layer_embeddings ? model.layer_embeddings->width : 0;
   graph.then(streaming("embedding", 2 * shard.hidden, rows * shard.hidden + norm));
@@ -96,7 +97,7 @@ Segment input_segment(const Model& model, const Shard& shard) {
 }
 
 Segment output_segment(const Model& model, WeightType head, const Shard& shard) {
-  SegmentBuilder graph;
+  SegmentBuilder graph(4);
   const auto sampled = [&](Operator op) {
     op.tokens = Tokens::sampled;
     graph.then(std::move(op));
@@ -144,6 +145,21 @@ Bytes live_activations(const Layers& layers) {
   return layers.residuals + widest * activation_size;
 }
 
+SegmentSums sums_of(const Segment& segment) {
+  const auto padded = [](double size, double tile) { return std::ceil(size / tile) * tile / size; };
+  SegmentSums sums{.weights = segment.weights()};
+  for (const Operator& op : segment.operators) {
+    const auto* experts = std::get_if<RoutedExperts>(&op.work);
+    if (experts == nullptr) continue;
+    ++sums.expert_operators;
+    // Engines pad MXFP4 experts to whole tiles of their kernels. These sizes give the weights that
+    // vLLM logs for gpt-oss on H100 and A100.
+    if (experts->encoding == Encoding::mxfp4)
+      sums.padding += (padded(experts->hidden, 256) * padded(experts->width, 64) - 1) * op.weights;
+  }
+  return sums;
+}
+
 }  // namespace
 
 std::vector<std::size_t> Layers::running_order() const {
@@ -181,6 +197,8 @@ std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& 
 std::shared_ptr<const Layers> compiled(Layers layers) {
   layers.activations = live_activations(layers);
   layers.program = Program(layers.segments);
+  layers.sums.resize(layers.segments.size());
+  std::ranges::transform(layers.segments, layers.sums.begin(), sums_of);
   return std::make_shared<const Layers>(std::move(layers));
 }
 

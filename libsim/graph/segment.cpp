@@ -24,7 +24,7 @@ Bytes Segment::cache_at(double context, double beyond_window) const {
   return sum;
 }
 
-SegmentBuilder::SegmentBuilder() { segment_.operators.reserve(usual_operators); }
+SegmentBuilder::SegmentBuilder(std::size_t room) { segment_.operators.reserve(room); }
 
 void SegmentBuilder::then(Operator op) {
   op.needs = std::exchange(ends_, {static_cast<OperatorId>(segment_.operators.size())});

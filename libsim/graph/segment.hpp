@@ -30,7 +30,8 @@ class SegmentBuilder {
   /// The operators that the next one will wait for.
   using Ends = std::vector<OperatorId>;
 
-  SegmentBuilder();
+  /// With room for this many operators.
+  explicit SegmentBuilder(std::size_t room = usual_operators);
 
   /// Adds an operator after the current ends, and makes it the only end.
   void then(Operator op);

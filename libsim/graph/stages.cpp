@@ -1,7 +1,6 @@
 #include "graph/stages.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "graph/tariff.hpp"
@@ -10,23 +9,11 @@
 namespace llmsim {
 namespace {
 
-/// Engines pad MXFP4 experts to whole tiles of their kernels. These sizes give the weights that
-/// vLLM logs for gpt-oss on H100 and A100.
-Bytes padding_of(const Segment& segment) {
-  const auto padded = [](double size, double tile) { return std::ceil(size / tile) * tile / size; };
-  Bytes padding;
-  for (const Operator& op : segment.operators) {
-    const auto* experts = std::get_if<RoutedExperts>(&op.work);
-    if (experts != nullptr && experts->encoding == Encoding::mxfp4)
-      padding += (padded(experts->hidden, 256) * padded(experts->width, 64) - 1) * op.weights;
-  }
-  return padding;
-}
-
 std::vector<Stage> cut_stages(const Layers& layers, int pp) {
   const auto depth = static_cast<int>(layers.order.size());
   std::vector<Stage> stages;
-  std::vector<int> counts;
+  stages.reserve(static_cast<std::size_t>(std::min(pp, 4)));
+  decltype(Stage::counts) counts;
   auto next = layers.order.begin();
   for (int stage = 0; stage < pp; ++stage) {
     // The spare layers go to the first stages, since the last one also has the output head.
@@ -43,8 +30,8 @@ std::vector<Stage> cut_stages(const Layers& layers, int pp) {
   }
   for (Stage& stage : stages) {
     for (std::size_t i = 0; i < stage.counts.size(); ++i) {
-      stage.weights += stage.counts[i] * layers.segments[i].weights();
-      stage.loaded += stage.counts[i] * padding_of(layers.segments[i]);
+      stage.weights += stage.counts[i] * layers.sums[i].weights;
+      stage.loaded += stage.counts[i] * layers.sums[i].padding;
     }
     if (pp == 1) stage.weights -= layers.tied_table;
     stage.loaded += stage.weights + stage.counts[layers.input()] * layers.towers;
@@ -100,10 +87,8 @@ StagedGraph build_graph(std::shared_ptr<const Layers> layers, const Layout& layo
                     .remote_handoffs = remote_handoffs(layout, domain)};
   for (std::size_t i = 0; i < layers->input(); ++i) {
     const int count = repeats(graph, i);
-    for (const Operator& op : layers->segments[i].operators) {
-      graph.operators += count;
-      if (std::holds_alternative<RoutedExperts>(op.work)) graph.expert_layers += count;
-    }
+    graph.operators += count * static_cast<int>(layers->segments[i].operators.size());
+    graph.expert_layers += count * layers->sums[i].expert_operators;
   }
   graph.layers = std::move(layers);
   return graph;
@@ -130,6 +115,7 @@ Cost handoff_cost(const StagedGraph& graph, const Batch& batch, const Device& de
 const SegmentTimes& SegmentMemo::times(const StagedGraph& graph, const Batch& batch,
                                        const Device& device) {
   const bool overlap = graph.layout.overlap;
+  entries_.reserve(32);  // Two batches for each chunk, with and without overlap.
   for (const Entry& entry : entries_) {
     if (entry.overlap == overlap && entry.batch == batch) return entry.times;
   }
@@ -156,7 +142,7 @@ Bytes cache_size(const StagedGraph& graph, const Stage& stage, double context,
                  double beyond_window) {
   Bytes size;
   for (std::size_t i = 0; i < stage.counts.size(); ++i) {
-    size += stage.counts[i] * graph.layers->segments[i].cache_at(context, beyond_window);
+    if (stage.counts[i] > 0) size += stage.counts[i] * graph.layers->segments[i].cache_at(context, beyond_window);
   }
   return size;
 }

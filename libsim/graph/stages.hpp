@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <vector>
 
@@ -9,6 +10,13 @@
 #include "llmsim/scenario.hpp"
 
 namespace llmsim {
+
+/// What every pipeline would otherwise add up for a segment.
+struct SegmentSums {
+  Bytes weights;
+  Bytes padding;  ///< What an engine adds to them.
+  int expert_operators = 0;
+};
 
 /// What one GPU does in each kind of layer. It does not depend on the pipeline, so all the
 /// pipelines of one stage's layout share it.
@@ -24,6 +32,7 @@ struct Layers {
   int attention_dp = 1;
   std::vector<std::size_t> order;  ///< The segment of each layer, from the first.
   Program program;
+  std::vector<SegmentSums> sums;
 
   [[nodiscard]] std::size_t input() const { return segments.size() - 2; }
   [[nodiscard]] std::size_t output() const { return segments.size() - 1; }
@@ -31,7 +40,7 @@ struct Layers {
   [[nodiscard]] std::vector<std::size_t> running_order() const;
 };
 
-/// Derives `activations` and `program` from the segments.
+/// Derives `activations`, `program` and `sums` from the segments.
 [[nodiscard]] std::shared_ptr<const Layers> compiled(Layers layers);
 
 [[nodiscard]] std::shared_ptr<const Layers> build_layers(const Model& model,
@@ -41,7 +50,7 @@ struct Layers {
 /// Pipeline stages that hold the same layers.
 struct Stage {
   int copies = 1;
-  std::vector<int> counts;  ///< For each segment.
+  boost::container::small_vector<int, 6> counts;  ///< For each segment.
   Bytes weights;            ///< On one GPU.
   Bytes loaded;             ///< Those as an engine holds them: padded, and with the towers.
 };

@@ -155,6 +155,20 @@ class Sweep {
   std::size_t size_ = 0;
 };
 
+/// No schedule gives more than steps that are as large as any, and that mix prompts and decoding as
+/// a request does.
+double most_throughput(const Worker& worker, const Demand& demand, double chunk, const Device& device) {
+  const Layout& layout = worker.layout();
+  const double piece = demand.prompt / std::ceil(demand.prompt / chunk);
+  const double requests = chunk / demand.prompt;  // On each rank.
+  Batch batch = decode_load(worker, demand, 1, device).batch;
+  batch.decoding.count = requests * demand.decode_steps();
+  batch.worker_tokens = batch.decode_tokens() * layout.attention_dp;
+  batch = with_prompts(batch, demand, piece, chunk, chunk * layout.attention_dp);
+  const Time pace = worker_step(worker, batch, demand, device).pace;
+  return requests * layout.attention_dp * demand.osl / pace.in(second) / layout.worker_gpus();
+}
+
 /// Empty if a worker cannot reach the front. It is no faster than if prompts were free, and gives no
 /// more than if its GPUs only decoded, or only read prompts in the largest chunks.
 std::optional<Prospect> prospect_of(const Space& space, DecodeCurve& curve, int largest_chunk,
@@ -167,10 +181,7 @@ std::optional<Prospect> prospect_of(const Space& space, DecodeCurve& curve, int 
   const double margin = margin_for(demand);
   std::optional<double> reading;
   const auto reads_enough = [&](double least) {
-    if (!reading) {
-      const PrefillRates rates = prefill_rates(worker, demand, largest_chunk, std::numeric_limits<double>::infinity(), space.platform->device);
-      reading = demand.osl / rates.interval.in(second) / gpus;
-    }
+    if (!reading) reading = most_throughput(worker, demand, largest_chunk, space.platform->device);
     return margin * *reading >= least;
   };
   constexpr int shortest_run = 3;  // Splitting these would take more looks than it saves.

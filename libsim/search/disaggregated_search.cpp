@@ -126,12 +126,12 @@ class Pairing {
         const double useful_rate = to_beat_ * gpus / (rounding * space_->resolved->demand.osl);
         if (choice.most_requests_per_s < std::max(least_rate, useful_rate)) break;
         if (space_->pairs(choice.reader->worker->layout(), decoder_->worker->layout()))
-          try_pools(pool, least_rate, choice, gpus);
+          try_pools(pool, choice, gpus);
       }
     }
   }
 
-  void try_pools(const DecodePool& pool, double least_rate, const PoolChoice& choice, int gpus) {
+  void try_pools(const DecodePool& pool, const PoolChoice& choice, int gpus) {
     const Demand& demand = space_->resolved->demand;
     const Reader& reader = *choice.reader;
     const int workers = static_cast<int>(pool.workers);
@@ -143,10 +143,12 @@ class Pairing {
         choice.workers, reader.transfer, workers, decoder_->transfer,
         share_a_domain(one_system, gpus, space_->platform->device));
     prefill_path.pause = demand.pause();
-    const std::optional<int> users = users_for(prefill_path, pool);
+    const double filling = users_to_fill(prefill_path, pool);
+    const std::optional<int> users = users_for(prefill_path, pool, filling);
     if (!users) return;
-    // A full pool of pinned users may be fed at any rate.
-    const Time least_ttft = intake_time(prefill_path, space_->search->concurrency ? 0 : least_rate);
+    // Fewer users wait no longer, so they keep at least their share of a full pool's rate.
+    const Time least_ttft =
+        intake_time(prefill_path, pool.requests_per_s() * std::min(1.0, *users / filling) / rounding);
     if (!space_->within_limits({.speed = rounding * decoder_->speed, .ttft = least_ttft / rounding})) return;
     const Time least_cycle = pool.decode_time + least_ttft + demand.pause();
     if (rounding * *users * demand.osl / least_cycle.in(second) / gpus < to_beat_) return;
@@ -166,8 +168,7 @@ class Pairing {
 
   /// The users at which the loop settles on this batch: the most that it seats, or the pinned ones.
   [[nodiscard]] std::optional<int> users_for(const PrefillPath& prefill_path,
-                                             const DecodePool& pool) const {
-    const double filling = users_to_fill(prefill_path, pool);
+                                             const DecodePool& pool, double filling) const {
     const std::optional<int> pinned = space_->search->concurrency;
     if (!pinned) {
       const bool keeps_up =

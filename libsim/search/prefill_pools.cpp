@@ -55,7 +55,7 @@ std::vector<PoolChoice> pools_of(int gpus, const std::vector<std::vector<const R
     for (const Reader* reader : by_width[static_cast<std::size_t>(width)])
       choices.push_back({reader, count, most_requests_per_s(*reader, count, search.ttft_limit())});
   }
-  std::ranges::stable_sort(choices, std::greater{}, &PoolChoice::most_requests_per_s);
+  std::ranges::sort(choices, std::greater{}, &PoolChoice::most_requests_per_s);
   return choices;
 }
 

@@ -1,6 +1,7 @@
 #include "search/space.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <numeric>
 
@@ -139,11 +140,12 @@ int GridBatch::operator()(int place) const {
 }
 
 BatchGrid batch_grid(int most) {
-  const GridBatch batch_at{most};
-  constexpr int places = every_batch + 32 * per_doubling;
-  const int last = *std::ranges::partition_point(std::views::iota(0, places),
-                                                 [&](int place) { return batch_at(place) < most; });
-  return {std::views::iota(0, most > 0 ? last + 1 : 0), batch_at};
+  int places = std::max(most, 0);
+  if (most > every_batch) {
+    const int doublings = static_cast<int>(std::bit_width(static_cast<unsigned>(most - 1) / every_batch));
+    places = every_batch + (doublings - 2) * per_doubling + ((most - 1) >> doublings) + 1;
+  }
+  return {std::views::iota(0, places), GridBatch{most}};
 }
 
 std::vector<int> chunk_grid(const Search& search, const Device& device) {
