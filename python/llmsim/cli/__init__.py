@@ -60,8 +60,13 @@ def _run(argv: Sequence[str], alarms: list[str], said: Sequence[str]) -> None:
         if argv and argv[0] == "--version":
             print(f"llmsim {_core.__version__}")
             return
+        if argv and argv[0].partition("=")[0] in ("--completion", "--complete"):
+            from llmsim.cli.completion import answer
+
+            sys.stdout.write(answer(argv))
+            return
         command, keywords = parse(load_commands(argv[0] if argv else ""), argv)
-        output_format = keywords.pop("format")
+        output_format = keywords.pop("format", None)
         details = keywords.pop("details", False)
         plot = keywords.pop("plot", None)
         if plot is not None:

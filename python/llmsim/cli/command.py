@@ -10,6 +10,17 @@ from llmsim.cli.progress import progress_bar
 
 FAMILIES = {"cluster": "Score a real cluster against a healthy one, and keep its history."}
 """By the first word that some commands share, what they do."""
+TASKS = {
+    "serve a model": ("explore", "frontier", "estimate", "replay", "sweep"),
+    "train a model": ("train",),
+    "size and price a fleet": ("plan", "fleet", "tco", "sensitivity"),
+    "explain a difference or a claim": ("compare", "study", "report"),
+    "look up a GPU or a model": ("hardware", "model"),
+    "check against measurements": ("predict", "validate", "calibrate", "cluster"),
+}
+"""The first words of the commands, as `--help` groups them."""
+_DETAILED = ("frontier", "estimate", "plan", "fleet", "train")
+"""The commands whose reports have `Details`."""
 
 
 class Flag(NamedTuple):
@@ -41,6 +52,13 @@ class Command(NamedTuple):
     examples: tuple[str, ...]
     flags: dict[str, Flag]
     shows_progress: bool
+
+    @property
+    def output_flags(self) -> tuple[str, ...]:
+        """Those that only the program has."""
+        if self.name == "explore":  # It has no result.
+            return ()
+        return ("--format", "--details") if self.name in _DETAILED else ("--format",)
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -77,6 +95,18 @@ def load_commands(word: str = "") -> list[Command]:
         )
         for each in _described(word if word.isascii() else "") or _described("")
     ]
+
+
+def catalogue() -> dict[str, list[str]]:
+    """By shelf, the built-in names."""
+    return {
+        "models": _core.model_names(),
+        "systems": _core.system_names(),
+        "engines": _core.engine_names(),
+        "owners": _core.owner_names(),
+        "scenarios": _core.scenario_names(),
+        "studies": _core.study_names(),
+    }
 
 
 def _described(word: str) -> list[dict[str, Any]]:

@@ -4,10 +4,9 @@ import argparse
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
-from llmsim import _core
 from llmsim._base.errors import InputError
 from llmsim._base.keywords import as_flag
-from llmsim.cli.command import FAMILIES, Command
+from llmsim.cli.command import FAMILIES, TASKS, Command, catalogue
 from llmsim.cli.output import FORMATS
 
 _HELP_WIDTH = 100
@@ -19,8 +18,6 @@ _FORMS: dict[str, dict[str, Any]] = {
     "place": {"nargs": "?", "default": None},
     "places": {"nargs": "*", "default": [], "action": "extend"},
 }
-_DETAILED = ("frontier", "estimate", "plan", "fleet", "train")
-"""The commands whose reports have `Details`."""
 _PURPOSE = "Predicts how fast, and at what cost, a language model runs on a GPU system."
 
 
@@ -48,7 +45,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, dict[str, Any]]:
-    """The command that `argv` names, and its keywords as text, with `format` among them."""
+    """The command that `argv` names, and its keywords as text."""
     command, arguments = _find(commands, argv)
     parser = _command_parser(command)
     namespace, unknown = parser.parse_known_args(arguments)
@@ -58,8 +55,7 @@ def parse(commands: Sequence[Command], argv: Sequence[str]) -> tuple[Command, di
         if flag.given == "places" and not any(word.startswith("-") for word in unknown):
             keywords[flag.key], unknown = [*keywords.get(flag.key, ()), *unknown], []
     if unknown:
-        own = ["--format", "--details"] if command.name in _DETAILED else ["--format"]
-        parser.error(_unknown(unknown, [*own, *(flag.spelling for flag in flags)]))
+        parser.error(_unknown(unknown, [*command.output_flags, *(flag.spelling for flag in flags)]))
     missing = [flag.spelling for flag in flags if flag.required and keywords.get(flag.key) is None]
     if keywords.get("trace") is not None:
         missing = [flag for flag in missing if flag not in ("--isl", "--osl")]
@@ -88,18 +84,22 @@ def _find(
 def _answer_without_command(
     commands: dict[str, Command], argv: Sequence[str], family: str
 ) -> NoReturn:
-    summaries = "\n".join(
-        f"  {name:<12}{FAMILIES.get(name, each.summary)}" for name, each in commands.items()
+    summaries = "\n\n".join(
+        f"{task}:\n"
+        + "\n".join(f"  {name:<12}{FAMILIES.get(name, commands[name].summary)}" for name in names)
+        for task, names in ({"commands": tuple(commands)} if family else TASKS).items()
     )
     prog, purpose = f"llmsim {family}".rstrip(), FAMILIES.get(family, _PURPOSE)
     parser = _Parser(
         prog,
         f"{prog} COMMAND [FLAGS]",
-        f"{purpose}\n\ncommands (each has its own --help):\n{summaries}",
+        f"{purpose}\nEach command has its own --help.\n\n{summaries}",
         (command.examples[0] for command in commands.values()),
     )
     if not family:
         parser.add_argument("--version", action="store_true", help="show the version and exit")
+        text = 'print the script for bash, zsh or fish: eval "$(llmsim --completion bash)"'
+        parser.add_argument("--completion", metavar="SHELL", help=text)
     parser.parse_known_args(argv[:1])  # Answers --help.
     choices = f"the commands are {', '.join(commands)}"
     if not argv or argv[0].startswith("-"):
@@ -138,10 +138,11 @@ def _command_parser(command: Command) -> _Parser:
             )
     usual = "csv" if command.name == "predict" else "table"
     text = f"of the result (default: {usual})"
-    groups["output"].add_argument(
-        "--format", choices=FORMATS, default=usual, metavar="|".join(FORMATS), help=text
-    )
-    if command.name in _DETAILED:
+    if "--format" in command.output_flags:
+        groups["output"].add_argument(
+            "--format", choices=FORMATS, default=usual, metavar="|".join(FORMATS), help=text
+        )
+    if "--details" in command.output_flags:
         text = "print the whole report, and not only its first screen"
         groups["output"].add_argument("--details", action="store_true", help=text)
     return parser
@@ -168,15 +169,7 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
 def _catalogue() -> str:
     import textwrap
 
-    shelves = {
-        "models": _core.model_names(),
-        "systems": _core.system_names(),
-        "engines": _core.engine_names(),
-        "owners": _core.owner_names(),
-        "scenarios": _core.scenario_names(),
-        "studies": _core.study_names(),
-    }
     wrapper = textwrap.TextWrapper(_HELP_WIDTH, "  ", "  ", break_on_hyphens=False)
     return "\n".join(
-        f"{shelf}:\n{wrapper.fill(', '.join(names))}\n" for shelf, names in shelves.items()
+        f"{shelf}:\n{wrapper.fill(', '.join(names))}\n" for shelf, names in catalogue().items()
     )
