@@ -84,6 +84,7 @@ from ._schema.training import Failures as Failures
 from ._schema.training import StepParts as StepParts
 from ._schema.training import TrainingMemory as TrainingMemory
 from ._schema.training import TrainingPoint as TrainingPoint
+from ._workflows.explore.explore import explore as explore
 from ._workflows.fleet.fleet import FleetPlan as FleetPlan
 from ._workflows.fleet.fleet import fleet as fleet
 from ._workflows.fleet.records import FleetAlternative as FleetAlternative

@@ -1164,6 +1164,30 @@ def sweep(
     )
 
 
+def explore(
+    *,
+    port: Count | None = None,
+) -> Arguments:
+    """Open a local page on which a frontier and the keynote's ladder follow your sliders.
+
+    Each keyword is the flag of the same name. Text is read as on the command line.
+
+    Args:
+        port: of 127.0.0.1 to listen on; 0 takes any that is free (default: 8421)
+
+    Raises:
+        InputError: An argument or a file cannot be used.
+    """
+    return Arguments(
+        "explore",
+        {},
+        {
+            "port": port,
+        },
+        [],
+    )
+
+
 def tco(
     system: PathLike | None = None,
     *,
