@@ -1,5 +1,6 @@
 #include "commands/command.hpp"
 #include "commands/command_options.hpp"
+#include "commands/explore.hpp"
 #include "commands/fleet.hpp"
 #include "results/graph.hpp"
 
@@ -77,6 +78,11 @@ const std::vector<Command>& commands() {
         "    --osl 1k --tp 2 4 8 --concurrency 1 16 256"},
        "model system",
        sweep_options},
+      {"explore",
+       "Open a local page on which a frontier and the keynote's ladder follow your sliders.",
+       {"llmsim explore", "llmsim explore --port 9000"},
+       "",
+       explore_options},
       {"tco",
        "Work out what a GPU-hour costs, line by line, and whether owning beats renting.",
        {"llmsim tco --system gb200-nvl72 --owner neocloud",
@@ -198,6 +204,8 @@ const std::vector<Command>& commands() {
       {.name = "bare_frontier", .run = run_bare_frontier},
       {.name = "subject", .run = run_subject},
       {.name = "side", .run = run_side},
+      {.name = "parent", .run = run_parent},
+      {.name = "rungs", .run = run_rungs},
       {.name = "stated", .run = run_stated},
       {.name = "is_fleet", .run = run_is_fleet},
       {.name = "fleet_file", .run = run_fleet_file},

@@ -32,6 +32,7 @@ COMMAND = re.compile(r"^(?:\$ )?(?:llmsim|\./dev run) +([^#\s].*)$", re.MULTILIN
 # A command with one of these words is only parsed.
 NOT_RUN = {
     "a GPU": r"--gpu|tables/gemm\.csv",
+    "a person to stop it": r"explore",
     "a network": r"--scheduler|openai-community/gpt2",
     "the measurements": r"\$DATA/.*",
 }

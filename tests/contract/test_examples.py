@@ -51,6 +51,7 @@ def test_attention_example(tmp_path):
 # The keynote is slow, and the manual's test and test_keynote.py both run it.
 HELP_EXAMPLES = [line for command in load_commands() for line in command.examples]
 HELP_EXAMPLES.remove("llmsim study keynote")
+HELP_EXAMPLES = [line for line in HELP_EXAMPLES if "llmsim explore" not in line]  # It never ends.
 
 
 @pytest.mark.parametrize("example", HELP_EXAMPLES)

@@ -40,6 +40,7 @@ RUNS = {
     "fleet": f"{V1}/fleet.yaml",
     "replay": f"{SERVING} --requests-per-s 5 --requests 50",
     "sweep": f"{SERVING} --command estimate --tp 1 2",
+    "explore": None,  # It has no result.
     "tco": "--system h200-sxm",
     "sensitivity": f"{SERVING} --system h100-sxm --mode aggregated {LIMITS}",
     "hardware": "h200-sxm",
@@ -131,7 +132,8 @@ def json_keys():
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Path("cases.csv").write_text(CASES)
         for name, line in RUNS.items():
-            add_keys(found, f"json {name}", json.loads(printed(f"{name} {line} --format json")))
+            if line is not None:
+                add_keys(found, f"json {name}", json.loads(printed(f"{name} {line} --format json")))
     return found
 
 

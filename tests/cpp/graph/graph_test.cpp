@@ -149,6 +149,30 @@ TEST_CASE("the graph exports as DOT, with a user's name kept as text") {
   CHECK(std::ranges::count(dot, '{') == std::ranges::count(dot, '}'));
 }
 
+TEST_CASE("a tariff changes no time, and counts only on its own device") {
+  Dice dice(21);
+  for (int trial = 0; trial < 200; ++trial) {
+    const ResolvedJob resolved = resolve(dice.job());
+    const Demand& demand = resolved.demand;
+    const Platform platform = make_platform(dice.system(), resolved);
+    const Device ideal = at_speed_of_light(platform.device);
+    Worker plain = make_worker(resolved, dice.layout(resolved.model), ideal.scale_up.domain);
+    plain.role = dice.pick<Role>({Role::both, Role::decode});
+    Worker priced = plain;
+    price_on(priced, platform.device);
+    Batch batch = decode_load(plain, demand, dice.up_to(2000), platform.device).batch;
+    if (trial % 2 == 0) batch = with_prompts(batch, demand, demand.prompt, demand.prompt, demand.prompt);
+
+    INFO(resolved.model.name << " on " << platform.system.name << ", trial " << trial);
+    for (const Device* device : {&platform.device, &ideal}) {
+      const StepTime expected = worker_step(plain, batch, demand, *device);
+      const StepTime step = worker_step(priced, batch, demand, *device);
+      CHECK_THAT(step.latency / expected.latency, WithinRel(1.0, 1e-12));
+      CHECK_THAT(step.pace / expected.pace, WithinRel(1.0, 1e-12));
+    }
+  }
+}
+
 TEST_CASE("more bandwidth or FLOPS never slows a step") {
   Dice dice(1);
   for (int trial = 0; trial < 300; ++trial) {

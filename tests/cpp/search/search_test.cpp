@@ -125,6 +125,30 @@ std::vector<Landing> landings(const Frontier& found) {
   return all;
 }
 
+TEST_CASE("a grid of batches rises to the most that fit, and has it once") {
+  CHECK(batch_grid(0).empty());
+  for (int most = 1; most < 5000; ++most) {
+    const BatchGrid grid = batch_grid(most);
+    REQUIRE(grid.back() == most);
+    REQUIRE(std::ranges::adjacent_find(grid, std::greater_equal{}) == grid.end());
+  }
+}
+
+TEST_CASE("a prefill pool's bound on its rate is just above the true one") {
+  Dice dice(4);
+  for (int trial = 0; trial < 500; ++trial) {
+    const Time alone = dice.up_to(2000) * millisecond;
+    const double workers = dice.up_to(16);
+    const PrefillPath path{.rates = {.alone = alone, .crowded = dice.up_to(8) * alone},
+                           .workers = workers,
+                           .interval = alone / workers / dice.up_to(32)};
+    const Time limit = alone + dice.up_to(1000) * dice.pick<Time>({millisecond, 0.1 * second});
+    const double most = most_intake(path, limit);
+    CHECK(intake_time(path, most) > limit);
+    CHECK(intake_time(path, std::max(0.0, most - 0.005 * (second / path.interval))) <= limit);
+  }
+}
+
 TEST_CASE("the search equals brute force, in both spaces") {
   Dice dice(3);
   std::set<Mode> modes;

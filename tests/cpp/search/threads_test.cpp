@@ -50,6 +50,24 @@ TEST_CASE("threads: only a crew's owner polls") {
   CHECK(elsewhere == 0);
 }
 
+TEST_CASE("threads: a poll that throws in an inner loop stops them all") {
+  constexpr std::size_t tasks = 100'000;
+  std::atomic<std::size_t> done = 0;
+  std::atomic<bool> polled = false;
+  Crew crew(many_threads);
+  const auto task = [&](std::size_t) {
+    while (!polled) std::this_thread::yield();
+    ++done;
+  };
+  const auto poll = [&](double) {
+    polled = true;
+    throw std::range_error("stop");
+  };
+  CHECK_THROWS_AS(crew.for_each(64, [&](std::size_t) { crew.for_each(tasks, task, poll); }),
+                  std::range_error);
+  CHECK(done < 32 * tasks);
+}
+
 // In each test below the threads go first, so that they are the ones to fill whatever is filled
 // once.
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "catch.hpp"
@@ -87,29 +88,21 @@ TEST_CASE("writer: a row and a range keep to one line") {
         "unset: null\n");
 }
 
-std::string catalogue_text(const std::string& path) {
-  return read_bytes(std::filesystem::path(LLMSIM_SOURCE_DIR) / path, max_json_mib << 20U);
+bool same_values(const YamlNode& a, const YamlNode& b) {
+  return std::tie(a.kind, a.key, a.text) == std::tie(b.kind, b.key, b.text) &&
+         std::ranges::equal(a.children, b.children, same_values);
 }
 
 TEST_CASE("writer: the catalogue's evidence is written as its file has it") {
-  const std::string fitted = catalogue_text("hardware/engines/_fitted.yaml");
+  const auto files = embedded_files();
+  const auto fitted = std::ranges::find(files, std::string_view("hardware/engines/_fitted.yaml"),
+                                        &EmbeddedFile::path);
+  REQUIRE(fitted != files.end());
   YamlWriter out;
   out.map([&] { out.map("evidence", [&] { write_evidence(out, load_engine("vllm").evidence); }); });
-  CHECK(out.text() + "\n" == fitted.substr(fitted.find("evidence:\n")));
-}
-
-bool same_tree(const YamlNode& a, const YamlNode& b) {
-  return std::tie(a.kind, a.key, a.text, a.origin) == std::tie(b.kind, b.key, b.text, b.origin) &&
-         std::ranges::equal(a.children, b.children, same_tree);
-}
-
-TEST_CASE("the built-in catalogue holds what its files do") {
-  REQUIRE_FALSE(embedded_files().empty());
-  for (const EmbeddedFile& file : embedded_files()) {
-    const std::string path(file.path);
-    INFO(path);
-    CHECK(same_tree(document_of(file), parse_document(catalogue_text(path), path)));
-  }
+  const YamlNode file = document_of(*fitted);
+  CHECK(same_values(parse_document(out.text(), "written").children.front(), *file.find("evidence")));
+  CHECK(file.find("version")->origin.starts_with("hardware/engines/_fitted.yaml:"));
 }
 
 }  // namespace

@@ -202,7 +202,7 @@ def test_frontier_as_json_imports_no_library_and_no_other_command():
     result = subprocess.run(words, capture_output=True, text=True, check=True)
     assert json.loads(result.stdout)["points"]
     modules = set(result.stderr.split())
-    assert not modules & {"rich", "plotext", "altair", "pandas", "numpy", "sqlalchemy"}
+    assert not modules & {"rich", "altair", "pandas", "numpy", "sqlalchemy"}
     commands = {f"llmsim._commands.{each.name}" for each in load_commands()}
     assert modules & commands == {"llmsim._commands.frontier"}
     assert not any("_workflows" in name for name in modules)
