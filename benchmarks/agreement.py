@@ -6,7 +6,7 @@ Run it with `./dev bench agreement`. docs/accuracy.md has the result.
 from itertools import product
 from typing import Any
 
-from speed import print_table
+from timing import print_table
 
 import llmsim
 

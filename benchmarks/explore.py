@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from speed import describe_machine
+from timing import describe_machine
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 from explorer import chromium, grab, serving, settle

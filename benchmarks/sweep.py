@@ -6,7 +6,7 @@ Run it with `./dev bench sweep`. docs/accuracy.md gives the method.
 import argparse
 import shlex
 
-from speed import compare_growth, describe_machine, installed_program, time_commands
+from timing import compare_growth, describe_machine, installed_program, time_commands
 
 QUESTION = "--model qwen3-32b --weights fp8 --system h200-sxm --isl 4000 --osl 500 --output out.csv"
 # By command, its further flags and the cells of the smaller grid.
