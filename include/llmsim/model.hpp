@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "llmsim/catalogue.hpp"
+#include "llmsim/operator.hpp"
 #include "llmsim/precision.hpp"
 #include "llmsim/units.hpp"
 
@@ -144,6 +145,18 @@ struct StoredAs {
   friend bool operator==(const StoredAs&, const StoredAs&) = default;
 };
 
+/// An operator that a model lists, with its sizes for one sample.
+struct ListedOperator {
+  std::string name;
+  /// A Convolution, GroupNorm, FullAttention, Gather or Elementwise. An empty encoding is the
+  /// training precision, and the layout gives a table its ranks.
+  Work work;
+  double vectors = 0;   ///< 16-bit parameters beside the work's own, such as biases.
+  bool frozen = false;  ///< Training only runs it forward. A frozen table is data, not parameters.
+
+  friend bool operator==(const ListedOperator&, const ListedOperator&) = default;
+};
+
 /// One kind of layer, and how many of them the model has.
 struct Block {
   int count = 1;
@@ -156,6 +169,7 @@ struct Block {
   std::optional<StoredAs> mixer_format;
   std::optional<StoredAs> feed_forward_format;  ///< Of the dense layer or of the routed experts.
   std::optional<StoredAs> shared_format;        ///< Of the shared experts.
+  std::vector<ListedOperator> operators;  ///< Run one after another, in place of all but `count`.
 
   friend bool operator==(const Block&, const Block&) = default;
 };
@@ -183,7 +197,8 @@ struct VisionTower {
   friend bool operator==(const VisionTower&, const VisionTower&) = default;
 };
 
-/// A decoder-only language model.
+/// A decoder-only language model, or any network whose blocks all list their operators. That kind
+/// has only its blocks and its texts, and can only be trained.
 struct Model {
   std::string name;
   std::string source;      ///< Where the shape comes from.
@@ -230,13 +245,15 @@ struct Model {
 /// The size of a model.
 struct ModelSummary {
   int layers = 0;
-  std::int64_t total_params = 0;   ///< A tied table counts once.
-  std::int64_t active_params = 0;  ///< The total, less the routed experts that a token skips.
+  std::int64_t total_params = 0;  ///< A tied table counts once.
+  /// The total, less the routed experts that a token skips, and less sharded tables.
+  std::int64_t active_params = 0;
   Precision precision;
   Bytes weights;          ///< Scales included.
   Bytes kv_per_sequence;  ///< KV cache and recurrent state. A window holds no more than itself.
-  Bytes kv_per_sequence_per_gpu;  ///< On the fullest of `tp` ranks.
-  Bytes tower_weights;            ///< Of vision and audio encoders, beside `weights`.
+  Bytes kv_per_sequence_per_gpu;       ///< On the fullest of `tp` ranks.
+  Bytes tower_weights;                 ///< Of vision and audio encoders, beside `weights`.
+  std::optional<Flops> forward_flops;  ///< Of one sample. Empty unless the model lists operators.
 };
 
 /// Counts parameters and bytes, for one sequence of `context` tokens. Throws InputError.

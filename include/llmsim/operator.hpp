@@ -117,9 +117,67 @@ struct Exchange {
   friend bool operator==(const Exchange&, const Exchange&) = default;
 };
 
+// The next four are for models that list their operators, to which a token is a whole sample.
+
+/// A square convolution. With a kernel of 1, it is a matmul at each position.
+struct Convolution {
+  double inputs = 0;     ///< Channels.
+  double outputs = 0;    ///< Channels.
+  double positions = 1;  ///< Of the output, for each token.
+  double kernel = 1;     ///< Along a side.
+  double stride = 1;
+  double groups = 1;  ///< Each output reads the inputs of its own group.
+  /// Of the weights. Empty takes that of the nearest matrix in the layer.
+  std::optional<Encoding> encoding;
+  /// Of one weight, scales included. Empty follows the encoding.
+  std::optional<Bytes> weight_size;
+
+  friend bool operator==(const Convolution&, const Convolution&) = default;
+};
+
+/// A norm over all the positions of a sample, with a scale and a bias for each channel.
+struct GroupNorm {
+  double channels = 0;
+  double positions = 1;  ///< For each token.
+
+  friend bool operator==(const GroupNorm&, const GroupNorm&) = default;
+};
+
+/// Attention inside one sample, with no mask and no cache.
+struct FullAttention {
+  double heads = 0;
+  double head_dim = 0;
+  double queries = 1;  ///< For each token.
+  double keys = 1;     ///< For each token.
+
+  friend bool operator==(const FullAttention&, const FullAttention&) = default;
+};
+
+/// Where a table is kept.
+enum class GatherSource : std::uint8_t {
+  hbm,     ///< Whole, on every GPU.
+  fabric,  ///< Sharded over the memory of the GPUs.
+  host,    ///< Sharded over that of their hosts.
+};
+
+/// Looks up rows of a table, such as embeddings or the features of a graph's nodes.
+struct Gather {
+  double rows = 0;  ///< Of the whole table.
+  double width = 0;
+  Bytes value_size = 2 * byte;
+  double lookups = 1;  ///< For each token.
+  /// The vectors that a token's rows are summed to before they travel. Empty sends every row.
+  std::optional<double> sums;
+  GatherSource source = GatherSource::hbm;
+  double ranks = 1;    ///< The GPUs that share the table.
+  double domains = 1;  ///< The scale-up domains that they sit in.
+
+  friend bool operator==(const Gather&, const Gather&) = default;
+};
+
 /// What an operator does. Later releases may add kinds.
 using Work = std::variant<Matmul, Elementwise, AttentionShape, Scan, RoutedExperts, TokenCollective,
-                          Exchange>;
+                          Exchange, Convolution, GroupNorm, FullAttention, Gather>;
 
 /// Which tokens of a batch an operator works on.
 enum class Tokens : std::uint8_t {
@@ -151,7 +209,8 @@ struct Operator {
   /// Its kind of layer: `input`, `block 0` and so on, or `output`. In a prefill pool that is split
   /// differently from the decode pool, these start with `prefill`.
   std::string layer;
-  int count = 1;  ///< The layers of that kind.
+  int count = 1;        ///< The layers of that kind.
+  bool frozen = false;  ///< Training only runs it forward. A frozen table is data, not parameters.
 
   friend bool operator==(const Operator&, const Operator&) = default;
 };

@@ -27,6 +27,12 @@ struct DistanceCause {
   double over_factor = 1;
 };
 
+/// A cause's part of a speed-up.
+struct SpeedupFactor {
+  std::string cause;  ///< One of `compare`'s, or `samples`, which is all that the runs' logs add.
+  double factor = 1;
+};
+
 /// A published figure beside ours.
 struct StudyRow {
   std::string id;
@@ -46,6 +52,7 @@ struct StudyRow {
   std::string table;  ///< The title of the table that the row belongs to, if any.
   /// On the projected row of a rung. The factors multiply to its figure over the measured one.
   std::vector<DistanceCause> distance;
+  std::vector<SpeedupFactor> factors;  ///< Of a speed-up with `split`. They multiply to it.
 };
 
 /// A set of published claims, simulated.

@@ -40,6 +40,7 @@ struct TrainingMemory {
   Bytes activations;
   Bytes runtime;  ///< The driver's context and communication buffers.
   Bytes capacity;
+  Bytes host;  ///< Tables in the host's memory, with their optimizer's state.
 
   /// What the framework's allocator holds at its peak.
   [[nodiscard]] Bytes allocated() const { return weights + gradients + optimizer + activations; }
@@ -73,6 +74,8 @@ struct TrainingPoint {
   double mfu = 0;
   std::optional<TrainingCost> cost;  ///< Without failures. Empty without a token budget.
   bool projected = false;  ///< From shares of the datasheet, and not from measured software.
+  /// Of all the GPUs. Empty unless the model lists its operators, and so counts samples as tokens.
+  std::optional<double> samples_per_s;
 };
 
 /// The best layouts for a job.

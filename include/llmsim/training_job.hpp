@@ -48,8 +48,8 @@ struct TrainingJob {
   /// Of the layers' matmuls: `bf16`, `fp8`, `mxfp8` or `nvfp4`. Embeddings, the output head,
   /// routers, norms, gradients and the optimizer stay wider.
   Encoding precision = Encoding::bf16;
-  int seq_len = 0;
-  int global_batch = 0;          ///< Sequences in a step.
+  int seq_len = 0;       ///< 1 for a model that lists its operators, whose token is a whole sample.
+  int global_batch = 0;  ///< Sequences in a step.
   std::optional<double> tokens;  ///< The budget, for days, energy and dollars.
   int lora_rank = 16;            ///< Adapters sit on the attention projections.
   bool fp8_attention = false;
@@ -59,6 +59,9 @@ struct TrainingJob {
   bool mtp = true;         ///< Also train the model's multi-token prediction layers, if any.
   EngineChoice framework;  ///< Its name defaults to `megatron`.
   Reliability reliability;
+  double kernel_speed = 1;            ///< The speed of this job's kernels over the framework's.
+  std::optional<Time> step_overhead;  ///< A fixed time in each step. Empty is the framework's.
+  bool host_tables = false;           ///< Sharded tables stay in the hosts' memory.
 };
 
 /// How a run is spread over `tp x cp x pp x dp` GPUs.

@@ -5,6 +5,7 @@
 #include "base/names.hpp"
 #include "base/text.hpp"
 #include "specs/checker.hpp"
+#include "specs/listed_operators.hpp"
 
 namespace llmsim {
 namespace {
@@ -107,6 +108,20 @@ struct Completion {
     fields.within("rank_copies", work.rank_copies, above_zero);
     fields.within("domain_copies", work.domain_copies, above_zero);
     fields.within("share", work.share, {above_zero.low, 1});
+  }
+
+  void operator()(Convolution& work) const {
+    check_shape(fields, work);
+    weights(work);
+  }
+
+  void operator()(const GroupNorm& work) const { check_shape(fields, work); }
+  void operator()(const FullAttention& work) const { check_shape(fields, work); }
+
+  void operator()(const Gather& work) const {
+    check_shape(fields, work);
+    group(work.ranks, work.domains);
+    if (work.source == GatherSource::hbm) fields.within("ranks", work.ranks, {1, 1});
   }
 };
 

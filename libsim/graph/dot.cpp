@@ -37,6 +37,7 @@ std::string to_dot(const StagedGraph& graph, const GraphTiming& timing, std::str
   const Layers& layers = *graph.layers;
   for (const std::size_t i : layers.running_order()) {
     const std::vector<Operator>& operators = layers.segments[i].operators;
+    if (operators.empty()) continue;
     header += fmt::format(
         "subgraph cluster_{} {{ label=\"{}\";", i,
         i < layers.input() ? fmt::format("{} layers", repeats(graph, i)) : operators.front().layer);

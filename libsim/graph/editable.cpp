@@ -106,6 +106,7 @@ void EditableLayer::replace(OperatorId id, const Work& work, std::optional<Token
   Operator& op = dag[vertex];
   if (work.index() != op.work.index()) {
     op.vectors = 0;
+    op.frozen = false;
     if (op.tokens == Tokens::worker || std::holds_alternative<RoutedExperts>(work))
       op.tokens = usual_tokens(work, Tokens::all);
   }
@@ -196,6 +197,7 @@ StagedGraph EditableModel::compile() const {
     throw InputError("graph: its edits leave no weights; keep at least one matrix");
   // The head shares the embedding's table only while both hold what they did.
   for (const std::size_t end : {before.input(), before.output()}) {
+    if (before.segments[end].operators.empty()) continue;
     const Operator& table =
         *std::ranges::max_element(before.segments[end].operators, {}, &Operator::parameters);
     if (std::ranges::none_of(after.segments[end].operators, [&](const Operator& op) {
@@ -208,7 +210,7 @@ StagedGraph EditableModel::compile() const {
 
 bool same_work(const Segment& a, const Segment& b) {
   const auto key = [](const Operator& op) {
-    return std::tie(op.work, op.tokens, op.vectors, op.needs);
+    return std::tie(op.work, op.tokens, op.vectors, op.needs, op.frozen);
   };
   return std::ranges::equal(a.operators, b.operators, {}, key, key);
 }

@@ -53,6 +53,17 @@ struct CostOf {
     return exchange_cost(op, eager ? ExchangeKind::low_latency : ExchangeKind::throughput,
                          tokens * op.share, *device);
   }
+  Cost operator()(const Convolution& op) const { return convolution_cost(op, tokens, *device); }
+  Cost operator()(const GroupNorm& op) const { return (*this)(as_stream(op)); }
+  Cost operator()(const FullAttention& op) const {
+    return full_attention_cost(op, tokens, *device);
+  }
+  Cost operator()(const Gather& op) const {
+    const auto [gpu, fabric, host] = gather_cost(op, tokens, *device);
+    return {gpu + fabric + host, gpu > fabric + host ? Bound::memory
+                                 : host > fabric     ? Bound::host
+                                                     : Bound::network};
+  }
 };
 
 /// Counts the matrices and the cache of each kind of work that has any.
@@ -81,6 +92,14 @@ struct HeldBy {
     if (ring) caches->push_back({.per_token = key, .window = work.recent, .ring = true});
   }
   void operator()(const Scan& work) const { caches->push_back({.state = work.state + work.kept}); }
+  void operator()(const Convolution& work) const { hold(weight_count(work), weight_size_of(work)); }
+  void operator()(const GroupNorm& work) const { hold(2 * work.channels, activation_size); }
+  void operator()(const Gather& work) const {
+    const double values = work.rows * work.width / work.ranks;
+    if (!op->frozen) op->parameters += values;
+    if (work.source != GatherSource::host) op->weights += values * work.value_size;
+  }
+  void operator()(const FullAttention& /*work*/) const {}
   void operator()(const Elementwise& /*work*/) const {}
   void operator()(const TokenCollective& /*work*/) const {}
   void operator()(const Exchange& /*work*/) const {}

@@ -11,6 +11,7 @@
 #include "kernels/attention.hpp"
 #include "kernels/experts.hpp"
 #include "kernels/fabric.hpp"
+#include "kernels/listed.hpp"
 #include "kernels/matmul.hpp"
 #include "llmsim/operator.hpp"
 
@@ -54,6 +55,12 @@ void count_holdings(Operator& op, std::vector<Cache>& caches);
 [[nodiscard]] inline bool on_network(const Operator& op) {
   return std::holds_alternative<TokenCollective>(op.work) ||
          std::holds_alternative<Exchange>(op.work);
+}
+
+/// Null unless the operator looks up a table that no GPU holds whole.
+[[nodiscard]] inline const Gather* sharded_table(const Operator& op) {
+  const auto* table = std::get_if<Gather>(&op.work);
+  return table != nullptr && table->source != GatherSource::hbm ? table : nullptr;
 }
 
 /// All of an operator that its time depends on.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/blocks.hpp"
 #include "base/text.hpp"
 #include "options/options.hpp"
 #include "specs/checker.hpp"
@@ -15,6 +16,7 @@ constexpr auto training_formats =
     std::to_array({Encoding::bf16, Encoding::fp8, Encoding::mxfp8, Encoding::nvfp4});
 constexpr Range training_gpus{1, most_training_gpus};
 constexpr Range training_batch{1, 1 << 24};
+constexpr Range speed_range{0.01, 4};
 constexpr Range token_budget{1, 1e20};
 
 Encoding read_training_precision(const Field& field, const Option& /*facts*/) {
@@ -26,38 +28,51 @@ Encoding read_training_precision(const Field& field, const Option& /*facts*/) {
 }
 
 Rows<TrainingJob> recipe_rows() {
-  using Work = TrainingJob;
-  return Rows<Work>{
-             option("task", &Work::task,
+  using Recipe = TrainingJob;
+  return Rows<Recipe>{
+             option("task", &Recipe::task,
                     {.metavar = "TASK", .help = "pretrain, sft or lora", .cause = Cause::workload}),
-             option("lora_rank", &Work::lora_rank,
+             option("lora_rank", &Recipe::lora_rank,
                     {.help = "of the adapters on attention", .cause = Cause::workload}),
-             option("precision", &Work::precision,
+             option("precision", &Recipe::precision,
                     {.metavar = "FORMAT",
                      .help = "of the matmuls: bf16, fp8, mxfp8 or nvfp4",
                      .cause = Cause::precision,
                      .usual = "bf16"},
                     read_training_precision),
-             option("fp8_attention", &Work::fp8_attention,
+             option("fp8_attention", &Recipe::fp8_attention,
                     {.help = "attention at FP8 too", .cause = Cause::precision}),
-             option("flash_attention", &Work::flash_attention,
+             option("flash_attention", &Recipe::flash_attention,
                     {.help = "keep the scores out of HBM", .cause = Cause::software}),
-             option("sequence_parallel", &Work::sequence_parallel,
+             option("sequence_parallel", &Recipe::sequence_parallel,
                     {.help = "tp splits norms and residuals too", .cause = Cause::software}),
-             option("routing", &Work::routing,
+             option("routing", &Recipe::routing,
                     {.metavar = "ROUTING",
                      .help = "to experts: learned, balanced or capped",
                      .cause = Cause::workload}),
-             option("mtp", &Work::mtp,
-                    {.help = "train multi-token prediction layers, if any",
-                     .cause = Cause::workload})} +
-         under(&Work::framework, {option("framework", &EngineChoice::name,
-                                         {.metavar = "ENGINE",
-                                          .help = "a training engine's name or path",
-                                          .cause = Cause::software,
-                                          .type = "PathLike",
-                                          .usual = "megatron"}),
-                                  as_of_row()});
+             option(
+                 "mtp", &Recipe::mtp,
+                 {.help = "train multi-token prediction layers, if any", .cause = Cause::workload}),
+             option(
+                 "host_tables", &Recipe::host_tables,
+                 {.help = "keep sharded tables in host memory", .cause = Cause::memory_capacity}),
+             option("kernel_speed", &Recipe::kernel_speed,
+                    {.metavar = "FACTOR",
+                     .help = "of this job's kernels, over the framework's",
+                     .cause = Cause::software,
+                     .range = speed_range}),
+             option("step_overhead", &Recipe::step_overhead,
+                    {.help = "a fixed time in each step",
+                     .cause = Cause::software,
+                     .range = any_finite,
+                     .usual = "the framework's"})} +
+         under(&Recipe::framework, {option("framework", &EngineChoice::name,
+                                           {.metavar = "ENGINE",
+                                            .help = "a training engine's name or path",
+                                            .cause = Cause::software,
+                                            .type = "PathLike",
+                                            .usual = "megatron"}),
+                                    as_of_row()});
 }
 
 Rows<Reliability> reliability_rows() {
@@ -97,11 +112,13 @@ const Rows<TrainingJob>& training_job_rows() {
           {{model_option()},
            option("seq_len", &TrainingJob::seq_len,
                   {.metavar = "TOKENS",
-                   .help = "in one sequence; 8k is 8,192",
+                   .help = "in one sequence, which a language model needs; 8k is 8,192",
+                   .cause = Cause::workload,
+                   .usual = "a whole sample"}),
+           option("global_batch", &TrainingJob::global_batch,
+                  {.help = "sequences or samples in a step",
                    .cause = Cause::workload,
                    .required = true}),
-           option("global_batch", &TrainingJob::global_batch,
-                  {.help = "sequences in a step", .cause = Cause::workload, .required = true}),
            option("tokens", &TrainingJob::tokens,
                   {.metavar = "COUNT",
                    .help = "the budget, as in 300B or 15T, for days and dollars",
@@ -126,8 +143,10 @@ const Rows<TrainingSearch>& training_search_rows() {
 }
 
 TrainingJob read_training_job(const Field& options, Model model, const Settings& settings) {
-  return read_rows(training_job_rows(), options,
-                   {.model = std::move(model), .framework = {.settings = settings}});
+  const int seq_len = lists_operators(model) ? 1 : options["seq_len"].integer(1, largest_count);
+  return read_rows(
+      training_job_rows(), options,
+      {.model = std::move(model), .seq_len = seq_len, .framework = {.settings = settings}});
 }
 
 TrainingSearch read_training_search(const Field& options, System system) {
@@ -148,6 +167,15 @@ void check(const TrainingJob& job) {
   fields.within("global_batch", job.global_batch, training_batch);
   fields.within("tokens", job.tokens, token_budget);
   fields.within("lora_rank", job.lora_rank, {1, 4096});
+  fields.within("kernel_speed", job.kernel_speed, speed_range);
+  fields.within("step_overhead", job.step_overhead, {0, hour.base_units()});
+  if (lists_operators(job.model)) {
+    const std::string why =
+        fmt::format(", since {} lists the operators of a sample", job.model.name);
+    if (job.seq_len != 1) fields.refuse("seq_len", "must be 1 or left out" + why);
+    if (job.task != Task::pretrain) fields.refuse("task", "must be pretrain" + why);
+    if (!job.flash_attention) fields.refuse("flash_attention", "must be true" + why);
+  }
   const Reliability& reliability = job.reliability;
   fields.within("gpu_mtbf", reliability.gpu_mtbf, {1, (1e6 * year).base_units()});
   fields.within("checkpoint_time", reliability.checkpoint_time, {1e-3, day.base_units()});

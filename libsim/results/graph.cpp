@@ -14,6 +14,7 @@ constexpr auto part_names = std::to_array<std::string_view>({"residual", "mixer"
 
 constexpr auto& names_of(Encoding /*any*/) { return encoding_names; }
 constexpr auto& names_of(CollectiveKind /*any*/) { return collective_names; }
+constexpr auto& names_of(GatherSource /*any*/) { return gather_source_names; }
 constexpr auto& names_of(Tokens /*any*/) { return token_names; }
 constexpr auto& names_of(Part /*any*/) { return part_names; }
 
@@ -135,6 +136,29 @@ Table table_of(Of<Exchange> of) {
                        &Exchange::share>());
 }
 
+Table table_of(Of<Convolution> of) {
+  return record(of, "Convolution",
+                inputs<&Convolution::inputs, &Convolution::outputs, &Convolution::positions,
+                       &Convolution::kernel, &Convolution::stride, &Convolution::groups,
+                       &Convolution::encoding, &Convolution::weight_size>());
+}
+
+Table table_of(Of<GroupNorm> of) {
+  return record(of, "GroupNorm", inputs<&GroupNorm::channels, &GroupNorm::positions>());
+}
+
+Table table_of(Of<FullAttention> of) {
+  return record(of, "FullAttention",
+                inputs<&FullAttention::heads, &FullAttention::head_dim, &FullAttention::queries,
+                       &FullAttention::keys>());
+}
+
+Table table_of(Of<Gather> of) {
+  return record(of, "Gather",
+                inputs<&Gather::rows, &Gather::width, &Gather::value_size, &Gather::lookups,
+                       &Gather::sums, &Gather::source, &Gather::ranks, &Gather::domains>());
+}
+
 Table table_of(Of<StepBatch> of) {
   return record(of, "StepBatch",
                 inputs<&StepBatch::sequences, &StepBatch::context, &StepBatch::prompts,
@@ -146,7 +170,8 @@ Table table_of(Of<Operator> of) {
       of, "Operator",
       {fields<&Operator::name, &Operator::id, &Operator::work, &Operator::needs, &Operator::layer,
               &Operator::count, &Operator::vectors, &Operator::parameters>(),
-       field<&Operator::weights>("weight_bytes"), inputs<&Operator::tokens, &Operator::part>()});
+       field<&Operator::weights>("weight_bytes"),
+       inputs<&Operator::tokens, &Operator::part, &Operator::frozen>()});
 }
 
 Table table_of(Of<TimedOperator> of) {

@@ -23,7 +23,8 @@ Table table_of(Of<ModelAnswer> of) {
        inside<&ModelAnswer::model>({field<&Model::source, TextOrNone>("source"),
                                     field<&Model::assumption, TextOrNone>("assumption")}),
        inside<&ModelAnswer::summary>(field<&ModelSummary::tower_weights>(
-           "tower_bytes", "Of vision and audio encoders, beside `weight_bytes`."))});
+           "tower_bytes", "Of vision and audio encoders, beside `weight_bytes`.")),
+       inside<&ModelAnswer::summary>(field<&ModelSummary::forward_flops>("forward_flops", flop))});
 }
 
 }  // namespace llmsim

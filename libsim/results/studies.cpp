@@ -92,7 +92,11 @@ Table table_of(Of<StudyRow> of) {
        derived<StudyRow>(
            "per", [](const StudyRow& it) { return it.of ? std::optional(it.per) : std::nullopt; }),
        fields<&StudyRow::of, &StudyRow::over, &StudyRow::claim, &StudyRow::projected,
-              &StudyRow::cause, &StudyRow::table, &StudyRow::distance>()});
+              &StudyRow::cause, &StudyRow::table, &StudyRow::distance>(),
+       derived<StudyRow>(
+           "factors", [](const StudyRow& it) { return factors_of(it.factors); },
+           "Of a speed-up with `split`: by cause, its factor. `samples` is what the runs' logs "
+           "add.")});
 }
 
 Table table_of(Of<StudyAnswer> of) {

@@ -27,22 +27,23 @@ Table table_of(Of<TrainingMemory> of) {
                  field<&TrainingMemory::gradients>("gradient_bytes"),
                  field<&TrainingMemory::optimizer>("optimizer_bytes"),
                  field<&TrainingMemory::activations>("activation_bytes"),
-                 fields<&TrainingMemory::runtime, &TrainingMemory::capacity>("_bytes")});
+                 fields<&TrainingMemory::runtime, &TrainingMemory::capacity, &TrainingMemory::host>(
+                     "_bytes")});
 }
 
 Table table_of(Of<TrainingPoint> of) {
-  return record(
-      of, "TrainingPoint",
-      {inside<&TrainingPoint::layout>(
-           fields<&TrainingLayout::gpus, &TrainingLayout::tp, &TrainingLayout::cp,
-                  &TrainingLayout::pp, &TrainingLayout::dp, &TrainingLayout::ep,
-                  &TrainingLayout::virtual_stages, &TrainingLayout::micro_batch,
-                  &TrainingLayout::sharding, &TrainingLayout::recompute>()),
-       field<&TrainingPoint::step>("step_s", second),
-       ends<&TrainingPoint::step_interval>("step_s", second),
-       fields<&TrainingPoint::tok_s_per_gpu, &TrainingPoint::mfu>(),
-       inside<&TrainingPoint::cost>(cost_columns()),
-       fields<&TrainingPoint::parts, &TrainingPoint::memory, &TrainingPoint::projected>()});
+  return record(of, "TrainingPoint",
+                {inside<&TrainingPoint::layout>(
+                     fields<&TrainingLayout::gpus, &TrainingLayout::tp, &TrainingLayout::cp,
+                            &TrainingLayout::pp, &TrainingLayout::dp, &TrainingLayout::ep,
+                            &TrainingLayout::virtual_stages, &TrainingLayout::micro_batch,
+                            &TrainingLayout::sharding, &TrainingLayout::recompute>()),
+                 field<&TrainingPoint::step>("step_s", second),
+                 ends<&TrainingPoint::step_interval>("step_s", second),
+                 fields<&TrainingPoint::tok_s_per_gpu, &TrainingPoint::mfu>(),
+                 inside<&TrainingPoint::cost>(cost_columns()),
+                 fields<&TrainingPoint::parts, &TrainingPoint::memory, &TrainingPoint::projected,
+                        &TrainingPoint::samples_per_s>()});
 }
 
 Table table_of(Of<Failures> of) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/blocks.hpp"
 #include "llmsim/training.hpp"
 #include "options/training_options.hpp"
 #include "search/best.hpp"
@@ -46,6 +47,8 @@ std::string nearest_working(const TrainingSetup& setup, const TrainingSearch& wi
     const Survey found = survey(setup, open, wish, progress);
     if (!found.fitting.empty()) return fix_for(wish, found.fitting.front().point.layout);
   }
+  if (lists_operators(setup.resolved.job.model))
+    return "use a larger batch on more GPUs, --host-tables true, or a GPU with more memory";
   return "use shorter sequences, a larger batch, or a GPU with more memory";
 }
 
@@ -73,8 +76,12 @@ std::string pin_fault(const TrainingJob& job, const TrainingSearch& pins) {
                      job.model.name);
 }
 
-std::string memory_shortage(const TrainingPoint& leanest) {
+std::string memory_shortage(const TrainingPoint& leanest, const Device& device) {
   const TrainingMemory& memory = leanest.memory;
+  if (const Bytes room = device.tiers.front().capacity; memory.host > room) {
+    return fmt::format("the tables need {:.1f} GB of host memory for each GPU, which has {:.1f}",
+                       memory.host.in(gigabyte), room.in(gigabyte));
+  }
   return fmt::format(
       "the leanest layout ({}) needs {:.1f} GB on a GPU that has {:.1f}: weights {:.1f}, gradients "
       "{:.1f}, optimizer {:.1f}, activations {:.1f} and runtime {:.1f}",
@@ -113,7 +120,7 @@ Outcome<Training> train(const TrainingSetup& setup, const TrainingSearch& search
       throw InputError(pin_fault(setup.resolved.job, search) + ". Nearest fix: " + fix);
     return Infeasible{.system = search.system.name,
                       .limit = "memory",
-                      .reason = memory_shortage(*found.leanest),
+                      .reason = memory_shortage(*found.leanest, setup.training_device.device),
                       .fix = fix};
   }
 

@@ -46,6 +46,7 @@ Outcome<Training> train(const TrainingJob& job, const TrainingSearch& search,
   check(search);
   TrainingSetup setup = make_training_setup(job, search.system);
   require_same(setup.resolved.job.model == built.resolved.job.model, "model");
+  require_same(job.host_tables == built.resolved.job.host_tables, "place for its tables");
   require_same(setup.resolved.precision == built.resolved.precision, "precision");
   require_same(search.system.scale_up.domain == built.system.scale_up.domain, "scale-up domain");
   require_same(search.gpus == layout.gpus(), "number of GPUs");

@@ -144,7 +144,7 @@ class FamilySurvey {
     TrainingPoint point{
         .layout = layout,
         .memory = fullest_rank(resolved_, graph, costs.footprints, layout, training_device_)};
-    if (!fits(point.memory)) {
+    if (!fits(point.memory) || point.memory.host > training_device_.device.tiers.front().capacity) {
       keep_leaner(found.leanest, point);
       return false;
     }

@@ -9,6 +9,7 @@
 
 #include "specs/checker.hpp"
 #include "specs/costs_file.hpp"
+#include "specs/listed_operators.hpp"
 #include "yaml/quantities.hpp"
 
 namespace llmsim {
@@ -136,7 +137,6 @@ double check_part(const Checker& block, const Experts& experts) {
 
 double check_block(const Checker& blocks, const std::string& index, const Block& block) {
   const Checker fields = blocks.at(index);
-  fields.within("count", block.count, {1, max_layers});
   fields.within("norm_vectors", block.norm_vectors, norm_count);
   const bool mixes = !std::holds_alternative<std::monostate>(block.mixer);
   const bool feeds = !std::holds_alternative<std::monostate>(block.feed_forward);
@@ -164,6 +164,15 @@ void check_format(const Checker& fields, std::string_view key, std::optional<For
   }
 }
 
+void check_served(std::string_view flag, const Model& model) {
+  check(model);
+  if (!lists_operators(model)) return;
+  throw InputError(
+      fmt::format("{}: {} lists its operators, so it can only be trained; use llmsim train, or a "
+                  "language model",
+                  flag, model.name));
+}
+
 void check_speculation(const Speculation& speculation) {
   const Checker fields;
   fields.within("draft_tokens", speculation.draft_tokens, {0, 64});
@@ -180,7 +189,7 @@ void check_speculation(const Speculation& speculation) {
   fields.within("accepted_tokens", speculation.accepted_tokens,
                 {1, speculation.draft_tokens + 1.0});
   if (speculation.draft_model) {
-    check(*speculation.draft_model);
+    check_served("--draft-model", *speculation.draft_model);
   }
 }
 
@@ -250,12 +259,13 @@ void check(const System& system) {
 
 void check(const Model& model) {
   const Checker fields("model");
-  fields.within("hidden", model.hidden, width);
-  fields.within("vocab", model.vocab, {1, 1 << 24});
+  const bool listed = lists_operators(model);
+  fields.within("hidden", model.hidden, listed ? Range{} : width);
+  fields.within("vocab", model.vocab, listed ? Range{} : Range{1, 1 << 24});
   fields.within("learned_positions", model.learned_positions, {0, max_tokens});
   fields.within("norm_vectors", model.norm_vectors, norm_count);
   fields.within("max_context", model.max_context, token_count);
-  fields.within("mtp_layers", model.mtp_layers, {0, 64});
+  fields.within("mtp_layers", model.mtp_layers, listed ? Range{} : Range{0, 64});
   fields.within("residual_streams", model.residual_streams, {1, 64});
   fields.within("residual_block", model.residual_block, {0, max_layers});
   fields.within("tower_params", static_cast<double>(model.tower_params), {0, 1e15});
@@ -274,10 +284,15 @@ void check(const Model& model) {
   }
   for (std::size_t i = 0; i < model.blocks.size(); ++i) {
     const Block& block = model.blocks[i];
-    const double outputs = check_block(fields.at("blocks"), std::to_string(i), block);
+    const Checker blocks = fields.at("blocks");
+    const std::string index = std::to_string(i);
+    blocks.at(index).within("count", block.count, {1, max_layers});
     layers += block.count;
-    parameter_bound += outputs * model.hidden * block.count;
+    parameter_bound += block.count * (listed ? check_operators(blocks.at(index), block)
+                                             : check_block(blocks, index, block) * model.hidden);
   }
+  if (listed && parameter_bound == 0)
+    fields.refuse("blocks", "need a matmul, a convolution or a gather");
   if (const auto problem = range_problem(layers, {1, max_layers})) {
     fields.refuse("blocks", "the number of layers " + *problem);
   }
@@ -293,7 +308,7 @@ void check(const Model& model) {
 }
 
 void check(const Job& job) {
-  check(job.model);
+  check_served("--model", job.model);
   const Checker fields;
   fields.within("isl", job.workload.isl, token_count);
   fields.within("osl", job.workload.osl, token_count);

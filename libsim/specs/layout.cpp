@@ -26,6 +26,7 @@ enum class Fault : std::uint8_t {
 bool shares_evenly(int heads, int tp) { return heads % tp == 0 || tp % heads == 0; }
 
 bool block_splits(const Block& block, int tp) {
+  if (!block.operators.empty()) return tp == 1;
   if (const auto* mlp = std::get_if<Mlp>(&block.feed_forward); mlp && mlp->width % tp != 0) {
     return false;
   }

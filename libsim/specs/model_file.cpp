@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <initializer_list>
 
@@ -9,6 +10,7 @@
 #include "huggingface/config.hpp"
 #include "huggingface/unread.hpp"
 #include "specs/checks.hpp"
+#include "specs/listed_operators.hpp"
 #include "yaml/keywords.hpp"
 #include "yaml/lookup.hpp"
 #include "yaml/settings.hpp"
@@ -176,7 +178,7 @@ void expect_at_most_one(const Field& block, std::initializer_list<std::string_vi
 Block read_block(const Field& field) {
   field.expect_keys({"count", "attention", "latent_attention", "compressed_attention", "recurrent",
                      "mlp", "experts", "parallel", "leading", "norm_vectors", "mixer_format",
-                     "feed_forward_format", "shared_format"});
+                     "feed_forward_format", "shared_format", "operators"});
   expect_at_most_one(field, {"attention", "latent_attention", "compressed_attention", "recurrent"});
   expect_at_most_one(field, {"mlp", "experts"});
   Block block;
@@ -216,6 +218,24 @@ Precision read_checkpoint(const Field& field) {
     precision.math = static_cast<Arithmetic>(math->choice(arithmetic_names));
   }
   return precision;
+}
+
+/// Whether a block of the document has `operators`.
+bool has_operators(const Field& document) {
+  const std::optional<Field> blocks = document.find("blocks");
+  return blocks && std::ranges::any_of(blocks->items(), [](const Field& block) {
+           return block.find("operators").has_value();
+         });
+}
+
+Model read_listed_fields(const Field& field) {
+  field.expect_keys({"name", "source", "assumption", "blocks", "ignore_keys"});
+  Model model{.name = field["name"].text()};
+  read_optional(field, "source", model.source);
+  read_optional(field, "assumption", model.assumption);
+  for (const Field& block : field["blocks"].items())
+    model.blocks.push_back(read_listed_block(block));
+  return model;
 }
 
 Model read_fields(const Field& field) {
@@ -293,7 +313,7 @@ Model read_model(YamlNode document, const Settings& settings) {
     apply_setting(document, setting);
   }
   const Field field(document, "model");
-  Model model = read_fields(field);
+  Model model = has_operators(field) ? read_listed_fields(field) : read_fields(field);
   try {
     check(model);
   } catch (const FieldError& error) {

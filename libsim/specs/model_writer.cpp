@@ -6,6 +6,7 @@
 
 #include "base/names.hpp"
 #include "llmsim/model.hpp"
+#include "specs/listed_operators.hpp"
 #include "yaml/writer.hpp"
 
 // The inverse of model_file.cpp. A key is left out when it holds its default.
@@ -127,6 +128,7 @@ void write_part(YamlWriter& out, const Experts& experts) {
 
 void write_block(YamlWriter& out, const Block& block) {
   out.put("count", block.count);
+  if (!block.operators.empty()) write_operators(out, block);
   const auto write = [&](const auto& part) { write_part(out, part); };
   std::visit(write, block.mixer);
   std::visit(write, block.feed_forward);
@@ -158,8 +160,8 @@ std::string to_yaml(const Model& model) {
     out.put("name", Quoted{model.name});
     if (!model.source.empty()) out.put("source", Quoted{model.source});
     if (!model.assumption.empty()) out.put("assumption", Quoted{model.assumption});
-    out.put("hidden", model.hidden);
-    out.put("vocab", model.vocab);
+    put_unless(out, "hidden", model.hidden);
+    put_unless(out, "vocab", model.vocab);
     put_unless(out, "tied_embeddings", model.tied_embeddings);
     put_unless(out, "learned_positions", model.learned_positions);
     put_unless(out, "norm_vectors", model.norm_vectors, Model{}.norm_vectors);

@@ -15,7 +15,7 @@ namespace {
 // A slice of an expert this wide still fills a GPU, so frameworks split it by `tp` as well.
 constexpr int efficient_slice = 4096;
 
-enum class Misfit : std::uint8_t { none, model, cp, ep, batch, chunks, short_batch };
+enum class Misfit : std::uint8_t { none, listed, model, cp, ep, batch, chunks, short_batch };
 
 bool all_experts(const Model& model, const auto& test) {
   return std::ranges::all_of(model.blocks, [&](const Block& block) {
@@ -34,6 +34,9 @@ bool places_experts(const Model& model, const TrainingLayout& layout) {
 }
 
 Misfit first_misfit(const TrainingJob& job, const TrainingLayout& layout) {
+  if (lists_operators(job.model) &&
+      (layout.gpus() > layout.dp || layout.recompute != Recompute::none))
+    return Misfit::listed;
   const int depth = layer_count(job.model);
   if (!splits_over(job.model, layout.tp) || layout.pp > depth) return Misfit::model;
   // Each rank takes two chunks, one from each end, to even out causal attention (Megatron's rule).
@@ -75,6 +78,10 @@ bool runs(const TrainingJob& job, const TrainingLayout& layout) {
 std::optional<std::string> layout_fault(const TrainingJob& job, const TrainingLayout& layout) {
   const Model& model = job.model;
   switch (first_misfit(job, layout)) {
+    case Misfit::listed:
+      return fmt::format(
+          "{} lists its operators, so it trains with --tp 1, --cp 1, --pp 1 and --recompute none",
+          model.name);
     case Misfit::model:
       return layout_fault(model, {.tp = layout.tp, .pp = layout.pp});
     case Misfit::cp:

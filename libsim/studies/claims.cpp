@@ -19,8 +19,8 @@ std::string side_text(const StudySide& named) {
         point->gpus);
   }
   if (const auto* trained = std::get_if<TrainingPoint>(&side.best))
-    return fmt::format("{}: {:.4g} tokens/s/GPU at {}", named.title, trained->tok_s_per_gpu,
-                       as_flags(trained->layout));
+    return fmt::format("{}: {:.4g} {}/s/GPU at {}", named.title, trained->tok_s_per_gpu,
+                       trained->samples_per_s ? "samples" : "tokens", as_flags(trained->layout));
   return fmt::format("{} cannot meet the limits: {}{}", named.title,
                      std::get<Infeasible>(side.best).reason,
                      side.best_tok_s_per_user

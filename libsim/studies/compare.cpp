@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/blocks.hpp"
 #include "base/parallel.hpp"
 #include "options/scenario_file.hpp"
 #include "specs/checker.hpp"
@@ -100,6 +101,15 @@ std::vector<CauseShare> shares_of(const Mixtures& mixtures) {
   return shares;
 }
 
+void require_same_unit(const Scenario& a, const Scenario& b) {
+  const auto counts_samples = [](const Scenario& scenario) {
+    const auto* training = std::get_if<TrainingScenario>(&scenario);
+    return training != nullptr && lists_operators(training->job.model);
+  };
+  if (counts_samples(a) != counts_samples(b))
+    throw InputError("one scenario counts samples and the other tokens; compare two of one kind");
+}
+
 }  // namespace
 
 Scenario load_scenario(const std::string& name_or_path, const Settings& settings) {
@@ -114,6 +124,7 @@ Comparison compare(const Scenario& a, const Scenario& b, const CompareOptions& o
                    const Progress& progress) {
   if (a.index() != b.index())
     throw InputError("one scenario serves and the other trains; compare two of one kind");
+  require_same_unit(a, b);
   Checker().within("threads", options.threads, {1, 4096});
   const Scenario from = on_threads(spelt_out(a), options.threads);
   const Scenario to = on_threads(spelt_out(b), options.threads);

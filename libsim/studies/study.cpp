@@ -1,37 +1,20 @@
 #include "llmsim/study.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
-#include <cstdint>
-#include <map>
 #include <set>
 #include <variant>
 
 #include "base/parallel.hpp"
-#include "calibration/scored_run.hpp"
-#include "economics/ownership.hpp"
+#include "base/text.hpp"
 #include "engines/projection.hpp"
-#include "options/scenario_file.hpp"
 #include "studies/claims.hpp"
-#include "studies/mixture.hpp"
+#include "studies/runs.hpp"
 #include "yaml/keywords.hpp"
 #include "yaml/lookup.hpp"
 #include "yaml/references.hpp"
 
 namespace llmsim {
 namespace {
-
-enum class Measure : std::uint8_t { speedup, speedup_per_dollar, minutes, tflops };
-constexpr auto measure_names =
-    std::to_array<std::string_view>({"speedup", "speedup_per_dollar", "minutes", "tflops"});
-
-struct PricedRun : ScoredRun {
-  bool price_estimated = false;
-};
-
-using ScoredRuns = std::map<std::string, PricedRun, std::less<>>;
 
 /// The folder of the last file that gives the value under these keys, where its paths start.
 std::filesystem::path folder_giving(const std::vector<Layer>& layers,
@@ -45,63 +28,16 @@ std::filesystem::path folder_giving(const std::vector<Layer>& layers,
   return folder;
 }
 
-PricedRun priced_run(const Field& run, const std::filesystem::path& folder,
-                     const Settings& settings) {
-  return {score_run(run, folder, settings),
-          price_is_estimated(
-              system_of(read_scenario(load_scenario_file(run["scenario"], folder, settings))))};
-}
-
-const PricedRun& run_named(const Field& name, const ScoredRuns& runs) {
-  if (runs.empty()) name.refuse("names a run, but the file has no runs");
-  std::vector<std::string_view> names;
-  for (const auto& [key, run] : runs) names.emplace_back(key);
-  return runs.find(names[name.choice(names)])->second;
-}
-
-void measure_run(StudyRow& row, const Field& field, const ScoredRuns& runs) {
-  if (const auto per = field.find("per"))
-    per->refuse("is for rows that compare scenarios; use measure: speedup_per_dollar");
-  const auto measure = static_cast<Measure>(field["measure"].choice(measure_names));
-  const PricedRun& run = run_named(field["of"], runs);
-  row.working = run.working;
-  if (measure == Measure::minutes) {
-    row.unit = "min";
-    if (run.score) row.simulated = run.score->in(minute);
-    return;
-  }
-  if (measure == Measure::tflops) {
-    row.unit = "TFLOP/s";
-    if (run.score && !run.rate) field["of"].refuse("this run has no tflop_per_sample");
-    if (!run.rate) return;
-    row.simulated = run.rate->in(teraflop / second);
-    row.working = run.rate_working;
-    return;
-  }
-  const PricedRun& baseline = run_named(field["over"], runs);
-  row.unit = "x";
-  if (measure == Measure::speedup || !run.score || !baseline.score) {
-    row.working += "; " + baseline.working;
-    if (run.score && baseline.score) row.simulated = *baseline.score / *run.score;
-  } else if (run.cost > Money{} && baseline.cost) {
-    row.simulated = *baseline.cost / run.cost.value_or(Money{});
-    row.working = fmt::format("${:.0f} against ${:.0f} for the scored time",
-                              run.cost.value_or(Money{}).in(dollar), baseline.cost->in(dollar));
-    if (run.price_estimated || baseline.price_estimated)
-      row.working += "; a purchase price is an estimate";
-  } else {
-    row.working = "a side has no price";
-  }
-}
-
 /// A row that is already scored, or a claim that is yet to be searched.
 using Entry = std::variant<StudyRow, Claim>;
 
 constexpr const char* measured_suffix = "-measured";
 
 StudyRow read_heading(const Field& field) {
-  field.expect_keys(
-      {"id", "title", "published", "published_under", "cause", "measure", "per", "of", "over"});
+  field.expect_keys({"id", "title", "published", "published_under", "cause", "measure", "split",
+                     "per", "of", "over"});
+  if (field.find("split") && folded(text_at(field, "measure").value_or("")) != "speedup")
+    field["split"].refuse("needs measure: speedup");
   const std::optional<double> limit = number_at(field, "published_under", any_finite);
   if (limit && field.find("published"))
     field["published_under"].refuse("cannot go with published; give one of them");
@@ -117,14 +53,25 @@ std::vector<Field> items_at(const Field& file, std::string_view key) {
   return list ? list->items() : std::vector<Field>{};
 }
 
-std::vector<Entry> read_entries(const Field& file, const std::vector<Layer>& layers,
-                                const Settings& settings) {
-  ScoredRuns runs;
-  if (const auto listed = file.find("runs")) {
-    for (const YamlNode& run : listed->node().children)
-      runs[run.key] = priced_run((*listed)[run.key],
-                                 folder_giving(layers, {"runs", run.key, "scenario"}), settings);
+/// Their scenarios' assumptions join the study's.
+StudyRuns read_runs(const Field& file, const std::vector<Layer>& layers, const Settings& settings,
+                    Study& result) {
+  StudyRuns runs;
+  const std::optional<Field> listed = file.find("runs");
+  if (!listed) return runs;
+  for (const YamlNode& entry : listed->node().children) {
+    const StudyRun run = read_run((*listed)[entry.key],
+                                  folder_giving(layers, {"runs", entry.key, "scenario"}), settings);
+    for (const Assumption& each : run.assumptions) {
+      if (std::ranges::count(result.assumptions, each) == 0) result.assumptions.push_back(each);
+    }
+    runs.emplace(entry.key, run);
   }
+  return runs;
+}
+
+std::vector<Entry> read_entries(const Field& file, const std::vector<Layer>& layers,
+                                const StudyRuns& runs) {
   std::vector<Entry> entries;
   std::set<std::string> ids;
   const auto name = [&](StudyRow& row, const Field& field) {
@@ -226,7 +173,8 @@ Study study(const std::string& name_or_path, const Settings& settings, const Pro
   for (const Field& note : items_at(file, "notes")) result.notes.push_back(note.text());
   const std::optional<std::string> projection =
       read_projected_engine(file, layers, settings, result);
-  const std::vector<Entry> entries = read_entries(file, layers, settings);
+  const std::vector<Entry> entries =
+      read_entries(file, layers, read_runs(file, layers, settings, result));
   result.ladder = read_ladder(file, entries);
 
   StudySides sides(settings, projection, has_both_kinds(entries));

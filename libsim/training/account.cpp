@@ -78,10 +78,19 @@ void complete(TrainingPoint& point, const TrainingSetup& setup) {
   point.tok_s_per_gpu = resolved.step_tokens() / gpus / point.step.in(second);
   point.mfu =
       resolved.step_tokens() * resolved.flops_per_token / (gpus * peak_of(setup) * point.step);
+  if (resolved.job.kernel_speed > 1 && point.mfu > 1) {
+    throw InputError(fmt::format("--kernel-speed: {:g} would beat the dense peak of {}; give less",
+                                 resolved.job.kernel_speed, setup.system.name));
+  }
   if (resolved.job.tokens)
     point.cost =
         cost_of(*resolved.job.tokens / resolved.step_tokens() * point.step, setup.system, gpus);
 
+  // The measured errors are those of language models, and say nothing of other networks.
+  if (lists_operators(resolved.job.model)) {
+    point.samples_per_s = point.tok_s_per_gpu * gpus;
+    return;
+  }
   const double unmeasured =
       constants_for<ServingConstants>(setup.framework, setup.system.gpu.architecture)
           .unmeasured_spread;
@@ -104,6 +113,15 @@ void add_model_assumptions(std::vector<std::string>& lines, const ResolvedTraini
   if (job.task != Task::pretrain)
     lines.emplace_back(
         "Examples are taken as packed into full sequences, as in the measured runs.");
+  if (job.kernel_speed != 1 || lists_operators(job.model)) {
+    lines.push_back(fmt::format(
+        "Kernels run at {:g} times the framework's speed on language models (--kernel-speed).",
+        job.kernel_speed));
+  }
+  if (job.step_overhead) {
+    lines.push_back(fmt::format("Each step has a fixed {:g} ms, in place of the framework's.",
+                                job.step_overhead->in(millisecond)));
+  }
   if (resolved.heads > 1) lines.emplace_back("The multi-token prediction layers are trained too.");
   if (has_experts(job.model)) {
     lines.push_back(fmt::format("Routing is {}. Nearly all measured runs balanced or capped it.",
@@ -121,14 +139,17 @@ std::vector<std::string> training_assumptions(const TrainingSetup& setup) {
                                 precision_name(resolved.job.precision),
                                 precision_name(resolved.precision)));
   }
-  lines.push_back(fmt::format(
-      "The layers' matmuls are {} and attention is {}; embeddings, head, routers and norms are "
-      "16-bit, and Adam's state is FP32.",
-      precision_name(resolved.precision), resolved.job.fp8_attention ? "fp8" : "bf16"));
+  const bool listed = lists_operators(resolved.job.model);
   lines.push_back(
-      fmt::format("MFU counts {:.4g} GFLOP a token, with causal attention and no recomputation, "
-                  "against a dense peak of {:.0f} TFLOP/s.",
-                  resolved.flops_per_token.in(1e9 * flop), peak_of(setup).in(teraflop / second)));
+      fmt::format("The layers' matmuls are {} and attention is {}; {}, and Adam's state is FP32.",
+                  precision_name(resolved.precision), resolved.job.fp8_attention ? "fp8" : "bf16",
+                  listed ? "an operator that names a format keeps it"
+                         : "embeddings, head, routers and norms are 16-bit"));
+  lines.push_back(
+      fmt::format("MFU counts {:.{}g} GFLOP a {}, against a dense peak of {:.0f} TFLOP/s.",
+                  resolved.flops_per_token.in(1e9 * flop), listed ? 5 : 4,
+                  listed ? "sample" : "token, with causal attention and no recomputation",
+                  peak_of(setup).in(teraflop / second)));
   add_model_assumptions(lines, resolved);
   if (resolved.job.tokens) {
     lines.push_back(price_assumption(system));
@@ -187,6 +208,7 @@ std::set<std::string> features_of(const ResolvedTrainingJob& resolved, const Tra
   add_if(layout.ep > 64, "expert parallelism beyond 64 GPUs");
   add_if(layout.gpus() > 16'384, "more than 16384 GPUs");
   add_if(job.seq_len > 65'536, "sequences beyond 64k tokens");
+  add_if(lists_operators(job.model), "a model that lists its operators");
   add_if(resolved.edited != nullptr, "an edited cost graph");
   add_vendor_features(features, resolved, layout, system);
   return features;
@@ -202,6 +224,8 @@ Training account_for(const TrainingSetup& setup, std::vector<TrainingPoint> poin
                     .flops_per_token = setup.resolved.flops_per_token,
                     .assumptions = training_assumptions(setup),
                     .caveats = training_novelty(setup, best.layout).reasons};
+  if (best.samples_per_s)
+    training.caveats = {"the framework's constants are fitted to language models alone"};
   Failures& failures = training.failures;
   if (best.cost && failures.useful_share > 0)
     failures.cost = cost_of(best.cost->time / failures.useful_share, setup.system, gpus);

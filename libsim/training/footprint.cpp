@@ -55,7 +55,21 @@ Kept kept_by(const Operator& op, const ResolvedTrainingJob& resolved,
             .matmuls = rows * (hidden * input +
                                (experts->matrices - 1) * experts->width * activation_size)};
   }
+  if (const auto* matrix = std::get_if<Convolution>(&op.work))
+    return {.cheap = input_count(*matrix) * weight_size_of(*matrix)};
+  if (const auto* norm = std::get_if<GroupNorm>(&op.work))
+    return {.matmuls = norm->positions * norm->channels * activation_size};
+  if (const auto* full = std::get_if<FullAttention>(&op.work))
+    return {.matmuls =
+                (full->queries + 2 * full->keys) * full->heads * full->head_dim * activation_size};
   return {};
+}
+
+void hold_table(Footprint& footprint, const Operator& op, const Gather& table) {
+  const Bytes rows = table.rows * table.width / table.ranks * table.value_size;
+  const bool on_host = table.source == GatherSource::host;
+  (on_host ? footprint.host : footprint.tables) += rows;
+  if (!op.frozen) (on_host ? footprint.host : footprint.table_state) += rows;
 }
 
 Footprint segment_footprint(const Segment& segment, Recompute recompute,
@@ -65,6 +79,14 @@ Footprint segment_footprint(const Segment& segment, Recompute recompute,
   Kept kept;
   for (const Operator& op : segment.operators) {
     if (!runs_in_training(op)) continue;
+    if (const Gather* table = sharded_table(op)) {
+      hold_table(footprint, op, *table);
+      continue;
+    }
+    if (op.frozen) {
+      footprint.dense.weights += op.weights;
+      continue;
+    }
     kept += kept_by(op, resolved, layout);
     // Trained weights are held in 16 bits and narrowed as needed. Frozen ones stay narrow.
     const double trained = resolved.frozen() ? adapter_parameters(op, resolved) : op.parameters;
@@ -125,6 +147,9 @@ Footprint stage_footprint(const ResolvedTrainingJob& resolved, const StagedGraph
     sum.dense.trained += count * segment.dense.trained;
     sum.experts.weights += count * segment.experts.weights;
     sum.experts.trained += count * segment.experts.trained;
+    sum.tables += count * segment.tables;
+    sum.table_state += count * segment.table_state;
+    sum.host += count * segment.host;
     if (i == layers.output()) {
       sum.working += resolved.heads * segment.working;
     } else {
@@ -151,9 +176,12 @@ TrainingMemory rank_memory(const ResolvedTrainingJob& resolved, const Footprint&
   const int depth = layer_count(resolved.job.model);
   const int chunks = filled_chunks(depth, layout);
   TrainingMemory memory{
+      .weights = stage.tables,
+      .optimizer = stage.table_state,
       .activations = in_flight(position, batches, layout.pp, chunks) * stage.saved + stage.working,
       .runtime = training_device.constants.runtime_reserve,
-      .capacity = training_device.device.capacity};
+      .capacity = training_device.device.capacity,
+      .host = stage.host};
   // Of sharded tensors, the layer or chunk in use and the next are whole.
   const double gathered = 2.0 / (layout.pp == 1 ? depth : chunks);
   const auto hold = [&](const Parameters& parameters, double copies) {

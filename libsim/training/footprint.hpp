@@ -20,6 +20,9 @@ struct Footprint {
   Parameters experts;  ///< They have fewer copies, so data parallelism splits them less.
   Bytes saved;         ///< Activations that one micro-batch keeps for its backward pass.
   Bytes working;       ///< What it would keep without recomputation.
+  Bytes tables;        ///< This GPU's rows of sharded tables, which have no copies.
+  Bytes table_state;   ///< AdaGrad's, as large as the rows that learn.
+  Bytes host;          ///< Both, for tables in the host's memory.
 };
 
 /// The footprint of each segment. It does not depend on the pipeline.

@@ -15,6 +15,8 @@ constexpr double adapter_kernels = 3;
 // Launches and kernels take turns where they are about as long.
 constexpr double host_unhidden = 0.2;
 constexpr double transfer_unhidden = 0.25;
+// The rows of a table that were looked up are read and written again, with AdaGrad's state.
+constexpr double row_update_passes = 4;
 
 /// Sums up the operators of one segment.
 class Tally {
@@ -45,7 +47,7 @@ class Tally {
     // Sequence parallelism splits what works on whole hidden states, and the loss is always split.
     const bool split =
         op.tokens == Tokens::sampled || (op.part == Part::residual && job_.sequence_parallel);
-    stream(kernel, split ? tokens_ / layout_.tp : tokens_, forwards(1) + elementwise_backward);
+    stream(kernel, split ? tokens_ / layout_.tp : tokens_, passes_of(op, elementwise_backward));
   }
 
   void add(const AttentionShape& shape, const Operator& /*op*/) {
@@ -117,15 +119,42 @@ class Tally {
   /// Training sends tokens its own way, in `add_exchanges`.
   void add(const Exchange& /*served*/, const Operator& /*op*/) {}
 
+  /// Each of its two gradients is taken to cost what the product does.
+  void add(const Convolution& matrix, const Operator& op) {
+    const Matmul cast{input_count(matrix), op.frozen ? 0 : matrix.positions * matrix.outputs,
+                      matrix.encoding};
+    matmuls_ += passes_of(op, 2) * convolution_cost(matrix, tokens_, device_).time +
+                cast_time(cast, tokens_);
+    launches_ += passes_of(op, 2);
+  }
+
+  void add(const GroupNorm& norm, const Operator& op) { add(as_stream(norm), op); }
+
+  void add(const FullAttention& shape, const Operator& op) {
+    attention_ += passes_of(op, c_.attention_backward) *
+                  full_attention_cost(shape, tokens_, device_).time / attention_speed();
+    launches_ += passes_of(op, 1);
+  }
+
+  /// Gradients go back over the fabric as the rows came.
+  void add(const Gather& table, const Operator& op) {
+    const GatherCost cost = gather_cost(table, tokens_, device_);
+    const double row_passes = passes_of(op, sharded_table(op) != nullptr ? row_update_passes : 1);
+    streams_ += row_passes * cost.gpu;
+    tables_ += passes_of(op, 1) * cost.fabric + row_passes * cost.host;
+    launches_ += passes_of(op, 1);
+  }
+
   [[nodiscard]] Passes finish() const {
     // Frameworks overlap tensor parallelism through shared memory, so only inside a domain.
     const double tp_share = layout_.tp > device_.scale_up.domain ? 1
                             : job_.sequence_parallel             ? c_.tp_exposure
                                                                  : c_.all_reduce_exposure;
-    Passes passes{.compute = matmuls_ + attention_ + streams_,
+    Passes passes{.compute = (matmuls_ + attention_ + streams_) / job_.kernel_speed,
                   .tp = exposed(tp_, tp_share, matmuls_),
                   .cp = exposed(cp_, c_.cp_exposure, attention_),
-                  .ep = (layout_.virtual_stages > 1 ? c_.interleaved_share : 1) * ep_};
+                  .ep = (layout_.virtual_stages > 1 ? c_.interleaved_share : 1) * ep_,
+                  .tables = tables_};
     const Time busy = passes.total();
     passes.host = overlapped(busy, launches_ * c_.launch_time + routing_, host_unhidden) - busy;
     return passes;
@@ -137,6 +166,14 @@ class Tally {
     return recompute_ == Recompute::full        ? 2
            : recompute_ == Recompute::selective ? 1 + selective
                                                 : 1;
+  }
+
+  [[nodiscard]] double passes_of(const Operator& op, double backward) const {
+    return op.frozen ? 1 : forwards(1) + backward;
+  }
+
+  [[nodiscard]] double attention_speed() const {
+    return training_device_.attention_speed * (job_.fp8_attention ? c_.fp8_attention_speed : 1);
   }
 
   [[nodiscard]] bool shares_experts() const {
@@ -199,10 +236,8 @@ class Tally {
     const Sequences prompts{.count = 1.0 * layout_.micro_batch,
                             .queries = queries_,
                             .cached = (job_.seq_len - queries_) / 2};
-    const double speed =
-        training_device_.attention_speed * (job_.fp8_attention ? c_.fp8_attention_speed : 1);
     return (job_.task == Task::pretrain ? 1 : c_.packed_share) *
-           prefill_attention_cost(shape, prompts, device_).time / speed;
+           prefill_attention_cost(shape, prompts, device_).time / attention_speed();
   }
 
   /// Every score is computed, masked ones too, and goes through HBM.
@@ -230,6 +265,7 @@ class Tally {
   Time cp_;
   Time ep_;
   Time routing_;
+  Time tables_;
   double launches_ = 0;
   bool exchanges_ = false;
 };

@@ -14,7 +14,8 @@ struct Passes {
   Time tp;
   Time cp;
   Time ep;
-  Time host;  ///< For which the GPU waits for launches.
+  Time host;    ///< For which the GPU waits for launches.
+  Time tables;  ///< Rows on their way. It joins the step's sync, and so is no part of the total.
 
   [[nodiscard]] Time total() const { return compute + tp + cp + ep + host; }
 
@@ -24,6 +25,7 @@ struct Passes {
     cp += copies * other.cp;
     ep += copies * other.ep;
     host += copies * other.host;
+    tables += copies * other.tables;
   }
 };
 

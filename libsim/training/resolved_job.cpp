@@ -3,6 +3,7 @@
 #include <utility>
 #include <variant>
 
+#include "graph/listed_layers.hpp"
 #include "options/training_options.hpp"
 #include "specs/training_layout.hpp"
 
@@ -26,7 +27,7 @@ double products(const Operator& op, const ResolvedTrainingJob& resolved) {
   if (const auto* shape = std::get_if<AttentionShape>(&op.work))
     return 3 * shape->heads * shape->widths * visible_pairs(*shape, length) / length;
   if (const auto* scan = std::get_if<Scan>(&op.work)) return 3 * scan->work.in(2 * flop);
-  return 0;
+  return (op.frozen ? 1 : 3) * multiply_adds(op.work);
 }
 
 /// Over the GPUs of a layout that a token visits. Work that they all repeat counts for each.
@@ -67,6 +68,9 @@ std::shared_ptr<const Layers> build_layers(const ResolvedTrainingJob& resolved,
                                            const TrainingLayout& layout, int domain) {
   if (resolved.edited) return resolved.edited;
   const Format format{.encoding = resolved.precision};
+  if (lists_operators(resolved.job.model))
+    return listed_layers(resolved.job.model, format, place(layout.dp, domain),
+                         resolved.job.host_tables);
   return build_layers(
       resolved.job.model,
       {.attention = format, .mlp = format, .shared_experts = format, .experts = format},

@@ -24,7 +24,7 @@ struct ResolvedTrainingJob {
 [[nodiscard]] ResolvedTrainingJob resolve(const TrainingJob& job, const Gpu& gpu);
 
 /// The forward graph of each kind of layer, which training shares with serving. It depends on
-/// `tp`, `ep` and the expert group alone.
+/// `tp`, `ep` and the expert group alone, and for sharded tables on `dp`.
 [[nodiscard]] std::shared_ptr<const Layers> build_layers(const ResolvedTrainingJob& resolved,
                                                          const TrainingLayout& layout, int domain);
 

@@ -104,19 +104,20 @@ StepParts step_parts(const ResolvedTrainingJob& resolved, const StagedGraph& gra
   const Replicas replicas = replicas_of(resolved, layout);
   const int expert_stride = layout.tp * replicas.dense / replicas.experts;
   const double rounds = std::ceil(batches / layout.pp);
-  Time sync;
+  Time sync = batches * slowest.tables;
   for (const Copies& copies :
        {Copies{largest.dense, place(replicas.dense, domain, layout.tp)},
         Copies{largest.experts, place(replicas.experts, domain, expert_stride)}}) {
     sync += sync_time(copies, layers, rounds, layout.sharding, training_device);
-    parts.optimizer += update_time(copies, layout.sharding, training_device);
+    parts.optimizer +=
+        update_time(copies, layout.sharding, training_device) / resolved.job.kernel_speed;
   }
   // What is sent once a step hides behind the last backward passes and the next forward ones.
   const double beside = layout.sharding >= Sharding::zero2 ? batches
                         : layout.virtual_stages > 1        ? layout.pp
                                                            : 1;
   parts.dp_communication = exposed(sync, c.dp_exposure, beside * slowest.total());
-  parts.overhead = batches * slowest.host + c.step_overhead +
+  parts.overhead = batches * slowest.host + resolved.job.step_overhead.value_or(c.step_overhead) +
                    c.jitter * std::log2(layout.gpus()) * parts.compute;
   return parts;
 }

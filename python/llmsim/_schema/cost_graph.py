@@ -8,9 +8,13 @@ from llmsim._base.errors import InputError
 from llmsim._base.keywords import Keywords, as_text
 from llmsim._schema.graph import (
     AttentionShape,
+    Convolution,
     Elementwise,
     Exchange,
+    FullAttention,
+    Gather,
     GraphTiming,
+    GroupNorm,
     Matmul,
     Operator,
     RoutedExperts,
@@ -20,7 +24,17 @@ from llmsim._schema.graph import (
 )
 
 Work: TypeAlias = (
-    Matmul | Elementwise | AttentionShape | Scan | RoutedExperts | TokenCollective | Exchange
+    Matmul
+    | Elementwise
+    | AttentionShape
+    | Scan
+    | RoutedExperts
+    | TokenCollective
+    | Exchange
+    | Convolution
+    | GroupNorm
+    | FullAttention
+    | Gather
 )
 
 

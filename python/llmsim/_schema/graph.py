@@ -219,6 +219,110 @@ class Exchange(Record):
 
 
 @dataclass(frozen=True)
+class Convolution(Record):
+    """A square convolution. With a kernel of 1, it is a matmul at each position.
+
+    Attributes:
+        inputs: Channels.
+        outputs: Channels.
+        positions: Of the output, for each token.
+        kernel: Along a side.
+        groups: Each output reads the inputs of its own group.
+        encoding: Of the weights. None takes that of the nearest matrix in the layer.
+        weight_size_bytes: Of one weight, scales included. None follows the encoding.
+    """
+
+    inputs: float = 0.0
+    """Channels."""
+    outputs: float = 0.0
+    """Channels."""
+    positions: float = 1.0
+    """Of the output, for each token."""
+    kernel: float = 1.0
+    """Along a side."""
+    stride: float = 1.0
+    groups: float = 1.0
+    """Each output reads the inputs of its own group."""
+    encoding: (
+        Literal[
+            "bf16",
+            "fp8",
+            "fp8-block",
+            "mxfp8",
+            "int8",
+            "fp6",
+            "nvfp4",
+            "mxfp4",
+            "int4",
+            "int3",
+            "int2",
+        ]
+        | None
+    ) = None
+    """Of the weights. None takes that of the nearest matrix in the layer."""
+    weight_size_bytes: float | None = None
+    """Of one weight, scales included. None follows the encoding."""
+
+
+@dataclass(frozen=True)
+class GroupNorm(Record):
+    """A norm over all the positions of a sample, with a scale and a bias for each channel.
+
+    Attributes:
+        positions: For each token.
+    """
+
+    channels: float = 0.0
+    positions: float = 1.0
+    """For each token."""
+
+
+@dataclass(frozen=True)
+class FullAttention(Record):
+    """Attention inside one sample, with no mask and no cache.
+
+    Attributes:
+        queries: For each token.
+        keys: For each token.
+    """
+
+    heads: float = 0.0
+    head_dim: float = 0.0
+    queries: float = 1.0
+    """For each token."""
+    keys: float = 1.0
+    """For each token."""
+
+
+@dataclass(frozen=True)
+class Gather(Record):
+    """Looks up rows of a table, such as embeddings or the features of a graph's nodes.
+
+    Attributes:
+        rows: Of the whole table.
+        lookups: For each token.
+        sums: The vectors that a token's rows are summed to before they travel. Empty sends
+            every row.
+        ranks: The GPUs that share the table.
+        domains: The scale-up domains that they sit in.
+    """
+
+    rows: float = 0.0
+    """Of the whole table."""
+    width: float = 0.0
+    value_size_bytes: float = 2.0
+    lookups: float = 1.0
+    """For each token."""
+    sums: float | None = None
+    """The vectors that a token's rows are summed to before they travel. Empty sends every row."""
+    source: Literal["hbm", "fabric", "host"] = "hbm"
+    ranks: float = 1.0
+    """The GPUs that share the table."""
+    domains: float = 1.0
+    """The scale-up domains that they sit in."""
+
+
+@dataclass(frozen=True)
 class Operator(Record):
     """One node of a cost graph: what one GPU does in one layer, and what it holds for it.
 
@@ -229,11 +333,24 @@ class Operator(Record):
         count: The layers of that kind.
         vectors: 16-bit parameters beside the work's own: biases, norms and tables.
         parameters: All of them.
+        frozen: Training only runs it forward. A frozen table is data, not parameters.
     """
 
     name: str
     id: int
-    work: Matmul | Elementwise | AttentionShape | Scan | RoutedExperts | TokenCollective | Exchange
+    work: (
+        Matmul
+        | Elementwise
+        | AttentionShape
+        | Scan
+        | RoutedExperts
+        | TokenCollective
+        | Exchange
+        | Convolution
+        | GroupNorm
+        | FullAttention
+        | Gather
+    )
     needs: tuple[int, ...] = field(repr=False)
     """The operators of its layer that it waits for."""
     layer: str
@@ -248,6 +365,8 @@ class Operator(Record):
     weight_bytes: int
     tokens: Literal["all", "decoding", "prompts", "prompt_keys", "sampled", "worker"] = "all"
     part: Literal["residual", "mixer", "feed_forward"] = "residual"
+    frozen: bool = False
+    """Training only runs it forward. A frozen table is data, not parameters."""
 
 
 @dataclass(frozen=True)

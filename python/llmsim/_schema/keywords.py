@@ -468,6 +468,9 @@ def train(
     sequence_parallel: bool | str | None = None,
     routing: str | None = None,
     mtp: bool | str | None = None,
+    host_tables: bool | str | None = None,
+    kernel_speed: Number | None = None,
+    step_overhead: str | None = None,
     framework: PathLike | None = None,
     as_of: str | None = None,
     gpu_mtbf: str | None = None,
@@ -501,8 +504,9 @@ def train(
         model: a catalogue name, a YAML file, a config.json or a Hub id
         system: a catalogue name or a path
         gpus: exactly this many: tp x cp x pp x dp
-        seq_len: in one sequence; 8k is 8,192
-        global_batch: sequences in a step
+        seq_len: in one sequence, which a language model needs; 8k is 8,192 (default: a whole
+            sample)
+        global_batch: sequences or samples in a step
         tokens: the budget, as in 300B or 15T, for days and dollars
         task: pretrain, sft or lora (default: pretrain)
         lora_rank: of the adapters on attention (default: 16)
@@ -512,6 +516,9 @@ def train(
         sequence_parallel: tp splits norms and residuals too (default: true)
         routing: to experts: learned, balanced or capped (default: learned)
         mtp: train multi-token prediction layers, if any (default: true)
+        host_tables: keep sharded tables in host memory (default: false)
+        kernel_speed: of this job's kernels, over the framework's (default: 1)
+        step_overhead: a fixed time in each step (default: the framework's)
         framework: a training engine's name or path (default: megatron)
         as_of: the software's date (default: the latest)
         gpu_mtbf: mean time between one GPU's failures (default: 50700h)
@@ -557,6 +564,9 @@ def train(
             "sequence_parallel": sequence_parallel,
             "routing": routing,
             "mtp": mtp,
+            "host_tables": host_tables,
+            "kernel_speed": kernel_speed,
+            "step_overhead": step_overhead,
             "framework": framework,
             "as_of": as_of,
             "gpu_mtbf": gpu_mtbf,
@@ -584,7 +594,7 @@ def train(
             "progress": progress,
             "graph": graph,
         },
-        ["model", "system", "gpus", "seq_len", "global_batch"],
+        ["model", "system", "gpus", "global_batch"],
     )
 
 
@@ -2184,6 +2194,9 @@ def cost_graph(
     sequence_parallel: bool | str | None = None,
     routing: str | None = None,
     mtp: bool | str | None = None,
+    host_tables: bool | str | None = None,
+    kernel_speed: Number | None = None,
+    step_overhead: str | None = None,
     framework: PathLike | None = None,
     gpu_mtbf: str | None = None,
     checkpoint_time: str | None = None,
@@ -2195,7 +2208,7 @@ def cost_graph(
     recompute: str | None = None,
     threads: Count | None = None,
 ) -> Arguments:
-    """Give the graph that estimate times or, with seq_len, train, to look at, edit and time.
+    """Give the graph that estimate times or, with global_batch, train, to edit and time.
 
     Each keyword is the flag of the same name. Text is read as on the command line.
 
@@ -2259,8 +2272,9 @@ def cost_graph(
         set: change a field, as in gpu.hbm_bandwidth=9.6TB/s
         ignore_key: pass over a config's key that is not understood
         gpus: exactly this many: tp x cp x pp x dp
-        seq_len: in one sequence; 8k is 8,192
-        global_batch: sequences in a step
+        seq_len: in one sequence, which a language model needs; 8k is 8,192 (default: a whole
+            sample)
+        global_batch: sequences or samples in a step
         tokens: the budget, as in 300B or 15T, for days and dollars
         task: pretrain, sft or lora (default: pretrain)
         lora_rank: of the adapters on attention (default: 16)
@@ -2270,6 +2284,9 @@ def cost_graph(
         sequence_parallel: tp splits norms and residuals too (default: true)
         routing: to experts: learned, balanced or capped (default: learned)
         mtp: train multi-token prediction layers, if any (default: true)
+        host_tables: keep sharded tables in host memory (default: false)
+        kernel_speed: of this job's kernels, over the framework's (default: 1)
+        step_overhead: a fixed time in each step (default: the framework's)
         framework: a training engine's name or path (default: megatron)
         gpu_mtbf: mean time between one GPU's failures (default: 50700h)
         checkpoint_time: for which a save stops training (default: 40s)
@@ -2351,6 +2368,9 @@ def cost_graph(
             "sequence_parallel": sequence_parallel,
             "routing": routing,
             "mtp": mtp,
+            "host_tables": host_tables,
+            "kernel_speed": kernel_speed,
+            "step_overhead": step_overhead,
             "framework": framework,
             "gpu_mtbf": gpu_mtbf,
             "checkpoint_time": checkpoint_time,
@@ -2366,5 +2386,5 @@ def cost_graph(
             "set": set,
             "ignore_key": ignore_key,
         },
-        ["model", "system", "isl", "osl", "gpus", "seq_len", "global_batch"],
+        ["model", "system", "isl", "osl", "gpus", "global_batch"],
     )

@@ -37,7 +37,8 @@ class ModelSummary(Record):
 
     Attributes:
         total_params: A tied table counts once.
-        active_params: The total, less the routed experts that a token skips.
+        active_params: The total, less the routed experts that a token skips, and less sharded
+            tables.
         weight_bytes: Scales included.
         context: The tokens of the sequence.
         kv_bytes_per_sequence: KV cache and recurrent state. A window holds no more than
@@ -46,6 +47,7 @@ class ModelSummary(Record):
         source: Where the shape comes from.
         assumption: What is assumed of a shape that was never published; else empty.
         tower_bytes: Of vision and audio encoders, beside `weight_bytes`.
+        forward_flops: Of one sample. None unless the model lists operators.
     """
 
     model: str
@@ -53,7 +55,7 @@ class ModelSummary(Record):
     total_params: int
     """A tied table counts once."""
     active_params: int
-    """The total, less the routed experts that a token skips."""
+    """The total, less the routed experts that a token skips, and less sharded tables."""
     weight_bytes: int
     """Scales included."""
     context: int
@@ -70,3 +72,5 @@ class ModelSummary(Record):
     """What is assumed of a shape that was never published; else empty."""
     tower_bytes: int
     """Of vision and audio encoders, beside `weight_bytes`."""
+    forward_flops: float | None
+    """Of one sample. None unless the model lists operators."""

@@ -136,6 +136,8 @@ class StudyRow(Record):
         table: The title of the table that the row belongs to, if any.
         distance: On the projected row of a rung. The factors multiply to its figure over the
             measured one.
+        factors: Of a speed-up with `split`: by cause, its factor. `samples` is what the runs'
+            logs add.
     """
 
     id: str
@@ -162,6 +164,8 @@ class StudyRow(Record):
     """The title of the table that the row belongs to, if any."""
     distance: tuple[DistanceCause, ...] = field(repr=False)
     """On the projected row of a rung. The factors multiply to its figure over the measured one."""
+    factors: dict[str, float] = field(hash=False)
+    """Of a speed-up with `split`: by cause, its factor. `samples` is what the runs' logs add."""
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ class TrainingMemory(Record):
 
     Attributes:
         runtime_bytes: The driver's context and communication buffers.
+        host_bytes: Tables in the host's memory, with their optimizer's state.
     """
 
     weight_bytes: int
@@ -42,6 +43,8 @@ class TrainingMemory(Record):
     runtime_bytes: int
     """The driver's context and communication buffers."""
     capacity_bytes: int
+    host_bytes: int
+    """Tables in the host's memory, with their optimizer's state."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,8 @@ class TrainingPoint(Record):
         kwh: At the facility's meter. None when the GPU has no TDP.
         usd: None when the system has no price.
         projected: From shares of the datasheet, and not from measured software.
+        samples_per_s: Of all the GPUs. None unless the model lists its operators, and so
+            counts samples as tokens.
     """
 
     gpus: int
@@ -96,6 +101,9 @@ class TrainingPoint(Record):
     memory: TrainingMemory
     projected: bool
     """From shares of the datasheet, and not from measured software."""
+    samples_per_s: float | None
+    """Of all the GPUs. None unless the model lists its operators, and so counts samples as
+    tokens."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +138,7 @@ class Training(Record):
     Attributes:
         precision: Of the layers' matmuls: `bf16`, `fp8`, `mxfp8` or `nvfp4`. Embeddings, the
             output head, routers, norms, gradients and the optimizer stay wider.
+        seq_len: 1 for a model that lists its operators, whose token is a whole sample.
         global_batch: Sequences in a step.
         tokens: The budget, for days, energy and dollars.
         price_estimated: No purchase price is public.
@@ -148,6 +157,7 @@ class Training(Record):
     """Of the layers' matmuls: `bf16`, `fp8`, `mxfp8` or `nvfp4`. Embeddings, the output head,
     routers, norms, gradients and the optimizer stay wider."""
     seq_len: int
+    """1 for a model that lists its operators, whose token is a whole sample."""
     global_batch: int
     """Sequences in a step."""
     tokens: float | None

@@ -66,6 +66,11 @@ def training_row(point: TrainingPoint, price_estimated: bool) -> dict[str, Any]:
     return {**row, "price_estimated": price_estimated, **parts, **memory}
 
 
+def trained_unit(point: Point | TrainingPoint | None, tokens: str = "tok") -> str:
+    """What a point's throughput counts: `tokens`, unless its model lists a sample's operators."""
+    return "samples" if getattr(point, "samples_per_s", None) else tokens
+
+
 def step_interval(point: TrainingPoint) -> tuple[float, float] | None:
     """The 80% interval of the step."""
     low, high = point.low_step_s, point.high_step_s

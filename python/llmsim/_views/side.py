@@ -8,7 +8,8 @@ from llmsim._schema.question import Assumption
 from llmsim._schema.studies import Comparison, Side, Study, StudyRow
 from llmsim._schema.training import TrainingPoint
 from llmsim._views.blocks import Table
-from llmsim._views.points import layout_text, training_layout
+from llmsim._views.measures import measure_for
+from llmsim._views.points import layout_text, trained_unit, training_layout
 from llmsim._views.terms import limits_text
 
 
@@ -51,6 +52,12 @@ def assumptions_table(assumptions: Iterable[Assumption], title: str = "Assumptio
 def rests_on_estimate(result: Comparison) -> bool:
     """Whether the ratio has an estimated purchase price in it."""
     return result.per == "dollar" and (result.a.price_estimated or result.b.price_estimated)
+
+
+def compared_unit(result: Comparison) -> str:
+    """Of its throughputs, as in `tok/s/GPU` and `samples/$`."""
+    counted, _, per = measure_for(result.per).unit.partition("/")
+    return f"{trained_unit(result.a.point, counted)}/{per}"
 
 
 def claims(study: Study) -> dict[str, list[StudyRow]]:

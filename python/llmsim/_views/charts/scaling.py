@@ -8,7 +8,7 @@ import altair as alt
 from llmsim._base import wording
 from llmsim._schema.training import Training, TrainingPoint
 from llmsim._views.charts.parts import chart_style
-from llmsim._views.points import training_layout
+from llmsim._views.points import trained_unit, training_layout
 from llmsim._views.reports.training import job_in_words, run_cost, schedule, step_with_interval
 
 
@@ -31,12 +31,13 @@ def scaling_chart(training: Training, points: Sequence[TrainingPoint]) -> alt.Co
         ]
         return alt.LayerChart(layer=layers, title=title, width=360, height=300)
 
-    rate = alt.Y("tok_s_per_gpu:Q", title="Tokens/s per GPU")
+    unit = trained_unit(training.best, "tokens")
+    rate = alt.Y("tok_s_per_gpu:Q", title=f"{unit.capitalize()}/s per GPU")
     rate = rate.scale(domain=[0, 1.12 * max(point.tok_s_per_gpu for point in points)])
     times = [row["time"] for row in rows]
     time = alt.Y("time:Q", title="Days" if training.tokens else "Seconds").axis(tickCount=5)
     time = time.scale(type="log", domain=[min(times) / 1.5, max(times) * 1.5], nice=False)
-    budget = f"Time for {wording.abridged(training.tokens)} tokens" if training.tokens else ""
+    budget = f"Time for {wording.abridged(training.tokens)} {unit}" if training.tokens else ""
     return alt.ConcatChart(
         concat=[
             panel("Throughput, labelled with MFU", rate, "mfu_label"),
@@ -58,7 +59,9 @@ def training_tips(training: Training, point: TrainingPoint) -> dict[str, str]:
         "Layout": training_layout(point),
         "Schedule": schedule(point),
         "Step [80% interval]": step_with_interval(point),
-        "Tokens/s per GPU": wording.figure(point.tok_s_per_gpu),
+        f"{trained_unit(point, 'tokens').capitalize()}/s per GPU": wording.figure(
+            point.tok_s_per_gpu
+        ),
         "MFU": f"{point.mfu:.1%}",
         "Days": wording.figure(point.days),
         "Cost": run_cost(training, point.usd),

@@ -5,16 +5,15 @@ import altair as alt
 from llmsim._base import wording
 from llmsim._schema.studies import Comparison, Side
 from llmsim._views.charts.parts import chart_style
-from llmsim._views.measures import measure_for
 from llmsim._views.reports.compare import amount, verdict
-from llmsim._views.side import placed, rests_on_estimate
+from llmsim._views.side import compared_unit, placed, rests_on_estimate
 
 _COLOURS = {"side": "#666666", "gain": "#4c78a8", "loss": "#e45756"}
 
 
 def waterfall_chart(result: Comparison) -> alt.LayerChart:
     """A bar for each step, on a log scale, so that equal factors are equally long."""
-    unit = measure_for(result.per).unit
+    unit = compared_unit(result)
 
     def side_row(name: str, side: Side) -> dict[str, object]:
         return {

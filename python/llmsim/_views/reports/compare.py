@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from llmsim._base import wording
 from llmsim._schema.studies import Comparison, Side, WaterfallStep
 from llmsim._views.blocks import Block, Table
-from llmsim._views.measures import measure_for
-from llmsim._views.side import assumptions_table, placed, rests_on_estimate, ttft_limits
+from llmsim._views.side import (
+    assumptions_table,
+    compared_unit,
+    placed,
+    rests_on_estimate,
+    ttft_limits,
+)
 
 
 def compare_report(result: Comparison) -> Iterator[Block]:
     """The blocks of the report."""
-    unit = measure_for(result.per).unit
+    unit = compared_unit(result)
     yield f"{verdict(result)}."
     yield Table(
         "The sides, each in its best layout",

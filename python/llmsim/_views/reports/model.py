@@ -18,17 +18,35 @@ def model_report(summary: ModelSummary) -> Iterator[Block]:
         (sequence, *_bytes(summary.kv_bytes_per_sequence)),
         (f"  on each GPU at TP{summary.tp}", *_bytes(summary.kv_bytes_per_sequence_per_gpu)),
     ]
+    if summary.forward_flops is not None:
+        rows = _listed_rows(summary, summary.forward_flops)
     yield Table(
         f"{summary.model}, {wording.counted(summary.layers, 'layer')} (GB is 10^9 bytes)",
         ("", "", ""),
         "<>>",
         rows,
     )
-    yield f"Formats: {_formats(summary)}; embeddings, head, routers and norms 16-bit."
+    if summary.forward_flops is None:
+        yield f"Formats: {_formats(summary)}; embeddings, head, routers and norms 16-bit."
+    else:
+        yield (
+            f"Formats: matrices {summary.precision.mlp}, unless an operator names its own. "
+            "This model lists its operators, so it can be trained but not served."
+        )
     if summary.source:
         yield f"Source: {summary.source}"
     if summary.assumption:
         yield f"Assumption: {summary.assumption}"
+
+
+def _listed_rows(summary: ModelSummary, flops: float) -> list[tuple[str, str, str]]:
+    dense = ("  outside sharded tables", *_parameters(summary.active_params))
+    return [
+        ("Parameters", *_parameters(summary.total_params)),
+        *([dense] if summary.active_params < summary.total_params else []),
+        ("Weights and tables", *_bytes(summary.weight_bytes)),
+        ("A sample's forward pass", f"{wording.figure(flops / 1e9)} GFLOP", f"{flops:,.0f}"),
+    ]
 
 
 def _formats(summary: ModelSummary) -> str:
@@ -43,7 +61,8 @@ def _formats(summary: ModelSummary) -> str:
 
 
 def _parameters(count: int) -> tuple[str, str]:
-    return f"{wording.figure(count / 1e9)} billion", f"{count:,}"
+    scale, word = (1e9, "billion") if count >= 1e8 else (1e6, "million")
+    return f"{wording.figure(count / scale)} {word}", f"{count:,}"
 
 
 def _bytes(count: int) -> tuple[str, str]:

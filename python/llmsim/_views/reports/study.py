@@ -19,6 +19,7 @@ _WAYS = (
     "As projected is under shares of the datasheet, with no software overheads. Measured software "
     "is a simulation too, with constants that were fitted to measured runs."
 )
+_INPUTS = {"workload": "batch or workload (input)", "samples": "samples to converge (input)"}
 
 
 def study_report(study: Study) -> Iterator[Block]:
@@ -42,6 +43,8 @@ def result_blocks(study: Study) -> Iterator[Table | Bullets | str]:
         yield claims_table(title, others, "" if study.ladder else _note(study))
         if causes := [f"{rows[0].id}: {rows[0].cause}" for rows in others if rows[0].cause]:
             yield Bullets("Likely causes", causes)
+        if factors := factors_table(study):
+            yield factors
     elif not study.ladder:
         yield f"{study.title}. {_note(study)}".strip()
     yield from side_tables(study)
@@ -103,6 +106,29 @@ def distance_table(study: Study) -> Table | None:
         "<" + ">" * len(rungs) + "~",
         [*cells, ("their product", *wholes, "projected over measured")],
         "Above 1x, a cause slows the first side more than the second.",
+    )
+
+
+def factors_table(study: Study) -> Table | None:
+    """Each speed-up that is split, by cause."""
+    split = [row for row in study.rows if row.factors]
+    if not split:
+        return None
+    causes = dict.fromkeys(cause for row in split for cause in row.factors)
+    cells = [
+        (
+            _INPUTS.get(cause, cause.replace("_", " ")),
+            *(times(row.factors[cause]) if cause in row.factors else "" for row in split),
+        )
+        for cause in sorted(causes, key=lambda cause: (cause == "samples", cause in _INPUTS))
+    ]
+    return Table(
+        "Where each speed-up comes from",
+        ("cause", *(row.title.partition(",")[0] for row in split)),
+        "<" + ">" * len(split),
+        [*cells, ("their product", *map(simulated, split))],
+        "Samples include the logs' evaluation time and scaling factor. The rest are the Shapley "
+        "factors of `llmsim compare`, and an empty cell is a cause that changes nothing.",
     )
 
 

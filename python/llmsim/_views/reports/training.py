@@ -6,7 +6,7 @@ from llmsim._base import wording
 from llmsim._base.wording import abridged, counted, figure, long_duration
 from llmsim._schema.training import Training, TrainingPoint
 from llmsim._views.blocks import Block, Bullets, Details, Scatter, Table
-from llmsim._views.points import step_interval, training_layout
+from llmsim._views.points import step_interval, trained_unit, training_layout
 
 _TASKS = {"pretrain": "pretraining", "sft": "full fine-tuning", "lora": "LoRA fine-tuning"}
 _PARTS = {
@@ -34,9 +34,13 @@ def training_report(training: Training) -> Iterator[Block]:
         yield Details([_ranking(training)])
     if scaled := training.scaling_points:
         pairs = [(point.gpus, point.tok_s_per_gpu) for point in scaled]
-        yield Scatter("GPUs", "tok/s/GPU", {training.system: pairs}, doublings=True)
+        yield Scatter(
+            "GPUs", f"{trained_unit(best)}/s/GPU", {training.system: pairs}, doublings=True
+        )
         yield _scaling_table(scaled, training.price_estimated)
-    if step_interval(best) is None:
+    if best.samples_per_s:
+        yield f"There is no interval, since {training.caveats[0]}."
+    elif step_interval(best) is None:
         yield "There is no interval, since this framework was never calibrated."
     elif training.caveats:
         yield Bullets("The interval is wider because", training.caveats)
@@ -47,6 +51,10 @@ def training_report(training: Training) -> Iterator[Block]:
 
 def job_in_words(training: Training) -> str:
     """As in `pretraining at bf16, 512 sequences of 8,192 tokens a step`."""
+    if training.best.samples_per_s:
+        return (
+            f"training at {training.precision}, {counted(training.global_batch, 'sample')} a step"
+        )
     return (
         f"{_TASKS[training.task]} at {training.precision}, "
         f"{counted(training.global_batch, 'sequence')} of {counted(training.seq_len, 'token')} "
@@ -72,6 +80,10 @@ def _seconds(value: float) -> str:
     return wording.duration(value * 1000)
 
 
+def _rate(point: TrainingPoint) -> str:
+    return f"{figure(point.tok_s_per_gpu)} {trained_unit(point)}/s/GPU"
+
+
 def _days(days: float) -> str:
     return long_duration(days * 86_400)
 
@@ -86,11 +98,13 @@ def _verdict(training: Training) -> str:
     subject = f"The best layout, {layout}," if len(training.points) > 1 else layout
     text = (
         f"{training.model} on {best.gpus:,} x {training.system}; {job_in_words(training)}. "
-        f"{subject} gives {figure(best.tok_s_per_gpu)} tok/s/GPU at {best.mfu:.1%} MFU."
+        f"{subject} gives {_rate(best)} at {best.mfu:.1%} MFU."
     )
+    unit = trained_unit(best, "tokens")
     if training.tokens is None or best.days is None:
-        return f"{text} --tokens adds days, energy and dollars."
-    text += f" {abridged(training.tokens)} tokens take {_bill(training, best.days, best.usd)}"
+        flag = "--tokens, a count of samples here," if best.samples_per_s else "--tokens"
+        return f"{text} {flag} adds days, energy and dollars."
+    text += f" {abridged(training.tokens)} {unit} take {_bill(training, best.days, best.usd)}"
     if failures.days is None:
         return f"{text} without failures; with them, the run never ends."
     return f"{text}, or {_bill(training, failures.days, failures.usd)} with failures."
@@ -125,7 +139,7 @@ def _summary(training: Training) -> Table:
     rows = {
         "Layout": f"{training_layout(best)}; {schedule(best)}",
         "Step": _seconds(best.step_s) + (f" (80% interval {ends})" if ends else ""),
-        "Throughput": f"{figure(best.tok_s_per_gpu)} tok/s/GPU, {best.mfu:.1%} MFU",
+        "Throughput": f"{_rate(best)}, {best.mfu:.1%} MFU",
     }
     return _listing("Without failures", rows | _totals(training, best.days, best.kwh, best.usd))
 
@@ -155,7 +169,8 @@ def _memory_table(point: TrainingPoint) -> Table:
         for label, count in sizes.items()
     ]
     title = f"Memory of the fullest rank, of {wording.size(memory.capacity_bytes)}"
-    return Table(title, ("", "size", "share"), "<>>", rows)
+    host = f"Its tables also take {wording.size(memory.host_bytes)} of the host's memory."
+    return Table(title, ("", "size", "share"), "<>>", rows, host if memory.host_bytes else "")
 
 
 def _failures_table(training: Training) -> Table:
@@ -197,7 +212,7 @@ def _ranking(training: Training) -> Table:
 def _scaling_table(points: Sequence[TrainingPoint], price_estimated: bool) -> Table:
     figures = {
         "step": [_seconds(point.step_s) for point in points],
-        "tok/s\n/GPU": [figure(point.tok_s_per_gpu) for point in points],
+        f"{trained_unit(points[0])}/s\n/GPU": [figure(point.tok_s_per_gpu) for point in points],
         "MFU": [f"{point.mfu:.1%}" for point in points],
         "days": [figure(point.days) for point in points],
         "cost\n(estimate)" if price_estimated else "cost": [
