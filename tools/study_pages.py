@@ -82,6 +82,7 @@ def places(keynote: llmsim.Study, blackwell: llmsim.Study) -> dict[str, str]:
         + "\n".join(f"### {t.title}\n\n{markdown(t)}" for t in report.side_tables(blackwell)),
         "mlperf": paragraphs(mlperf)
         + markdown(report.claims_table("", [[row] for row in mlperf.rows], "")),
+        "factors": markdown(report.factors_table(mlperf)),
         "owners": markdown(owners_table()),
     }
 

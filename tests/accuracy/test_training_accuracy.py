@@ -82,7 +82,9 @@ def test_the_80_percent_interval_holds_about_that_share(figure):
 def test_the_shipped_fit_has_every_row_but_those_of_the_study():
     with TABLE.open() as file:
         measured = {row["case_id"] for row in csv.DictReader(file)}
-    studied = set(re.findall(r"mlperf-v[\w.-]+", (ROOT / "studies/mlperf.yaml").read_text()))
+    studied = set(
+        re.findall(r"mlperf-v\S+-llama-[\w.-]+", (ROOT / "studies/mlperf.yaml").read_text())
+    )
     assert len(studied) == 8
     assert studied <= measured
     fitted = (ROOT / "hardware/engines/_fitted.yaml").read_text()
@@ -91,7 +93,8 @@ def test_the_shipped_fit_has_every_row_but_those_of_the_study():
 
 
 def test_the_study_gives_the_documented_figures():
-    _, *rows = table_rows("studies.md", "The MLPerf study")
+    header, *rows = table_rows("studies.md", "The MLPerf study")
+    rows = [row for row in rows if len(row) == len(header)]
     on_the_page = {
         name: float(re.sub(r"[^\d.]", "", cell)) for name, _, _, cell, _ in rows if name != "---"
     }

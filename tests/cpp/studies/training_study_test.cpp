@@ -77,8 +77,10 @@ TEST_CASE("a fit from scratch does not see the runs that a study simulates") {
     return calibrate({runs}, {.threads = 1}, true).files.front().text;
   };
   const std::string alone = fit_with("mine", "0.4");
-  REQUIRE(studied_cases().size() == 8);
-  for (const std::string& id : studied_cases()) CHECK(fit_with(id, "4") == alone);
+  REQUIRE(studied_cases().size() == 18);
+  for (const std::string& id : studied_cases())
+    runs.rows.push_back({.cells = {id, "h100-sxm", "llama-3.2-1b", "1", "2048", "8", "4"}});
+  CHECK(calibrate({runs}, {.threads = 1}, true).files.front().text == alone);
   CHECK(fit_with("another", "4") != alone);
 }
 

@@ -1,0 +1,6 @@
+# NVIDIA's entry on 8 GPUs (github.com/mlcommons/training_results_v5.0).
+version: 1
+extends: mlperf-bert-h100
+title: BERT on 8 GB200s
+system: gb200-nvl72
+fp8_attention: true
