@@ -13,6 +13,11 @@ namespace llmsim {
   return layers;
 }
 
+[[nodiscard]] inline bool lists_operators(const Model& model) {
+  return std::ranges::any_of(model.blocks,
+                             [](const Block& block) { return !block.operators.empty(); });
+}
+
 [[nodiscard]] inline bool has_experts(const Model& model) {
   return std::ranges::any_of(model.blocks, [](const Block& block) {
     return std::holds_alternative<Experts>(block.feed_forward);

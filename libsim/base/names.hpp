@@ -27,6 +27,8 @@ inline constexpr auto attention_bias_names =
 inline constexpr auto qk_norm_names = std::to_array<std::string_view>({"none", "head", "layer"});
 inline constexpr auto recurrence_names =
     std::to_array<std::string_view>({"gated-delta", "mamba2", "kimi-delta", "lightning"});
+inline constexpr auto gather_source_names =
+    std::to_array<std::string_view>({"hbm", "fabric", "host"});
 inline constexpr auto per_names = std::to_array<std::string_view>({"gpu", "dollar", "megawatt"});
 inline constexpr auto mode_names = std::to_array<std::string_view>({"aggregated", "disaggregated"});
 inline constexpr auto layouts_names = std::to_array<std::string_view>({"runnable", "any"});

@@ -191,7 +191,7 @@ const std::vector<Command>& commands() {
        "",
        history_options},
       {"cost_graph",
-       "Give the graph that estimate times or, with seq_len, train, to look at, edit and time.",
+       "Give the graph that estimate times or, with global_batch, train, to edit and time.",
        {},
        "model system",
        graph_options,

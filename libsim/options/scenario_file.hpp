@@ -22,7 +22,9 @@ struct ScenarioFile {
   std::vector<std::string> folders;     ///< Of the file and of those that it extends.
 
   [[nodiscard]] Field options() const { return {keywords, ""}; }
-  [[nodiscard]] bool trains() const { return options().find("seq_len").has_value(); }
+  [[nodiscard]] bool trains() const {
+    return options().find("seq_len") || options().find("global_batch");
+  }
 };
 
 /// Reads a catalogue name or a path. `settings` follow the file's own, and those that start with

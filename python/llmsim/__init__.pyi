@@ -52,8 +52,12 @@ from ._schema.estimate import MemoryAccount as MemoryAccount
 from ._schema.estimate import OperatorTime as OperatorTime
 from ._schema.estimate import StepBreakdown as StepBreakdown
 from ._schema.graph import AttentionShape as AttentionShape
+from ._schema.graph import Convolution as Convolution
 from ._schema.graph import Elementwise as Elementwise
 from ._schema.graph import Exchange as Exchange
+from ._schema.graph import FullAttention as FullAttention
+from ._schema.graph import Gather as Gather
+from ._schema.graph import GroupNorm as GroupNorm
 from ._schema.graph import Matmul as Matmul
 from ._schema.graph import Operator as Operator
 from ._schema.graph import RoutedExperts as RoutedExperts

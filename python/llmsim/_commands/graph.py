@@ -77,7 +77,7 @@ def cost_graph(arguments: Arguments) -> CostGraph:
         if value is not None and key not in options:
             raise InputError(
                 f"{as_flag(key)}: is no keyword of {name}; cost_graph takes estimate's, or with "
-                "seq_len train's"
+                "global_batch train's"
             )
     asked = Arguments(
         name,

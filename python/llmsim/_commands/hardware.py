@@ -47,7 +47,8 @@ def hardware(arguments: Arguments) -> Hardware:
     defaults: Keywords = {}
     if "system" not in question.keywords:
         defaults = {"system": _core.system_names(), "baseline": "h100-sxm"}
-    if "seq_len" in question.keywords:  # A training scenario's precision is another thing.
+    # A training scenario's precision is another thing.
+    if question.keywords.keys() & {"seq_len", "global_batch"}:
         defaults["precision"] = "bf16"
     result: Hardware = ask("hardware", defaults | question.given, question.given_settings).result
     question.save()

@@ -113,7 +113,7 @@ def _check_scenario_file(destination: Any) -> "Path":
 
 def _check_complete(arguments: Arguments, keywords: Keywords) -> None:
     command, scenario = arguments.command, arguments.core["scenario"]
-    if "isl" in arguments.core and "seq_len" in keywords:
+    if "isl" in arguments.core and keywords.keys() & {"seq_len", "global_batch"}:
         raise InputError(f"--scenario: {scenario} is about training, which is for train")
     if "seq_len" in arguments.core and "isl" in keywords:
         raise InputError(f"--scenario: {scenario} is about serving, which is not for train")

@@ -11,7 +11,7 @@ from llmsim._schema.question import ScenarioFile
 from llmsim._schema.training import TrainingPoint
 from llmsim._views.blocks import Bullets, Table
 from llmsim._views.page import Folded, Part, Tile
-from llmsim._views.points import interval, step_interval
+from llmsim._views.points import interval, step_interval, trained_unit
 from llmsim._views.reports.tco import tco_report
 from llmsim._views.side import assumptions_table, placed, tok_s_per_gpu
 from llmsim._workflows.page.subjects import Subject
@@ -30,7 +30,9 @@ def throughput_tile(subject: Subject) -> Tile:
     if point is None:
         return Tile("None", subject.title, "No deployment meets the limits")
     rate = wording.figure(tok_s_per_gpu(point))
-    unit = "tokens/s per GPU" + (", as projected" if point.projected else "")
+    unit = f"{trained_unit(point, 'tokens')}/s per GPU" + (
+        ", as projected" if point.projected else ""
+    )
     return Tile(rate, unit, f"{subject.title}\n{placed(point)}")
 
 
