@@ -18,8 +18,11 @@ struct Setting {
 /// Changes, applied in order.
 using Settings = std::vector<Setting>;
 
-/// The names of the models built into the library, sorted.
+/// The names of the language models built into the library, sorted.
 [[nodiscard]] std::vector<std::string> model_names();
+
+/// The same for the models that list their operators, which train and are not served.
+[[nodiscard]] std::vector<std::string> listed_model_names();
 
 /// The names of the systems built into the library, sorted.
 [[nodiscard]] std::vector<std::string> system_names();

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "base/text.hpp"
 #include "economics/ownership.hpp"
 #include "options/scenario_file.hpp"
 #include "options/training_options.hpp"
@@ -76,6 +77,23 @@ StudyRun read_run(const Field& entry, const std::filesystem::path& folder,
           settings,
           read_training_scenario(file.options(), file.settings),
           file.assumptions};
+}
+
+bool is_listed_run(const Field& entry, const std::filesystem::path& folder) {
+  const ScenarioFile file = load_scenario_file(entry["scenario"], folder, {});
+  return file.trains() && !file.options().find("seq_len");
+}
+
+Settings for_listed_runs(Settings settings) {
+  constexpr auto unused = std::to_array<std::string_view>(
+      {"scenario.tp", "scenario.cp", "scenario.pp", "scenario.ep", "scenario.virtual_stages",
+       "scenario.recompute", "scenario.seq_len", "scenario.task", "scenario.flash_attention", "scenario.model"});
+  std::erase_if(settings, [&](const Setting& setting) {
+    const std::string path = folded(setting.path);
+    return lower_case(setting.path).starts_with("model.") ||
+           std::ranges::any_of(unused, [&](std::string_view key) { return folded(key) == path; });
+  });
+  return settings;
 }
 
 void measure_run(StudyRow& row, const Field& field, const StudyRuns& runs) {

@@ -25,6 +25,12 @@ using StudyRuns = std::map<std::string, StudyRun, std::less<>>;
 [[nodiscard]] StudyRun read_run(const Field& entry, const std::filesystem::path& folder,
                                 const Settings& settings);
 
+/// Whether a run's model lists its operators. Throws InputError.
+[[nodiscard]] bool is_listed_run(const Field& entry, const std::filesystem::path& folder);
+
+/// Those that mean something to such a run, when they are given for language models too.
+[[nodiscard]] Settings for_listed_runs(Settings settings);
+
 /// Fills in a row that has a `measure`. Throws InputError.
 void measure_run(StudyRow& row, const Field& field, const StudyRuns& runs);
 

@@ -59,9 +59,16 @@ StudyRuns read_runs(const Field& file, const std::vector<Layer>& layers, const S
   StudyRuns runs;
   const std::optional<Field> listed = file.find("runs");
   if (!listed) return runs;
+  const auto folder_of = [&](const YamlNode& entry) {
+    return folder_giving(layers, {"runs", entry.key, "scenario"});
+  };
+  const auto lists = [&](const YamlNode& entry) {
+    return is_listed_run((*listed)[entry.key], folder_of(entry));
+  };
+  const bool mixed = !std::ranges::all_of(listed->node().children, lists);
   for (const YamlNode& entry : listed->node().children) {
-    const StudyRun run = read_run((*listed)[entry.key],
-                                  folder_giving(layers, {"runs", entry.key, "scenario"}), settings);
+    const StudyRun run = read_run((*listed)[entry.key], folder_of(entry),
+                                  mixed && lists(entry) ? for_listed_runs(settings) : settings);
     for (const Assumption& each : run.assumptions) {
       if (std::ranges::count(result.assumptions, each) == 0) result.assumptions.push_back(each);
     }

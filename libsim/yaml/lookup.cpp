@@ -81,6 +81,15 @@ const YamlNode* embedded(Shelf shelf, std::string_view name) {
   return &*slot.document;
 }
 
+std::vector<std::string> models_that_list(bool operators) {
+  std::vector<std::string> names = listed_strings(Shelf::models);
+  std::erase_if(names, [&](const std::string& name) {
+    const YamlNode* blocks = embedded(Shelf::models, name)->find("blocks");
+    return operators != (blocks != nullptr && blocks->children.front().find("operators") != nullptr);
+  });
+  return names;
+}
+
 /// Whether `word` is the first words of `name`, as `gb200` is of `gb200-nvl72`.
 bool abbreviates(const std::string& word, std::string_view name) {
   for (std::size_t end = name.find('-'); end != std::string_view::npos;
@@ -268,7 +277,8 @@ YamlNode flatten(const std::vector<Layer>& layers) {
   return merged;
 }
 
-std::vector<std::string> model_names() { return listed_strings(Shelf::models); }
+std::vector<std::string> model_names() { return models_that_list(false); }
+std::vector<std::string> listed_model_names() { return models_that_list(true); }
 std::vector<std::string> system_names() { return listed_strings(Shelf::systems); }
 std::vector<std::string> engine_names() { return listed_strings(Shelf::engines); }
 std::vector<std::string> owner_names() { return listed_strings(Shelf::owners); }

@@ -33,6 +33,7 @@ from ._commands.validate import Validation as Validation
 from ._commands.validate import validate as validate
 from ._core import __version__ as __version__
 from ._core import engine_names as engine_names
+from ._core import listed_model_names as listed_model_names
 from ._core import model_names as model_names
 from ._core import owner_names as owner_names
 from ._core import scenario_names as scenario_names

@@ -179,7 +179,7 @@ def on_nvidia(system):
 def seeded_answers(seed, count, models=None, most_gpus=72):
     """Frontiers and plans under each engine in turn, each with its question and its points."""
     dice = random.Random(seed)
-    models = models or [n for n in llmsim.model_names() if llmsim.model(n).forward_flops is None]
+    models = models or llmsim.model_names()
     while count > 0:
         engine, model = ENGINES[count % 3], dice.choice(models)
         question = {

@@ -101,6 +101,7 @@ def catalogue() -> dict[str, list[str]]:
     """By shelf, the built-in names."""
     return {
         "models": _core.model_names(),
+        "models that only train": _core.listed_model_names(),
         "systems": _core.system_names(),
         "engines": _core.engine_names(),
         "owners": _core.owner_names(),

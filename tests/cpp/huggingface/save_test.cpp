@@ -101,7 +101,9 @@ class Draw {
 
 TEST_CASE("a saved model reads back the same, whatever its text holds") {
   const test::Scratch scratch;
-  for (const std::string& name : model_names()) expect_round_trip(load_model(name), scratch);
+  for (const auto& names : {model_names(), listed_model_names()}) {
+    for (const std::string& name : names) expect_round_trip(load_model(name), scratch);
+  }
   Draw draw;
   for (int i = 0; i < 300; ++i) expect_round_trip(draw.model(), scratch);
 }

@@ -83,6 +83,21 @@ def test_compare_credits_memory_for_tables_that_leave_the_host(cli):
         llmsim.compare("mlperf-bert-h100", "mlperf-lora-h100")
 
 
+def test_the_models_to_serve_are_listed_apart():
+    assert all(llmsim.model(name).forward_flops is None for name in llmsim.model_names())
+    assert len(llmsim.listed_model_names()) == 6
+    assert all(llmsim.model(name).forward_flops for name in llmsim.listed_model_names())
+
+
+def test_a_setting_for_language_models_leaves_the_other_runs_of_a_study_alone():
+    plain, changed = (
+        {row.id: row.simulated for row in llmsim.study("mlperf", set=settings).rows}
+        for settings in ({}, {"scenario.recompute": "full", "scenario.seq_len": 4096})
+    )
+    assert changed["bert-gb200-vs-h100"] == plain["bert-gb200-vs-h100"]
+    assert changed["h100-8192-minutes"] != plain["h100-8192-minutes"]
+
+
 def test_the_study_splits_each_ratio_and_shows_what_it_took():
     study = llmsim.study("mlperf")
     split = {row.id.removesuffix("-gb200-vs-h100"): row for row in study.rows if row.factors}
