@@ -36,8 +36,9 @@ struct ClusterRun {
 struct ClusterResults {
   std::vector<ClusterRun> runs;
   std::vector<CaseTable>
-      tables;           ///< As `validate` takes them. Rows that score nothing are skipped.
-  CaseOptions options;  ///< For the tables.
+      tables;                  ///< As `validate` takes them. Rows that score nothing are skipped.
+  CaseOptions options;         ///< For the tables.
+  std::string serving_engine;  ///< That served the profiles of `runs`. Empty is the system's.
 };
 
 /// An axis or a profile.

@@ -33,7 +33,7 @@ Expectation expect_compute(const System& system, const Device& bare) {
 }
 
 Expectation expect_all_reduce(const System& system, const Device& device, int gpus, int mebibytes) {
-  Expectation link{.metric = fmt::format("all_reduce_{}mb_gb_per_s", mebibytes),
+  Expectation link{.metric = all_reduce_metric(mebibytes),
                    .part = mebibytes == scored_mebibytes ? "interconnect" : "",
                    .method = "one GPU has nothing to reduce with"};
   if (gpus == 1) return link;
@@ -50,13 +50,35 @@ Expectation expect_all_reduce(const System& system, const Device& device, int gp
 
 }  // namespace
 
+std::string all_reduce_metric(int mebibytes) {
+  return fmt::format("all_reduce_{}mb_gb_per_s", mebibytes);
+}
+
+std::string batch_metric(int batch) { return fmt::format("infer_batch_{}_requests_per_s", batch); }
+
+TrainingScenario training_profile(const System& system, int gpus, bool large) {
+  return {.job = {.model = load_model(large ? "gpt3-175b" : "llama-2-7b"),
+                  .precision = Encoding::fp8,
+                  .seq_len = large ? 2048 : 4096,
+                  .global_batch = large ? 256 : 128},
+          .search = {.system = system, .gpus = power_of_two_within(gpus, large ? 64 : 16)}};
+}
+
+ServingProfile serving_profile(const System& system, int gpus, int batch,
+                               const std::string& engine) {
+  return {
+      .job = {.model = load_model("llama-3.3-70b"),
+              .workload = {.isl = profile_tokens, .osl = profile_tokens},
+              .precision = {.weights = Format{.encoding = Encoding::fp8}},
+              .engine = {.name = engine.empty() ? std::nullopt : std::optional(engine)}},
+      .deployment = {
+          .system = system, .layout = {.tp = power_of_two_within(gpus, 8)}, .concurrency = batch}};
+}
+
 ProfileRun run_training_profile(const System& system, int gpus, bool large) {
-  const TrainingJob job{.model = load_model(large ? "gpt3-175b" : "llama-2-7b"),
-                        .precision = Encoding::fp8,
-                        .seq_len = large ? 2048 : 4096,
-                        .global_batch = large ? 256 : 128};
-  const int used = power_of_two_within(gpus, large ? 64 : 16);
-  const Outcome<Training> outcome = train(job, {.system = system, .gpus = used});
+  const auto [job, search] = training_profile(system, gpus, large);
+  const int used = search.gpus;
+  const Outcome<Training> outcome = train(job, search);
   if (const auto* infeasible = std::get_if<Infeasible>(&outcome))
     return {.method = fmt::format("{} cannot fit on {} GPUs: {}", job.model.name, used,
                                   infeasible->reason)};
@@ -69,12 +91,10 @@ ProfileRun run_training_profile(const System& system, int gpus, bool large) {
           .ceiling = best.tok_s_per_gpu / best.mfu};
 }
 
-ProfileRun run_serving_profile(const System& system, int gpus, int batch) {
-  Job job{.model = load_model("llama-3.3-70b"),
-          .workload = {.isl = profile_tokens, .osl = profile_tokens},
-          .precision = {.weights = Format{.encoding = Encoding::fp8}}};
-  const int tp = power_of_two_within(gpus, 8);
-  const Deployment deployment{.system = system, .layout = {.tp = tp}, .concurrency = batch};
+ProfileRun run_serving_profile(const System& system, int gpus, int batch,
+                               const std::string& engine) {
+  auto [job, deployment] = serving_profile(system, gpus, batch, engine);
+  const int tp = deployment.layout.tp;
   const Outcome<Estimate> outcome = estimate(job, deployment);
   if (const auto* infeasible = std::get_if<Infeasible>(&outcome))
     return {.method = fmt::format("{} cannot fit on {} GPUs: {}", job.model.name, tp,
@@ -90,7 +110,7 @@ ProfileRun run_serving_profile(const System& system, int gpus, int batch) {
 }
 
 FlopRate fp8_matmul_rate(Device device) {
-  constexpr double side = 8192;
+  constexpr double side = matmul_side;
   device.matrix[static_cast<std::size_t>(Encoding::fp8)].matmul.input_passes = 0;
   return 2 * side * side * side * flop /
          matmul_cost({side, side, Encoding::fp8, byte}, side, device).time;
@@ -108,11 +128,15 @@ Time wire_time(const System& system, int gpus, int domains, Bytes size) {
 }
 
 std::vector<Expectation> cluster_expect(const System& system, int gpus) {
+  return expected_under(system, gpus, {});
+}
+
+std::vector<Expectation> expected_under(const System& system, int gpus, const std::string& engine) {
   check(system);
   Checker().within("gpus", gpus, {1, 1 << 20});
   const Device device = bare_device(system, load_engine(system.engine));
   std::vector<Expectation> all{expect_compute(system, device)};
-  for (const int mebibytes : {1, 16, 256, 512})
+  for (const int mebibytes : all_reduce_mebibytes)
     all.push_back(expect_all_reduce(system, device, gpus, mebibytes));
   all.push_back({.metric = "variation",
                  .part = "stability",
@@ -134,11 +158,10 @@ std::vector<Expectation> cluster_expect(const System& system, int gpus) {
   };
   add("train_large_tok_s_per_gpu", "TRAIN_LARGE", run_training_profile(system, gpus, true));
   add("train_medium_tok_s_per_gpu", "TRAIN_MEDIUM", run_training_profile(system, gpus, false));
-  for (const int batch : {1, 8, 32, 64})
-    add(fmt::format("infer_batch_{}_requests_per_s", batch), "INFER_BATCH",
-        run_serving_profile(system, gpus, batch));
+  for (const int batch : profile_batches)
+    add(batch_metric(batch), "INFER_BATCH", run_serving_profile(system, gpus, batch, engine));
   // A lone user's requests all take the same time here, so every percentile is the mean.
-  ProfileRun alone = run_serving_profile(system, gpus, 1);
+  ProfileRun alone = run_serving_profile(system, gpus, 1, engine);
   if (alone.value) alone.value = 1 / *alone.value;
   if (alone.ceiling) alone.ceiling = 1 / *alone.ceiling;
   add("infer_latency_p99_s", "INFER_LATENCY", alone);

@@ -4,9 +4,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernels/device.hpp"
 #include "llmsim/cluster.hpp"
+#include "llmsim/scenario.hpp"
+#include "llmsim/training_job.hpp"
 
 namespace llmsim {
 
@@ -34,11 +37,37 @@ struct ProfileRun {
   std::optional<double> ceiling;  ///< The `value` at the datasheet's rates.
 };
 
+/// What a training profile runs on a cluster of `gpus`.
+[[nodiscard]] TrainingScenario training_profile(const System& system, int gpus, bool large);
+
+/// What a serving profile runs.
+struct ServingProfile {
+  Job job;
+  Deployment deployment;
+};
+
+/// An empty `engine` is the system's.
+[[nodiscard]] ServingProfile serving_profile(const System& system, int gpus, int batch,
+                                             const std::string& engine);
+
 /// Tokens a second for a GPU, in the best layout.
 [[nodiscard]] ProfileRun run_training_profile(const System& system, int gpus, bool large);
 
 /// Requests a second.
-[[nodiscard]] ProfileRun run_serving_profile(const System& system, int gpus, int batch);
+[[nodiscard]] ProfileRun run_serving_profile(const System& system, int gpus, int batch,
+                                             const std::string& engine = {});
+
+/// As `cluster_expect`, with the serving profiles under `engine`.
+[[nodiscard]] std::vector<Expectation> expected_under(const System& system, int gpus,
+                                                      const std::string& engine);
+
+inline constexpr auto profile_batches = std::to_array({1, 8, 32, 64});
+inline constexpr auto all_reduce_mebibytes = std::to_array({1, 16, 256, 512});
+inline constexpr double matmul_side = 8192;
+inline constexpr double most_ecc_errors_per_hour = 10;
+
+[[nodiscard]] std::string all_reduce_metric(int mebibytes);
+[[nodiscard]] std::string batch_metric(int batch);
 
 /// The message size, in MiB, that scores the interconnect.
 inline constexpr int scored_mebibytes = 512;

@@ -15,7 +15,6 @@
 namespace llmsim {
 namespace {
 
-constexpr double most_ecc_errors_per_hour = 10;
 // Smaller kernels and messages measure latency more than a rate.
 constexpr double least_matmul_side = 2048;
 constexpr Bytes least_transfer = 128 * megabyte;
@@ -175,7 +174,7 @@ std::optional<double> median_ratio(const Readings& readings, std::string_view pa
 std::vector<ClusterReading> readings_of(const System& system, int gpus,
                                         const ClusterResults& results, Scorecard& card) {
   std::vector<ClusterReading> readings;
-  const std::vector<Expectation> expected = cluster_expect(system, gpus);
+  const std::vector<Expectation> expected = expected_under(system, gpus, results.serving_engine);
   for (const ClusterRun& run : results.runs)
     add_run(readings, run, run.name.empty() ? "a run" : one_line(run.name), expected,
             gpus > system.scale_up.domain, card);

@@ -14,14 +14,18 @@ void read_runs_file(const std::string& path, RunsFile& into) {
   check_version(document);
   const Field file(document, "");
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
-  file.expect_keys({"version", "system", "gpus", "provider", "cluster", "date", "runs"});
-  for (const std::string key : {"system", "gpus", "provider", "cluster", "date"}) {
+  file.expect_keys(
+      {"version", "system", "gpus", "provider", "cluster", "date", "serving_engine", "runs"});
+  for (const std::string key :
+       {"system", "gpus", "provider", "cluster", "date", "serving_engine"}) {
     const std::optional<Field> label = file.find(key);
     if (!label) continue;
     YamlNode own = label->node();
     own.text = label->text();
-    if (key == "system")
-      own.text = anchored(Shelf::systems, own.text, folder.empty() ? "." : folder);
+    if (key == "system" || key == "serving_engine") {
+      own.text = anchored(key == "system" ? Shelf::systems : Shelf::engines, own.text,
+                          folder.empty() ? "." : folder);
+    }
     const YamlNode* earlier = into.labels.find(key);
     if (earlier != nullptr && key != "date" && earlier->text != own.text)
       label->refuse("differs from " + in_quotes(earlier->text) + " in " + earlier->origin);

@@ -10,8 +10,7 @@ namespace llmsim {
 
 /// What files of runs say.
 struct RunsFile {
-  YamlNode labels{
-      .kind = YamlNode::Kind::map};  ///< `system`, `gpus`, `provider`, `cluster` and `date`.
+  YamlNode labels{.kind = YamlNode::Kind::map};  ///< Every key but `version` and `runs`.
   std::vector<ClusterRun> runs;
 };
 

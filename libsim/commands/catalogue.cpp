@@ -1,3 +1,4 @@
+#include "commands/cluster.hpp"
 #include "commands/command.hpp"
 #include "commands/command_options.hpp"
 #include "commands/fleet.hpp"
@@ -166,6 +167,14 @@ const std::vector<Command>& commands() {
        expect_options,
        run_expect,
        table<ExpectationsAnswer>},
+      {"cluster run",
+       "Run those tests on a cluster, name any slow node, and score and record the result.",
+       {"llmsim cluster run --system h100-sxm --dry-run",
+        "# Without --dry-run, the jobs are submitted.\n"
+        "  llmsim cluster run --on slurm --system h100-sxm --gpus 64 --level full \\\n"
+        "    --provider acme --cluster east --output east --dry-run"},
+       "system",
+       run_options},
       {"cluster score",
        "Score a cluster's results from 0 to 100, and price its weak axis.",
        {"llmsim cluster score measured.csv --gpus 8 --save-system ours.yaml"},
@@ -199,6 +208,8 @@ const std::vector<Command>& commands() {
       {.name = "subject", .run = run_subject},
       {.name = "side", .run = run_side},
       {.name = "stated", .run = run_stated},
+      {.name = "suite", .run = run_suite},
+      {.name = "suite_findings", .run = run_suite_findings},
       {.name = "is_fleet", .run = run_is_fleet},
       {.name = "fleet_file", .run = run_fleet_file},
       {.name = "fleet_supply", .run = run_fleet_supply},

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "cluster/suite.hpp"
 #include "options/training_options.hpp"
 
 namespace llmsim {
@@ -368,6 +369,42 @@ Options expect_options() {
   return Options(system_rows()).only("system") |
          Options{loose("gpus", "N", "the cluster's size", "Count", "one scale-up domain")} |
          changes().only("set") | Options{plot()};
+}
+
+Options run_options() {
+  constexpr const char* names = "str | Iterable[str]";
+  const Options what{
+      loose("system", "SYSTEM", "a catalogue name or a path; needed except with --clean",
+            "PathLike"),
+      loose("gpus", "N", "to test", "Count", "those of --nodes, or one scale-up domain"),
+      loose("level", "LEVEL", "quick or full", "str", "quick"),
+      loose("tests", "TEST", fmt::format("only these: {}", fmt::join(test_names, ", ")), names, {},
+            Given::several)};
+  const Options where{
+      in_python(loose("on", "SCHEDULER", "local, slurm or kubernetes", "str",
+                      "local; with --provision, kubernetes")),
+      in_python(
+          loose("nodes", "NODE", "their names", names, "the first that are fit", Given::several)),
+      in_python(loose("image", "IMAGE",
+                      "built from pipeline/Containerfile; Slurm needs Pyxis for it", "str")),
+      in_python(loose("pod_patch", "FILE", "a strategic merge patch for each Kubernetes job",
+                      "PathLike")),
+      in_python(loose("provision", "DIR", "an OpenTofu or Terraform module to apply, then destroy",
+                      "PathLike")),
+      toggle("yes", "accept its cost without being asked"),
+      toggle("dry_run", "print the jobs and run none; with --output, also write them"),
+      in_python(loose("clean", "DIR", "cancel a killed run's jobs, and destroy what it made",
+                      "PathLike"))};
+  const Options history{
+      in_python(loose("provider", "NAME", "who runs the cluster", "str",
+                      "the module's name, or the scheduler's")),
+      in_python(loose("cluster", "NAME", "its name", "str", "what the scheduler calls it")),
+      database()};
+  return (what | changes().only("set")).under("tests") | where.under("where") |
+         history.under("history") |
+         Options{output(
+             "output", "for jobs, logs and results; a run there resumes (default: llmsim-run-TIME)",
+             "DIR")};
 }
 
 Options score_options() {

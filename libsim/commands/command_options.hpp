@@ -23,6 +23,7 @@ namespace llmsim {
 [[nodiscard]] Options validate_options();
 [[nodiscard]] Options calibrate_options();
 [[nodiscard]] Options expect_options();
+[[nodiscard]] Options run_options();
 [[nodiscard]] Options score_options();
 [[nodiscard]] Options record_options();
 [[nodiscard]] Options history_options();

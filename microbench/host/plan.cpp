@@ -32,6 +32,7 @@ std::vector<GemmShape> gemm_plan(Format format) {
   for (const auto& [n, k] : layers) {
     for (const int m : {1, 16, 64, 128, 256, 1024, 4096, 8192}) shapes.push_back({format, m, n, k});
   }
+  shapes.push_back({format, 8192, 8192, 8192});  // What a cluster's compute is scored by.
   return shapes;
 }
 

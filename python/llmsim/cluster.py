@@ -9,12 +9,15 @@ from llmsim._workflows.cluster.expect import Expectations, expect
 from llmsim._workflows.cluster.history import History, history
 from llmsim._workflows.cluster.record import Recorded, record
 from llmsim._workflows.cluster.records import Record, Regression, Standing
+from llmsim._workflows.cluster.run import SuiteRun, run
 from llmsim._workflows.cluster.score import Scorecard, score
+from llmsim._workflows.cluster.suite.records import Outlier, SuiteJob
 
 __all__ = [
     "Expectation",
     "Expectations",
     "History",
+    "Outlier",
     "PartScore",
     "Penalty",
     "Record",
@@ -22,8 +25,11 @@ __all__ = [
     "Regression",
     "Scorecard",
     "Standing",
+    "SuiteJob",
+    "SuiteRun",
     "expect",
     "history",
     "record",
+    "run",
     "score",
 ]

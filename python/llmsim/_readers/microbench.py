@@ -56,7 +56,7 @@ def run_microbench(folder: Path, system: str | None = None) -> MicrobenchRun:
         raise InputError("--gpu: this machine has no NVIDIA GPU or driver, so nothing was measured")
     for name in _TABLES:
         check_spared(folder / name, "--output")
-    program = _find_program() or _build_program()
+    program = microbench_program()
     device = _describe_device(program)
     if system is None:
         system = recognise(device["name"], int(device["memory_bytes"]))
@@ -67,6 +67,11 @@ def run_microbench(folder: Path, system: str | None = None) -> MicrobenchRun:
     if not tables:
         raise InputError(f"--gpu: {_PROGRAM} measured nothing")
     return MicrobenchRun(system, _device_text(device), tables)
+
+
+def microbench_program() -> Path:
+    """The program, which is built if it is not found. Raises InputError."""
+    return _find_program() or _build_program()
 
 
 def recognise(name: str, memory_bytes: int) -> str:

@@ -1928,6 +1928,79 @@ def expect(
     )
 
 
+def run(
+    system: PathLike | None = None,
+    *,
+    gpus: Count | None = None,
+    level: str | None = None,
+    tests: str | Iterable[str] | None = None,
+    set: Settings | None = None,
+    on: str | None = None,
+    nodes: str | Iterable[str] | None = None,
+    image: str | None = None,
+    pod_patch: PathLike | None = None,
+    provision: PathLike | None = None,
+    yes: bool = False,
+    dry_run: bool = False,
+    clean: PathLike | None = None,
+    provider: str | None = None,
+    cluster: str | None = None,
+    db: PathLike | None = None,
+    output: PathLike | None = None,
+) -> Arguments:
+    """Run those tests on a cluster, name any slow node, and score and record the result.
+
+    Each keyword is the flag of the same name. Text is read as on the command line.
+
+    Args:
+        system: a catalogue name or a path; needed except with --clean
+        gpus: to test (default: those of --nodes, or one scale-up domain)
+        level: quick or full (default: quick)
+        tests: only these: gpu, node, pair, fabric, train-large, train-medium, serve
+        set: change a field, as in gpu.hbm_bandwidth=9.6TB/s
+        on: local, slurm or kubernetes (default: local; with --provision, kubernetes)
+        nodes: their names (default: the first that are fit)
+        image: built from pipeline/Containerfile; Slurm needs Pyxis for it
+        pod_patch: a strategic merge patch for each Kubernetes job
+        provision: an OpenTofu or Terraform module to apply, then destroy
+        yes: accept its cost without being asked
+        dry_run: print the jobs and run none; with --output, also write them
+        clean: cancel a killed run's jobs, and destroy what it made
+        provider: who runs the cluster (default: the module's name, or the scheduler's)
+        cluster: its name (default: what the scheduler calls it)
+        db: SQLite or PostgreSQL (default: $LLMSIM_DB, or llmsim-history.db)
+        output: for jobs, logs and results; a run there resumes (default: llmsim-run-TIME)
+
+    Raises:
+        InputError: An argument or a file cannot be used.
+    """
+    return Arguments(
+        "cluster run",
+        {
+            "system": system,
+            "gpus": gpus,
+            "level": level,
+            "tests": tests,
+        },
+        {
+            "set": set,
+            "on": on,
+            "nodes": nodes,
+            "image": image,
+            "pod_patch": pod_patch,
+            "provision": provision,
+            "yes": yes,
+            "dry_run": dry_run,
+            "clean": clean,
+            "provider": provider,
+            "cluster": cluster,
+            "db": db,
+            "output": output,
+        },
+        [],
+    )
+
+
 def score(
     files: Cases | Iterable[Cases],
     *,

@@ -1,11 +1,13 @@
-"""The schema of a history, and its two queries. Importing this needs SQLAlchemy."""
+"""The schema of a history, and its queries. Importing this needs SQLAlchemy."""
 
 import datetime
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 
+from llmsim._base.files import check_destination
 from llmsim._workflows.cluster.database import Database, transaction
 
 SCHEMA_VERSION = 1
@@ -42,6 +44,15 @@ def add(database: Database, row: Mapping[str, object], *, any_date: bool) -> dat
         if earlier is None:
             connection.execute(_RECORDS.insert().values(row))
         return earlier
+
+
+def check(database: Database) -> None:
+    """Raises InputError unless a row could be added."""
+    if isinstance(database.place, Path) and not database.place.exists():
+        check_destination(database.place, database.origin)
+        return
+    with transaction(database, writes=True) as connection:
+        _has_schema(database, connection)
 
 
 def read(database: Database, labels: Mapping[str, str]) -> list[dict[str, Any]]:
