@@ -168,7 +168,7 @@ const std::vector<Command>& commands() {
        run_expect,
        table<ExpectationsAnswer>},
       {"cluster run",
-       "Run those tests on a cluster, name any slow node, and score and record the result.",
+       "Test a cluster, name any slow node, and score and record the result.",
        {"llmsim cluster run --system h100-sxm --dry-run",
         "# Without --dry-run, the jobs are submitted.\n"
         "  llmsim cluster run --on slurm --system h100-sxm --gpus 64 --level full \\\n"

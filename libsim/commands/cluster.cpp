@@ -28,7 +28,8 @@ SuiteRequest read_suite_request(const Call& call) {
   if (const std::optional<Field> tests = flags.find("tests")) {
     const bool several = tests->node().kind == YamlNode::Kind::list;
     for (const Field& test : several ? tests->items() : std::vector{*tests})
-      request.tests.push_back(static_cast<TestKind>(test.choice(test_names)));
+      request.tests.push_back(
+          static_cast<TestKind>(Field(test.node(), "--tests").choice(test_names)));
   }
   return request;
 }

@@ -1948,7 +1948,7 @@ def run(
     db: PathLike | None = None,
     output: PathLike | None = None,
 ) -> Arguments:
-    """Run those tests on a cluster, name any slow node, and score and record the result.
+    """Test a cluster, name any slow node, and score and record the result.
 
     Each keyword is the flag of the same name. Text is read as on the command line.
 

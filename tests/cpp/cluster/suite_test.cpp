@@ -36,7 +36,7 @@ TEST_CASE("a wave's jobs share no node, and each node meets both its neighbours"
       partners[job.nodes[0]].insert(job.nodes[1]);
       partners[job.nodes[1]].insert(job.nodes[0]);
     }
-    CHECK(std::ssize(suite.jobs) == 3 * (2 * nodes + 1));
+    CHECK(static_cast<int>(suite.jobs.size()) == 3 * (2 * nodes + 1));
     for (int node = 0; node < nodes; ++node) {
       CHECK(partners[node].count((node + 1) % nodes) == 3);
       CHECK(partners[node].count((node + nodes - 1) % nodes) == 3);

@@ -66,7 +66,8 @@ def _planned(run: SuiteRun) -> Iterator[Block]:
     )
     if run.likely_usd is not None:
         yield (
-            cost_words(run.likely_usd, run.most_usd, "catalogue's") + " A module may state its own."
+            cost_words(run.likely_usd, run.most_usd, "catalogue's")
+            + " A cloud may charge several times that; a real run shows the module's own price."
         )
     files = f"The jobs are in {run.folder}/jobs." if run.folder else "--output DIR writes the jobs."
     yield f"Nothing was run. {files}"
