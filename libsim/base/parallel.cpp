@@ -61,7 +61,8 @@ void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& t
   const auto run = [&](const Range& range) {
     const bool polls = poll && std::this_thread::get_id() == owner_;
     std::size_t done = begun.fetch_add(range.size(), std::memory_order_relaxed);
-    for (std::size_t i = range.begin(); i < std::min(range.end(), end.load()) && !interrupted_; ++i) {
+    for (std::size_t i = range.begin(); i < std::min(range.end(), end.load()) && !interrupted_;
+         ++i) {
       bool polling = polls;
       try {
         if (polls) poll(static_cast<double>(done++) / static_cast<double>(count));

@@ -21,7 +21,8 @@ Program::Program(std::span<const Segment> segments) {
         return other.tokens == op.tokens && other.work == op.work;
       };
       const auto known = std::span(distinct_).subspan(layer_kernels_);
-      const auto place = static_cast<std::size_t>(std::ranges::find_if(known, same) - known.begin());
+      const auto place =
+          static_cast<std::size_t>(std::ranges::find_if(known, same) - known.begin());
       Instruction instruction{.work = static_cast<std::uint32_t>(layer_kernels_ + place),
                               .on_network = on_network(op)};
       if (place == known.size()) distinct_.push_back({op.work, op.tokens});

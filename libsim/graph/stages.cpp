@@ -109,7 +109,8 @@ Cost handoff_cost(const StagedGraph& graph, const Batch& batch, const Device& de
   if (graph.layout.pp == 1 || device.weights_only) return {};
   if (const Tariff* tariff = tariff_on(graph, device))
     return handoffs_by(tariff->handoff(), graph, batch);
-  return handoffs_by(handoff_curves(graph.layers->hidden_state, graph.layout.tp, device), graph, batch);
+  return handoffs_by(handoff_curves(graph.layers->hidden_state, graph.layout.tp, device), graph,
+                     batch);
 }
 
 const SegmentTimes& SegmentMemo::times(const StagedGraph& graph, const Batch& batch,
@@ -142,7 +143,8 @@ Bytes cache_size(const StagedGraph& graph, const Stage& stage, double context,
                  double beyond_window) {
   Bytes size;
   for (std::size_t i = 0; i < stage.counts.size(); ++i) {
-    if (stage.counts[i] > 0) size += stage.counts[i] * graph.layers->segments[i].cache_at(context, beyond_window);
+    if (stage.counts[i] > 0)
+      size += stage.counts[i] * graph.layers->segments[i].cache_at(context, beyond_window);
   }
   return size;
 }

@@ -51,8 +51,8 @@ struct Layers {
 struct Stage {
   int copies = 1;
   boost::container::small_vector<int, 6> counts;  ///< For each segment.
-  Bytes weights;            ///< On one GPU.
-  Bytes loaded;             ///< Those as an engine holds them: padded, and with the towers.
+  Bytes weights;                                  ///< On one GPU.
+  Bytes loaded;  ///< Those as an engine holds them: padded, and with the towers.
 };
 
 /// A model on one worker. Build it once, and evaluate it for many batches and devices.
@@ -69,7 +69,8 @@ struct StagedGraph {
 };
 
 /// For a graph that will run many batches on this device, which must outlive it unchanged.
-[[nodiscard]] std::shared_ptr<const Tariff> tariff_of(const StagedGraph& graph, const Device& device);
+[[nodiscard]] std::shared_ptr<const Tariff> tariff_of(const StagedGraph& graph,
+                                                      const Device& device);
 
 /// Cuts the layers into `layout.pp` stages whose sizes differ by at most one.
 [[nodiscard]] StagedGraph build_graph(std::shared_ptr<const Layers> layers, const Layout& layout,

@@ -24,9 +24,12 @@ Tariff::Tariff(const Program& program, const HandoffCurves& handoff, const Devic
   others_.reserve(2);
   std::uint32_t place = 0;
   for (const Kernel& kernel : program.kernels()) {
-    const auto tokens = static_cast<std::uint32_t>(
-        static_cast<std::size_t>(kernel.tokens) + (place < program.layer_kernels() ? 0 : token_kinds));
-    const auto add = [&](auto& list, const auto& curve) { list.push_back({curve, place++, tokens}); };
+    const auto tokens =
+        static_cast<std::uint32_t>(static_cast<std::size_t>(kernel.tokens) +
+                                   (place < program.layer_kernels() ? 0 : token_kinds));
+    const auto add = [&](auto& list, const auto& curve) {
+      list.push_back({curve, place++, tokens});
+    };
     if (const auto* matmul = std::get_if<Matmul>(&kernel.work); matmul && device.mean_batches) {
       add(matmuls_, curve_of(*matmul, device));
     } else if (const auto* stream = std::get_if<Elementwise>(&kernel.work)) {
@@ -72,7 +75,8 @@ Tariff::Tariff(const Program& program, const HandoffCurves& handoff, const Devic
   for (const auto& [op, kernel, kind] : others_) {
     seconds[kernel] = 0;
     if (counts[kind] > 0)
-      time_kernels({op, 1}, kind < token_kinds ? in_layers : at_ends, *device_, seconds.subspan(kernel));
+      time_kernels({op, 1}, kind < token_kinds ? in_layers : at_ends, *device_,
+                   seconds.subspan(kernel));
   }
 }
 

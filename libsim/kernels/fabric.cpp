@@ -121,7 +121,8 @@ TransferCurve inside_domain(const Collective& op, Bytes size, const Device& devi
   const CollectiveKind kind = handed_over ? CollectiveKind::all_reduce : op.kind;
   const CollectiveConstants& b = device.collective[static_cast<std::size_t>(kind)];
   return {small,
-          {wire + b.bulk_floor + steps * b.bulk_rank_time, bulk_time(kind, ranks, size, links, device)}};
+          {wire + b.bulk_floor + steps * b.bulk_rank_time,
+           bulk_time(kind, ranks, size, links, device)}};
 }
 
 TransferCurve across_domains(const Collective& op, Bytes size, const Device& device) {
@@ -177,8 +178,9 @@ Bandwidth neighbour_bandwidth(const ScaleUp& fabric) { return links_among(fabric
 
 TransferCurve curve_of(const Collective& op, Bytes size, const Device& device) {
   if (op.group.ranks <= 1) return {};
-  TransferCurve curve = op.group.domains > 1 ? across_domains(op, size, device)
-                                   : inside_domain(as_run(op, device.scale_up), size, device);
+  TransferCurve curve = op.group.domains > 1
+                            ? across_domains(op, size, device)
+                            : inside_domain(as_run(op, device.scale_up), size, device);
   if (device.mean_batches)
     curve.added = device.serving.straggler_wait * (std::log2(op.group.ranks) / 3);
   return curve;
@@ -204,14 +206,15 @@ Line curve_of(const Exchange& op, ExchangeKind kind, const Device& device) {
 
   const bool each_expert = kind == ExchangeKind::low_latency;
   const double linked = each_expert ? op.expert_copies / op.domains : op.rank_copies;
-  const Time inside = linked * (1 - 1 / local) * links.detour * op.copy / (c.link_share * links.ring);
+  const Time inside =
+      linked * (1 - 1 / local) * links.detour * op.copy / (c.link_share * links.ring);
   const Time wait = c.floor + links.hops * links.latency;
   if (op.domains <= 1) return {wait, inside};
 
   const double remote = (each_expert ? op.expert_copies : op.domain_copies) * (1 - 1 / op.domains);
   const Time outside = remote * op.copy / (c.nic_share * device.scale_out.bandwidth);
   return {wait + c.network_hops * device.network.latency_factor * device.scale_out.latency,
-      std::max(inside, outside)};
+          std::max(inside, outside)};
 }
 
 TransferCurve curve_of(const Exchange& op, const Device& device) {

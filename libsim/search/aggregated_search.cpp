@@ -47,13 +47,15 @@ class Sweep {
 
   /// Looks at both ends, and then between them wherever `front` and the limits leave hope, down to
   /// runs of `finest` points.
-  void run(const Prospect& prospect, const std::vector<Candidate>& front, std::size_t finest, SearchState& state) {
+  void run(const Prospect& prospect, const std::vector<Candidate>& front, std::size_t finest,
+           SearchState& state) {
     if (size_ == 0) return;
     const std::size_t first = std::min(prospect.first, size_ - 1);
     const End last = look(size_ - 1, front, state);
     const double most = margin_for(space_->resolved->demand) * last.full_throughput;
-    if (first == last.index || (prospect.speed &&
-        most < space_->to_beat(front, *prospect.speed, worker_->layout().worker_gpus())))
+    if (first == last.index ||
+        (prospect.speed &&
+         most < space_->to_beat(front, *prospect.speed, worker_->layout().worker_gpus())))
       return;
     refine(look(first, front, state), last, front, finest, state);
   }
@@ -85,7 +87,10 @@ class Sweep {
   End look(std::size_t index, const std::vector<Candidate>& front, SearchState& state) const {
     const auto [dp, users] = choice_at(index);
     const Demand& demand = space_->resolved->demand;
-    Candidate candidate{.layout = worker_->layout(), .concurrency = users, .prefill_chunk = chunk_, .worker = worker_};
+    Candidate candidate{.layout = worker_->layout(),
+                        .concurrency = users,
+                        .prefill_chunk = chunk_,
+                        .worker = worker_};
     candidate.layout.dp = dp;
     const WorkerLoad load{.users = static_cast<double>(users),
                           .max_sequences = static_cast<double>(seats_),
@@ -157,7 +162,8 @@ class Sweep {
 
 /// No schedule gives more than steps that are as large as any, and that mix prompts and decoding as
 /// a request does.
-double most_throughput(const Worker& worker, const Demand& demand, double chunk, const Device& device) {
+double most_throughput(const Worker& worker, const Demand& demand, double chunk,
+                       const Device& device) {
   const Layout& layout = worker.layout();
   const double piece = demand.prompt / std::ceil(demand.prompt / chunk);
   const double requests = chunk / demand.prompt;  // On each rank.
@@ -169,10 +175,10 @@ double most_throughput(const Worker& worker, const Demand& demand, double chunk,
   return requests * layout.attention_dp * demand.osl / pace.in(second) / layout.worker_gpus();
 }
 
-/// Empty if a worker cannot reach the front. It is no faster than if prompts were free, and gives no
-/// more than if its GPUs only decoded, or only read prompts in the largest chunks.
+/// Empty if a worker cannot reach the front. It is no faster than if prompts were free, and gives
+/// no more than if its GPUs only decoded, or only read prompts in the largest chunks.
 std::optional<Prospect> prospect_of(const Space& space, DecodeCurve& curve, int largest_chunk,
-                  const std::vector<Candidate>& front) {
+                                    const std::vector<Candidate>& front) {
   const Demand& demand = space.resolved->demand;
   if (demand.osl <= 1) return Prospect{};
   const Worker& worker = curve.worker();
@@ -199,7 +205,8 @@ std::optional<Prospect> prospect_of(const Space& space, DecodeCurve& curve, int 
     const std::optional<Prospect> found = self(self, low, middle);
     return found ? found : self(self, middle, high);
   };
-  const std::optional<Prospect> found = first_hope(first_hope, 0, static_cast<int>(grid.size()) - 1);
+  const std::optional<Prospect> found =
+      first_hope(first_hope, 0, static_cast<int>(grid.size()) - 1);
   // Pinned users make a grid of workers, and pauses and humps bend the trends.
   const bool plain = !space.search->concurrency && !demand.dialogue && !prompt_bound(demand);
   return found && !plain ? Prospect{} : found;

@@ -147,16 +147,20 @@ class Pairing {
     const std::optional<int> users = users_for(prefill_path, pool, filling);
     if (!users) return;
     // Fewer users wait no longer, so they keep at least their share of a full pool's rate.
-    const Time least_ttft =
-        intake_time(prefill_path, pool.requests_per_s() * std::min(1.0, *users / filling) / rounding);
-    if (!space_->within_limits({.speed = rounding * decoder_->speed, .ttft = least_ttft / rounding})) return;
+    const Time least_ttft = intake_time(
+        prefill_path, pool.requests_per_s() * std::min(1.0, *users / filling) / rounding);
+    if (!space_->within_limits(
+            {.speed = rounding * decoder_->speed, .ttft = least_ttft / rounding}))
+      return;
     const Time least_cycle = pool.decode_time + least_ttft + demand.pause();
     if (rounding * *users * demand.osl / least_cycle.in(second) / gpus < to_beat_) return;
 
     Candidate candidate{.layout = decoder_->worker->layout(),
                         .concurrency = *users,
                         .prefill_chunk = reader.prefill_chunk,
-                        .prefill = reader.worker->layout(), .worker = decoder_->worker, .reader = reader.worker};
+                        .prefill = reader.worker->layout(),
+                        .worker = decoder_->worker,
+                        .reader = reader.worker};
     candidate.layout.dp = workers;
     candidate.prefill->dp = choice.workers;
     candidate = landed(candidate, settle_loop(prefill_path, pool, demand, *users), demand.osl);

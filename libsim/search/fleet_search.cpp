@@ -183,7 +183,8 @@ class Sizing {
         if (!could_improve(layout.gpus() + size.gpus)) break;
         // Transfers slow down once the pools outgrow a domain, so each side is searched apart.
         const Reader& reader = readers[size.index];
-        const int near = (device.scale_up.domain - layout.gpus()) / reader.worker->layout().worker_gpus();
+        const int near =
+            (device.scale_up.domain - layout.gpus()) / reader.worker->layout().worker_gpus();
         const int most = most_workers(reader.worker->layout());
         try_pair(pool, reader, size.workers, std::min(near, most));
         try_pair(pool, reader, std::max(size.workers, near + 1), most);

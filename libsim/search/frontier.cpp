@@ -70,7 +70,8 @@ Frontier frontier_of(const Space& space) {
   space.crew->for_each(count, [&](std::size_t i) {
     result.points[count - 1 - i] = point_of(state.front[i], space);
   });
-  if (space.resolved->demand.dialogue) result.points = still_on_front(std::move(result.points), space);
+  if (space.resolved->demand.dialogue)
+    result.points = still_on_front(std::move(result.points), space);
   if (result.points.empty()) result.infeasible.push_back(diagnose(space));
   merge(result.assumptions, platform_assumptions(*space.resolved, *space.platform));
   merge(result.assumptions, platform_assumptions(*space.resolved, *space.prefill_platform));
@@ -101,8 +102,9 @@ Frontier frontier(const Job& job, const Search& search, const Progress& progress
   Frontier result{.assumptions = job_assumptions(resolved)};
   merge(result.assumptions, limit_assumptions(search));
   std::vector<Frontier> parts(search.systems.size());
-  result.search_time = for_all_spaces(resolved, search, progress,
-                 [&](std::size_t i, const Space& space) { parts[i] = frontier_of(space); });
+  result.search_time =
+      for_all_spaces(resolved, search, progress,
+                     [&](std::size_t i, const Space& space) { parts[i] = frontier_of(space); });
   for (Frontier& part : parts) {
     std::ranges::move(part.points, std::back_inserter(result.points));
     std::ranges::move(part.infeasible, std::back_inserter(result.infeasible));

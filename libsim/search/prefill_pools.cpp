@@ -17,7 +17,7 @@ void add_readers(std::vector<Reader>& readers, const Space& space, const Worker&
   MemoryAccount memory = memory_for(worker, Role::prefill, demand, chunks.back(), device);
   const Layout& layout = worker.layout();
   const bool ample = !demand.dialogue && memory.max_sequences * demand.prompt >=
-                         2.0 * chunks.back() * layout.attention_dp * layout.pp;
+                                             2.0 * chunks.back() * layout.attention_dp * layout.pp;
   for (const int chunk : chunks) {
     if (!ample) memory = memory_for(worker, Role::prefill, demand, chunk, device);
     if (memory.max_sequences == 0) continue;
@@ -61,8 +61,8 @@ std::vector<PoolChoice> pools_of(int gpus, const std::vector<std::vector<const R
 
 }  // namespace
 
-std::vector<std::vector<Reader>> readers_of(const Space& space,
-                                            const std::vector<Worker>& workers, int gpus) {
+std::vector<std::vector<Reader>> readers_of(const Space& space, const std::vector<Worker>& workers,
+                                            int gpus) {
   // Pipelines of the same layers are neighbours, and run the same batches.
   std::vector<std::span<const Worker>> families;
   for (auto first = workers.begin(); first != workers.end();) {
@@ -78,7 +78,8 @@ std::vector<std::vector<Reader>> readers_of(const Space& space,
     SegmentMemo memo;
     found[i].reserve(families[i].size() * chunks.size());
     for (const Worker& worker : families[i]) {
-      if (worker.offered.has(Role::prefill) && worker.layout().worker_gpus() <= gpus) add_readers(found[i], space, worker, chunks, memo);
+      if (worker.offered.has(Role::prefill) && worker.layout().worker_gpus() <= gpus)
+        add_readers(found[i], space, worker, chunks, memo);
     }
   };
   space.crew->for_each(families.size(), time_family, space.stretch(0.2, 0.35));
@@ -102,7 +103,8 @@ PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& worker
   for (std::size_t size = 1; size < sizes; ++size) {
     pools.most_within[size] = pools.most_within[size - 1];
     if (pools.by_gpus[size].empty()) continue;
-    pools.most_within[size] = std::max(pools.most_within[size], pools.by_gpus[size].front().most_requests_per_s);
+    pools.most_within[size] =
+        std::max(pools.most_within[size], pools.by_gpus[size].front().most_requests_per_s);
     pools.best_rate_per_gpu =
         std::max(pools.best_rate_per_gpu,
                  pools.by_gpus[size].front().most_requests_per_s / static_cast<double>(size));

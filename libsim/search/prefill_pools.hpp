@@ -32,12 +32,14 @@ struct PrefillPools {
   double best_rate_per_gpu = 0;
 };
 
-/// Each worker of up to `gpus` at each chunk that fits, and that reads a lone prompt within the limit
-/// on TTFT, grouped by their layers.
+/// Each worker of up to `gpus` at each chunk that fits, and that reads a lone prompt within the
+/// limit on TTFT, grouped by their layers.
 [[nodiscard]] std::vector<std::vector<Reader>> readers_of(const Space& space,
-                                                          const std::vector<Worker>& workers, int gpus);
+                                                          const std::vector<Worker>& workers,
+                                                          int gpus);
 
 /// The pools of up to `gpus`.
-[[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers, int gpus);
+[[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers,
+                                         int gpus);
 
 }  // namespace llmsim

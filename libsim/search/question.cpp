@@ -59,10 +59,14 @@ void check_question(const ResolvedJob& resolved, const Search& search) {
 class Inquiry {
  public:
   Inquiry(const ResolvedJob& resolved, const Search& search, Progress progress)
-      : resolved_(&resolved), search_(&search), progress_(std::move(progress)), done_(search.systems.size()) {
+      : resolved_(&resolved),
+        search_(&search),
+        progress_(std::move(progress)),
+        done_(search.systems.size()) {
     check_question(resolved, search);
     platforms_.reserve(search.systems.size());
-    for (const System& system : search.systems) platforms_.push_back(make_platform(system, resolved));
+    for (const System& system : search.systems)
+      platforms_.push_back(make_platform(system, resolved));
     if (search.prefill_system) prefill_ = make_platform(*search.prefill_system, resolved);
   }
 

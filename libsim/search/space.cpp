@@ -117,8 +117,8 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
     price_on(first, platform.device);
     families[family].reserve(starts[family + 1] - starts[family]);
     for (std::size_t i = starts[family]; i < starts[family + 1]; ++i) {
-      add_for_roles(families[family], i == starts[family] ? first : worker_at(i, &first), layouts[i].roles, context,
-                    platform.device);
+      add_for_roles(families[family], i == starts[family] ? first : worker_at(i, &first),
+                    layouts[i].roles, context, platform.device);
     }
   };
   space.crew->for_each(families.size(), build, space.stretch(0, 0.1));
@@ -142,7 +142,8 @@ int GridBatch::operator()(int place) const {
 BatchGrid batch_grid(int most) {
   int places = std::max(most, 0);
   if (most > every_batch) {
-    const int doublings = static_cast<int>(std::bit_width(static_cast<unsigned>(most - 1) / every_batch));
+    const int doublings =
+        static_cast<int>(std::bit_width(static_cast<unsigned>(most - 1) / every_batch));
     places = every_batch + (doublings - 2) * per_doubling + ((most - 1) >> doublings) + 1;
   }
   return {std::views::iota(0, places), GridBatch{most}};
@@ -164,8 +165,9 @@ SearchState search_system(const Space& space) {
                       space.readers().pins == search.layout;
   Wanted wanted = space.decoders();
   wanted.roles.set(Role::prefill, shared);
-  SearchState state{.workers = fitting_workers(
-      space, *space.platform, wanted, shared ? demand.isl : reserved_context(demand, device))};
+  SearchState state{.workers =
+                        fitting_workers(space, *space.platform, wanted,
+                                        shared ? demand.isl : reserved_context(demand, device))};
   std::vector<DecodeCurve> curves = ranked_curves(space, state.workers);
   // Separate pools are the quicker to search, and rule out most aggregated workers.
   if (two_pools && !curves.empty()) {

@@ -14,7 +14,8 @@ Worker checked_worker(const ResolvedJob& resolved, const Layout& layout, const S
 
 }  // namespace
 
-Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment, const Worker* like, const Worker* prefill_like) {
+Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment, const Worker* like,
+                 const Worker* prefill_like) {
   check(deployment);
   Pools pools{.demand = resolved.demand,
               .worker = checked_worker(resolved, deployment.layout, deployment.system, "--", like),
@@ -28,7 +29,8 @@ Pools make_pools(const ResolvedJob& resolved, const Deployment& deployment, cons
     throw InputError("prefill_cp: a decode pool reads no prompts; give it to the prefill pool");
   const System& system =
       deployment.prefill->system ? *deployment.prefill->system : deployment.system;
-  pools.prefill = checked_worker(resolved, deployment.prefill->layout, system, "--prefill-", prefill_like);
+  pools.prefill =
+      checked_worker(resolved, deployment.prefill->layout, system, "--prefill-", prefill_like);
   pools.prefill->role = Role::prefill;
   pools.worker.role = Role::decode;
   pools.one_system = system.name == deployment.system.name;

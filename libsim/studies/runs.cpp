@@ -87,7 +87,8 @@ bool is_listed_run(const Field& entry, const std::filesystem::path& folder) {
 Settings for_listed_runs(Settings settings) {
   constexpr auto unused = std::to_array<std::string_view>(
       {"scenario.tp", "scenario.cp", "scenario.pp", "scenario.ep", "scenario.virtual_stages",
-       "scenario.recompute", "scenario.seq_len", "scenario.task", "scenario.flash_attention", "scenario.model"});
+       "scenario.recompute", "scenario.seq_len", "scenario.task", "scenario.flash_attention",
+       "scenario.model"});
   std::erase_if(settings, [&](const Setting& setting) {
     const std::string path = folded(setting.path);
     return lower_case(setting.path).starts_with("model.") ||

@@ -85,7 +85,8 @@ std::vector<std::string> models_that_list(bool operators) {
   std::vector<std::string> names = listed_strings(Shelf::models);
   std::erase_if(names, [&](const std::string& name) {
     const YamlNode* blocks = embedded(Shelf::models, name)->find("blocks");
-    return operators != (blocks != nullptr && blocks->children.front().find("operators") != nullptr);
+    return operators !=
+           (blocks != nullptr && blocks->children.front().find("operators") != nullptr);
   });
   return names;
 }

@@ -72,7 +72,8 @@ PYBIND11_MODULE(_core, module) {
     return std::vector<py::bytes>(paths.begin(), paths.end());
   });
   module.def("engine_names", engine_names, "The names of the built-in engines, sorted.");
-  module.def("listed_model_names", listed_model_names, "The names of the built-in models that list their operators, and only train.");
+  module.def("listed_model_names", listed_model_names,
+             "The names of the built-in models that list their operators, and only train.");
   module.def("model_names", model_names, "The names of the built-in language models, sorted.");
   module.def("owner_names", owner_names, "The names of the built-in owners, sorted.");
   module.def("scenario_names", scenario_names, "The names of the built-in scenarios, sorted.");

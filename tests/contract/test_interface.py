@@ -52,6 +52,7 @@ RUNS = {
     "validate": "cases.csv",
     "calibrate": "cases.csv",
     "cluster expect": "--system h100-sxm",
+    "cluster run": "--system h100-sxm --dry-run",
     "cluster score": f"{V1}/runs.yaml",
     "cluster record": f"{V1}/runs.yaml --db history.db",
     "cluster history": "--db history.db",

@@ -161,7 +161,8 @@ TEST_CASE("a tariff changes no time, and counts only on its own device") {
     Worker priced = plain;
     price_on(priced, platform.device);
     Batch batch = decode_load(plain, demand, dice.up_to(2000), platform.device).batch;
-    if (trial % 2 == 0) batch = with_prompts(batch, demand, demand.prompt, demand.prompt, demand.prompt);
+    if (trial % 2 == 0)
+      batch = with_prompts(batch, demand, demand.prompt, demand.prompt, demand.prompt);
 
     INFO(resolved.model.name << " on " << platform.system.name << ", trial " << trial);
     for (const Device* device : {&platform.device, &ideal}) {

@@ -101,7 +101,8 @@ TEST_CASE("writer: the catalogue's evidence is written as its file has it") {
   YamlWriter out;
   out.map([&] { out.map("evidence", [&] { write_evidence(out, load_engine("vllm").evidence); }); });
   const YamlNode file = document_of(*fitted);
-  CHECK(same_values(parse_document(out.text(), "written").children.front(), *file.find("evidence")));
+  CHECK(
+      same_values(parse_document(out.text(), "written").children.front(), *file.find("evidence")));
   CHECK(file.find("version")->origin.starts_with("hardware/engines/_fitted.yaml:"));
 }
 

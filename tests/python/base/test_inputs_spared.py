@@ -95,7 +95,7 @@ QUESTIONS = {
 READ_ONLY = {
     *("model", "draft_model", "system", "prefill_system", "baseline", "engine", "framework"),
     *("owner", "scenario", "trace", "profile", "cases", "a", "b", "name", "source", "other"),
-    *("file", "cluster history db"),
+    *("file", "cluster history db", "pod_patch", "provision", "clean"),
 }
 SUFFIXES = {
     **dict.fromkeys(("save_scenario", "save_model", "save_system", "calibrate output"), ".yaml"),
@@ -114,6 +114,7 @@ WRITERS = [
 ]
 WRITERS.remove(("validate", "output"))  # A folder, which has a test of its own.
 WRITERS = [writer for writer in WRITERS if writer[1] != "deploy"]  # The same.
+WRITERS = [writer for writer in WRITERS if writer[0] != "cluster run"]  # In test_cluster_run.py.
 
 
 def run(line):
