@@ -116,7 +116,6 @@ Cost handoff_cost(const StagedGraph& graph, const Batch& batch, const Device& de
 const SegmentTimes& SegmentMemo::times(const StagedGraph& graph, const Batch& batch,
                                        const Device& device) {
   const bool overlap = graph.layout.overlap;
-  entries_.reserve(32);  // Two batches for each chunk, with and without overlap.
   for (const Entry& entry : entries_) {
     if (entry.overlap == overlap && entry.batch == batch) return entry.times;
   }

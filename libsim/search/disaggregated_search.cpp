@@ -42,15 +42,15 @@ std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
   // The GPUs that one worker leaves must feed it.
   const int gpus = space.search->gpus;
   const int left = gpus - worker.layout().worker_gpus();
-  const double most_fed = rounding * pools.most_within[static_cast<std::size_t>(left)];
+  const double most_fed = rounding * pools.most_within(left);
   if (most_fed == 0) return {};
-  const double ceiling = demand.osl * pools.best_rate_per_gpu * left / gpus;
+  const double ceiling = demand.osl * pools.best_rate_per_gpu() * left / gpus;
   const TransferEnd transfer = transfer_end(worker, demand, space.platform->device);
   const auto look = [&](std::size_t index) {
     const int batch = users ? static_cast<int>(index) + 1 : grid[static_cast<int>(index)];
     const Time time = curve.time_at(batch);
     const double gpu_seconds =
-        worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu;
+        worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu();
     return Decoder{.worker = &worker,
                    .transfer = transfer,
                    .batch = batch,
@@ -116,31 +116,38 @@ class Pairing {
     const double empty_seats = search.concurrency ? workers : 1;
     const double least_rate =
         (pool.workers * pool.batch - empty_seats) / pool.decode_time.in(second);
-    const double most_tokens = rounding * pool.requests_per_s() * space_->resolved->demand.osl;
+    const double least_capacity =
+        search.concurrency ? 0 : pool.requests_per_s() / most_prefill_load / rounding;
+    const double tokens_each = rounding * space_->resolved->demand.osl;
+    const double most_tokens = pool.requests_per_s() * tokens_each;
+    const auto needed = [&](int gpus) {
+      return std::max(least_rate, to_beat_ * gpus / tokens_each);
+    };
 
     for (int gpus = decode_gpus + 1; gpus <= search.gpus; ++gpus) {
       if (space_->tally != nullptr) to_beat_ = space_->tally->to_beat(gpus);
       if (most_tokens / gpus < to_beat_) break;
-      for (const PoolChoice& choice :
-           pools_->by_gpus[static_cast<std::size_t>(gpus - decode_gpus)]) {
-        const double useful_rate = to_beat_ * gpus / (rounding * space_->resolved->demand.osl);
-        if (choice.most_requests_per_s < std::max(least_rate, useful_rate)) break;
-        if (space_->pairs(choice.reader->worker->layout(), decoder_->worker->layout()))
-          try_pools(pool, choice, gpus);
+      if (pools_->most_on(gpus - decode_gpus) < needed(gpus)) continue;
+      for (const PrefillPools::Choice& choice : pools_->of_size(gpus - decode_gpus)) {
+        const double least = std::max(needed(gpus), least_capacity);
+        if (choice.capacity < least) break;
+        if (!space_->pairs(pools_->worker(choice).layout(), decoder_->worker->layout())) continue;
+        for (const Reader& reader : pools_->readers(choice)) {
+          if (choice.workers * second >= least * reader.rates.interval)
+            try_pools(pool, reader, choice.workers, gpus);
+        }
       }
     }
   }
 
-  void try_pools(const DecodePool& pool, const PoolChoice& choice, int gpus) {
+  void try_pools(const DecodePool& pool, const Reader& reader, int readers, int gpus) {
     const Demand& demand = space_->resolved->demand;
-    const Reader& reader = *choice.reader;
     const int workers = static_cast<int>(pool.workers);
     const bool one_system = space_->platform->system.name == space_->prefill_platform->system.name;
     PrefillPath prefill_path = make_intake(
-        reader.cached
-            ? reader.cached->rates_at(pool.requests_per_s() / choice.workers, pool.decode_time)
-            : reader.rates,
-        choice.workers, reader.transfer, workers, decoder_->transfer,
+        reader.cached ? reader.cached->rates_at(pool.requests_per_s() / readers, pool.decode_time)
+                      : reader.rates,
+        readers, reader.transfer, workers, decoder_->transfer,
         share_a_domain(one_system, gpus, space_->platform->device));
     prefill_path.pause = demand.pause();
     const double filling = users_to_fill(prefill_path, pool);
@@ -162,7 +169,7 @@ class Pairing {
                         .worker = decoder_->worker,
                         .reader = reader.worker};
     candidate.layout.dp = workers;
-    candidate.prefill->dp = choice.workers;
+    candidate.prefill->dp = readers;
     candidate = landed(candidate, settle_loop(prefill_path, pool, demand, *users), demand.osl);
     ++found_.evaluated;
     if (!space_->within_limits(candidate) || candidate.throughput < to_beat_) return;
@@ -239,9 +246,9 @@ void search_wave(const Space& space, std::span<DecodeCurve> wave, const PrefillP
 void search_disaggregated(const Space& space, std::span<DecodeCurve> curves,
                           const std::vector<Worker>& readers, SearchState& state) {
   const auto width = [](const DecodeCurve& curve) { return curve.worker().layout().worker_gpus(); };
-  const PrefillPools pools = prefill_pools(
+  const PrefillPools pools(
       space, readers, space.search->gpus - width(*std::ranges::min_element(curves, {}, width)));
-  if (pools.best_rate_per_gpu == 0) return;
+  if (pools.best_rate_per_gpu() == 0) return;
   for (const std::span<DecodeCurve> wave : waves_of(curves)) search_wave(space, wave, pools, state);
 }
 

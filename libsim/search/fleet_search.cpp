@@ -255,8 +255,7 @@ FleetSearch::FleetSearch(const Space& space) : space_(&space) {
   }
   if (decoders_.empty()) return;
   prefill_workers_ = fitting_workers(space, platform, space.readers(), demand.isl);
-  for (const std::vector<Reader>& family : readers_of(space, prefill_workers_, search.gpus))
-    readers_.insert(readers_.end(), family.begin(), family.end());
+  readers_ = readers_of(space, prefill_workers_);
 }
 
 std::optional<SizedFleet> FleetSearch::smallest(double requests_per_s) const {

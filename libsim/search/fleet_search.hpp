@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "search/capacity.hpp"
-#include "search/prefill_pools.hpp"
+#include "search/readers.hpp"
 #include "search/space.hpp"
 #include "serving/solve.hpp"
 

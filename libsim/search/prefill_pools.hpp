@@ -1,45 +1,66 @@
 #pragma once
 
-#include <memory>
+#include <atomic>
+#include <mutex>
+#include <span>
 #include <vector>
 
-#include "search/space.hpp"
-#include "serving/conversations.hpp"
+#include "search/readers.hpp"
 
 namespace llmsim {
 
-/// A prefill worker at one chunk.
-struct Reader {
-  const Worker* worker = nullptr;
-  int prefill_chunk = 0;
-  PrefillRates rates;  ///< At its best.
-  TransferEnd transfer;
-  std::shared_ptr<const CachedReader> cached;  ///< Null unless it keeps conversations.
+/// Every prefill pool, by its size. Most workers read too slowly to matter, so each is timed at its
+/// chunks only when some thread first asks for them.
+class PrefillPools {
+ public:
+  /// Some copies of a worker.
+  struct Choice {
+    std::size_t place = 0;  ///< Among the workers.
+    int workers = 1;
+    double capacity = 0;  ///< In requests a second. No chunk gives more.
+  };
+
+  /// The pools of up to `gpus`.
+  PrefillPools(const Space& space, std::span<const Worker> workers, int gpus);
+
+  /// The pools of exactly this size, the most capable first.
+  [[nodiscard]] std::span<const Choice> of_size(int gpus) const { return size(gpus).choices; }
+  [[nodiscard]] const Worker& worker(const Choice& choice) const { return workers_[choice.place]; }
+  [[nodiscard]] std::span<const Reader> readers(const Choice& choice) const;
+
+  // Requests a second within the limit on TTFT, if transfers were free. Each errs high.
+
+  [[nodiscard]] double most_on(int gpus) const { return size(gpus).most; }
+  [[nodiscard]] double most_within(int gpus) const { return size(gpus).most_within; }
+  [[nodiscard]] double best_rate_per_gpu() const { return best_rate_per_gpu_; }
+
+ private:
+  struct Size {
+    std::vector<Choice> choices;
+    double most = 0;
+    double most_within = 0;
+  };
+  struct Family {
+    std::mutex lock;
+    SegmentMemo memo;
+  };
+  struct Timed {
+    Family* family = nullptr;
+    double capacity = 0;
+    std::atomic<bool> known = false;
+    std::vector<Reader> readers;
+  };
+
+  [[nodiscard]] const Size& size(int gpus) const { return sizes_[static_cast<std::size_t>(gpus)]; }
+  [[nodiscard]] Size size_from(int gpus,
+                               const std::vector<std::vector<std::size_t>>& by_width) const;
+
+  const Space* space_;
+  std::span<const Worker> workers_;
+  std::vector<Family> families_;
+  mutable std::vector<Timed> timed_;  ///< For each worker.
+  std::vector<Size> sizes_;
+  double best_rate_per_gpu_ = 0;
 };
-
-/// Some copies of a reader.
-struct PoolChoice {
-  const Reader* reader = nullptr;
-  int workers = 1;
-  double most_requests_per_s = 0;  ///< Within the limit on TTFT, if transfers were free.
-};
-
-/// Every prefill pool that can meet the limit on TTFT.
-struct PrefillPools {
-  std::vector<std::vector<Reader>> readers;      ///< The choices point into these.
-  std::vector<std::vector<PoolChoice>> by_gpus;  ///< Indexed by GPU count; the most capable first.
-  std::vector<double> most_within;  ///< The most requests a second, on up to each count of GPUs.
-  double best_rate_per_gpu = 0;
-};
-
-/// Each worker of up to `gpus` at each chunk that fits, and that reads a lone prompt within the
-/// limit on TTFT, grouped by their layers.
-[[nodiscard]] std::vector<std::vector<Reader>> readers_of(const Space& space,
-                                                          const std::vector<Worker>& workers,
-                                                          int gpus);
-
-/// The pools of up to `gpus`.
-[[nodiscard]] PrefillPools prefill_pools(const Space& space, const std::vector<Worker>& workers,
-                                         int gpus);
 
 }  // namespace llmsim
