@@ -26,8 +26,8 @@ using TestRun = std::pair<TestKind, int>;
 /// For each GPU or node, the repeats of each of its tests.
 using Repeats = std::map<NodeAndGpu, std::map<std::string, std::vector<double>>>;
 
-/// The metric that an observation gives by itself, if any.
-std::optional<Figure> figure_seen(const Observation& seen) {
+/// The metric that a logged figure gives by itself, if any.
+std::optional<Figure> figure_seen(const LoggedFigure& seen) {
   const Time time = seen.value * microsecond;
   if (seen.what.ends_with("_matmul_us") && seen.size == matmul_side) {
     const Flops work = 2 * seen.size * seen.size * seen.size * flop;
@@ -105,16 +105,16 @@ std::vector<Outlier> slow_in(const std::string& metric, const Repeats& repeats) 
 }
 
 /// Gives each run the rate of its worst GPU, and names those above the limit.
-std::vector<Outlier> count_ecc_errors(std::span<const Observation> seen,
+std::vector<Outlier> count_ecc_errors(std::span<const LoggedFigure> seen,
                                       std::map<TestRun, ClusterRun>& runs) {
-  std::map<std::tuple<std::string, std::string, std::string>, const Observation*> before;
+  std::map<std::tuple<std::string, std::string, std::string>, const LoggedFigure*> before;
   std::map<NodeAndGpu, double> worst;
-  for (const Observation& each : seen) {
+  for (const LoggedFigure& each : seen) {
     if (each.what == "ecc_before") before[{each.job, each.node, each.gpu}] = &each;
     if (each.what != "ecc_after") continue;
     const auto found = before.find({each.job, each.node, each.gpu});
     if (found == before.end()) continue;
-    const Observation& first = *found->second;
+    const LoggedFigure& first = *found->second;
     // A counter that has fallen was reset.
     const double errors = each.value >= first.value ? each.value - first.value : each.value;
     const double rate = errors / (std::max(each.size - first.size, 1.0) * second).in(hour);
@@ -135,13 +135,13 @@ std::vector<Outlier> count_ecc_errors(std::span<const Observation> seen,
 
 }  // namespace
 
-Findings suite_findings(const System& system, int gpus, std::span<const Observation> seen) {
+Findings suite_findings(const System& system, int gpus, std::span<const LoggedFigure> seen) {
   std::map<TestRun, ClusterRun> runs;
   std::map<TestRun, std::vector<double>> steps;
   std::map<std::string, Repeats> compared;
   std::map<std::string, std::set<std::string>> job_nodes;
-  for (const Observation& each : seen) job_nodes[each.job].insert(each.node);
-  for (const Observation& each : seen) {
+  for (const LoggedFigure& each : seen) job_nodes[each.job].insert(each.node);
+  for (const LoggedFigure& each : seen) {
     const TestRun run{each.test, each.repeat};
     if (each.what == "step_ms" && each.size > warm_up_steps) steps[run].push_back(each.value);
     const std::optional<Figure> figure = figure_seen(each);

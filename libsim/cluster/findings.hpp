@@ -19,7 +19,7 @@ namespace llmsim {
 /// | `step_ms`                          | The step, from 1    | Its time                         |
 /// | `requests_per_s`, `p99_latency_ms` | The batch           | As vLLM's client reports it      |
 /// | `ecc_before`, `ecc_after`          | The clock's seconds | A counter of errors of all kinds |
-struct Observation {
+struct LoggedFigure {
   TestKind test = TestKind::gpu;
   int repeat = 1;
   std::string job;
@@ -48,6 +48,6 @@ struct Findings {
 };
 
 [[nodiscard]] Findings suite_findings(const System& system, int gpus,
-                                      std::span<const Observation> seen);
+                                      std::span<const LoggedFigure> seen);
 
 }  // namespace llmsim

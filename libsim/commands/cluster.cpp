@@ -75,7 +75,7 @@ Datum each_as(const std::vector<Item>& items, Datum (*convert)(const Item&)) {
 }
 
 /// The cells are in the order of the members.
-Observation observation_in(const CaseRow& row) {
+LoggedFigure logged_figure_in(const CaseRow& row) {
   const auto number = [&](std::size_t at) { return std::stod(row.cells.at(at)); };
   const auto* test = std::ranges::find(test_names, row.cells.at(0));
   return {.test = static_cast<TestKind>(test - test_names.begin()),
@@ -142,8 +142,8 @@ Reply run_suite(const Call& call) {
 
 Reply run_suite_findings(const Call& call) {
   const SuiteRequest request = read_suite_request(call);
-  std::vector<Observation> seen;
-  std::ranges::transform(call.tables.at(0).rows, std::back_inserter(seen), observation_in);
+  std::vector<LoggedFigure> seen;
+  std::ranges::transform(call.tables.at(0).rows, std::back_inserter(seen), logged_figure_in);
   const Findings found = suite_findings(request.system, request.gpus, seen);
   return {datum(Entries<Datum>{{"runs", each_as(found.runs, suite_run_datum)},
                                {"outliers", each_as(found.outliers, outlier_datum)}})};

@@ -41,5 +41,6 @@ def providers(tmp_path_factory, monkeypatch):
         f'provider_installation {{\nfilesystem_mirror {{ path = "{mirror}" }}\n}}'
     )
     monkeypatch.setenv("TF_CLI_CONFIG_FILE", str(mirror / "rc"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))  # A killed run leaves some.
     monkeypatch.setenv("CHECKPOINT_DISABLE", "1")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")

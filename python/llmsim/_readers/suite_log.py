@@ -19,7 +19,7 @@ _LONGEST_CAUSE = 160
 
 
 class Figure(NamedTuple):
-    """As the core's `Observation` has it."""
+    """As the core's `LoggedFigure` has it."""
 
     gpu: str
     what: str

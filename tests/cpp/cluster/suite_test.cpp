@@ -17,7 +17,7 @@ const System& hopper_nodes() {
 }
 
 /// An 8,192-cubed matmul at a rate.
-Observation matmul_at(int node, int gpu, double tflops, int repeat = 1) {
+LoggedFigure matmul_at(int node, int gpu, double tflops, int repeat = 1) {
   const std::string name = "n" + std::to_string(node);
   return {TestKind::gpu,   repeat, name + std::to_string(repeat), name, std::to_string(gpu),
           "fp8_matmul_us", 8192,   1099511.627776 / tflops};
@@ -54,7 +54,7 @@ TEST_CASE("the likely cost is that of whole nodes, for the waves and half an hou
 }
 
 TEST_CASE("a run's figures follow from its logs by hand") {
-  std::vector<Observation> seen{matmul_at(0, 0, 1400), matmul_at(0, 1, 1350)};
+  std::vector<LoggedFigure> seen{matmul_at(0, 0, 1400), matmul_at(0, 1, 1350)};
   seen.push_back({TestKind::gpu, 1, "n01", "n0", "0", "hbm_copy_us", 1e9, 800});
   seen.push_back({TestKind::gpu, 1, "n01", "n0", "0", "ecc_before", 1000, 7});
   seen.push_back({TestKind::gpu, 1, "n01", "n0", "0", "ecc_after", 2800, 11});
@@ -79,7 +79,7 @@ TEST_CASE("among GPUs that differ by 4% either way, exactly those that are 20% s
     const int nodes = 2 + static_cast<int>(dice() % 6);
     const int slow = static_cast<int>(dice() % static_cast<unsigned>(8 * nodes));
     const bool whole_node = trial % 2 == 0;
-    std::vector<Observation> seen;
+    std::vector<LoggedFigure> seen;
     for (int gpu = 0; gpu < 8 * nodes; ++gpu) {
       const bool is_slow = whole_node ? gpu / 8 == slow / 8 : gpu == slow;
       const double rate = 1400 * spread(dice) * (is_slow ? 0.8 : 1);
@@ -96,7 +96,7 @@ TEST_CASE("among GPUs that differ by 4% either way, exactly those that are 20% s
 }
 
 TEST_CASE("of slow pairs, only the node that is in all of them is named") {
-  std::vector<Observation> seen;
+  std::vector<LoggedFigure> seen;
   for (int first = 0; first < 5; ++first) {
     const double rate = first == 1 || first == 2 ? 150 : 400;
     for (const int node : {first, (first + 1) % 5}) {
