@@ -122,9 +122,9 @@ def test_a_slow_link_is_put_down_to_its_node(cli, stand_ins):
 def test_a_server_may_span_nodes_and_a_build_without_mpi_is_found_out(cli, stand_ins):
     with stand_ins.told("no mpi"):
         done = cli.run(f"{RUN} --set system.gpus_per_node=4 --tests fabric serve --format json")
-    assert {job["test"]: job["reason"] for job in json.loads(done.stdout)["jobs"]} == {
-        "fabric": "on gpu1, all_reduce_perf joined 4 of 8 GPUs; build it with MPI=1",
-        "serve": None,
+    assert {(job["test"], job["reason"]) for job in json.loads(done.stdout)["jobs"]} == {
+        ("fabric", "on gpu1, all_reduce_perf joined 4 of 8 GPUs; build it with MPI=1"),
+        ("serve", None),
     }
     servers = [call for call in stand_ins.calls("vllm") if call[2] == "serve"]
     assert {(call[0], "--headless" in call) for call in servers} == {

@@ -77,6 +77,10 @@ case $name in
       : >"$up"
       wait
     fi
+    # A real run lasts long enough for the second node of a server to see that it is up.
+    for _ in {1..1000}; do
+      has "up 29400" && ! grep -qvx "$node" "$STAND_INS/up 29400" && sleep 0.02 || break
+    done
     users=$(value --max-concurrency "$@")
     has "fail batch $users" && exit 1
     printf '{"completed": %d, "failed": 0, "request_throughput": %s, "p99_e2el_ms": %d}' \
@@ -85,7 +89,10 @@ case $name in
     ;;
   curl)
     port=${*: -1} && port=${port##*:}
-    for _ in {1..100}; do has "up ${port%/*}" && exit; has "fail vllm" || sleep 0.02; done
+    for _ in {1..100}; do
+      echo "$node" | dd of="$STAND_INS/up ${port%/*}" oflag=append conv=nocreat,notrunc 2>/dev/null && exit
+      has "fail vllm" || sleep 0.02
+    done
     exit 7
     ;;
   # Those that join the pods of Kubernetes.

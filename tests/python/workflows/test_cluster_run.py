@@ -116,10 +116,10 @@ def test_failed_tests_are_reported_the_others_count_and_only_they_run_again(stan
         visible = re.findall(
             "CUDA_VISIBLE_DEVICES=(.*)", (stand_ins.folder / "environment").read_text()
         )
-    assert {job.test: job.reason for job in done.jobs} == {
-        "fabric": None,
-        "train-medium": f"on {HOST}, it ended with status 1: RuntimeError: CUDA out of memory",
-        "serve": f"on {HOST}, vLLM served 0 of 24 requests at batch 8",
+    assert {(job.test, job.reason) for job in done.jobs} == {
+        ("fabric", None),
+        ("train-medium", f"on {HOST}, it ended with status 1: RuntimeError: CUDA out of memory"),
+        ("serve", f"on {HOST}, vLLM served 0 of 24 requests at batch 8"),
     }
     assert ratios(done.scorecard).keys() == {"interconnect", "INFER_BATCH", "INFER_LATENCY"}
     assert set(visible) == {"4,6"}
