@@ -9,7 +9,7 @@ import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median
+from statistics import harmonic_mean, median
 
 from timing import (
     ROOT,
@@ -43,9 +43,14 @@ def search(program: str, threads: int, *flags: str) -> tuple[float, list[object]
     return 1000 * result["search_s"], result["points"]
 
 
+def ratio(first: list[float], second: list[float]) -> float:
+    """The median over the rounds, since a shared machine's speed drifts from one to the next."""
+    return median(a / b for a, b in zip(first, second, strict=True))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench search", description=__doc__.splitlines()[0])
-    parser.add_argument("--repeats", type=int, default=11, help="timed runs of each search (11)")
+    parser.add_argument("--repeats", type=int, default=21, help="timed runs of each search (21)")
     repeats = parser.parse_args().repeats
     if repeats < 1:
         parser.error("--repeats must be at least 1")
@@ -63,16 +68,16 @@ def main() -> None:
             # Two processes share nothing, so they show what the machine's second core is worth.
             with ThreadPoolExecutor(2) as pool:
                 runs = [pool.submit(search, program, 1, "--layouts", layouts) for _ in range(2)]
-            paired.extend(run.result()[0] for run in runs)
+            paired.append(harmonic_mean([run.result()[0] for run in runs]))
     rows = [
         [
             layouts,
             spread(before, 0),
             spread(alone, 1),
-            f"{median(before) / median(alone):.1f}x",
+            f"{ratio(before, alone):.1f}x",
             spread(shared, 1),
-            f"{median(alone) / median(shared):.2f}x",
-            f"{2 * median(alone) / median(paired):.2f}x",
+            f"{ratio(alone, shared):.2f}x",
+            f"{2 * ratio(alone, paired):.2f}x",
         ]
         for layouts, (alone, shared, paired) in times.items()
     ]

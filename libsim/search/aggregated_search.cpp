@@ -176,7 +176,7 @@ double most_throughput(const Worker& worker, const Demand& demand, double chunk,
 }
 
 /// Empty if a worker cannot reach the front. It is no faster than if prompts were free, and gives
-/// no more than if its GPUs only decoded, or only read prompts in the largest chunks.
+/// no more than if its GPUs only decoded, nor than `most_throughput`.
 std::optional<Prospect> prospect_of(const Space& space, DecodeCurve& curve, int largest_chunk,
                                     const std::vector<Candidate>& front) {
   const Demand& demand = space.resolved->demand;
@@ -185,22 +185,16 @@ std::optional<Prospect> prospect_of(const Space& space, DecodeCurve& curve, int 
   const int gpus = worker.layout().worker_gpus();
   const BatchGrid grid = batch_grid(curve.seats());
   const double margin = margin_for(demand);
-  std::optional<double> reading;
-  const auto reads_enough = [&](double least) {
-    if (!reading) reading = most_throughput(worker, demand, largest_chunk, space.platform->device);
-    return margin * *reading >= least;
-  };
+  std::optional<double> ceiling;
   constexpr int shortest_run = 3;  // Splitting these would take more looks than it saves.
   const auto first_hope = [&](const auto& self, int low, int high) -> std::optional<Prospect> {
     const double speed = margin * curve.speed_at(grid[low]);
     if (speed < space.search->min_tok_s_per_user.value_or(0)) return std::nullopt;
     const double least = space.to_beat(front, speed, gpus);
     if (margin * curve.throughput_at(grid[high]) < least) return std::nullopt;
-    if (high - low <= shortest_run) {
-      if (!reads_enough(least)) return std::nullopt;
-      return Prospect{static_cast<std::size_t>(low), speed};
-    }
-    if (reading && !reads_enough(least)) return std::nullopt;
+    if (!ceiling) ceiling = most_throughput(worker, demand, largest_chunk, space.platform->device);
+    if (margin * *ceiling < least) return std::nullopt;
+    if (high - low <= shortest_run) return Prospect{static_cast<std::size_t>(low), speed};
     const int middle = (low + high) / 2;
     const std::optional<Prospect> found = self(self, low, middle);
     return found ? found : self(self, middle, high);

@@ -69,22 +69,15 @@ DecodeCurve::DecodeCurve(const Space& space, const Worker& worker)
   times_.reserve(8);  // Enough for most curves, which are soon ruled out.
 }
 
-Time DecodeCurve::time_at(int batch) {
-  const auto known = std::ranges::find(times_, batch, &std::pair<int, Time>::first);
-  if (known != times_.end()) return known->second;
-  const Time time =
-      decode_time(*worker_, space_->resolved->demand, batch, space_->platform->device);
-  times_.emplace_back(batch, time);
-  return time;
-}
-
-double DecodeCurve::speed_at(int batch) {
-  return second / (time_at(batch) / (space_->resolved->demand.osl - 1));
-}
-
-double DecodeCurve::throughput_at(int batch) {
-  return batch * space_->resolved->demand.osl / time_at(batch).in(second) /
-         worker_->layout().worker_gpus();
+const DecodeCurve::Known& DecodeCurve::at(int batch) {
+  for (const Known& known : times_) {
+    if (known.batch == batch) return known;
+  }
+  const Demand& demand = space_->resolved->demand;
+  const Time time = decode_time(*worker_, demand, batch, space_->platform->device);
+  return times_.emplace_back(
+      Known{batch, time, second / (time / (demand.osl - 1)),
+            batch * demand.osl / time.in(second) / worker_->layout().worker_gpus()});
 }
 
 std::vector<DecodeCurve> ranked_curves(const Space& space, const std::vector<Worker>& workers) {

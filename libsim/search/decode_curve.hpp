@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "search/space.hpp"
@@ -23,17 +22,26 @@ class DecodeCurve {
   [[nodiscard]] std::int64_t evaluated() const { return std::ssize(times_); }
 
   /// For all the later tokens of a request.
-  [[nodiscard]] Time time_at(int batch);
+  [[nodiscard]] Time time_at(int batch) { return at(batch).time; }
   /// Tokens a second for a user.
-  [[nodiscard]] double speed_at(int batch);
+  [[nodiscard]] double speed_at(int batch) { return at(batch).speed; }
   /// Output tokens a second for a GPU.
-  [[nodiscard]] double throughput_at(int batch);
+  [[nodiscard]] double throughput_at(int batch) { return at(batch).throughput; }
 
  private:
+  struct Known {
+    int batch = 0;
+    Time time;
+    double speed = 0;
+    double throughput = 0;
+  };
+
+  const Known& at(int batch);
+
   const Space* space_;
   const Worker* worker_;
   int seats_;
-  std::vector<std::pair<int, Time>> times_;
+  std::vector<Known> times_;
 };
 
 /// The curves of the workers that have a seat, those likeliest to reach the frontier first. The

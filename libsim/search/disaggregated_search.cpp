@@ -21,7 +21,6 @@ constexpr double rounding = 1 + 1e-9;  // Keeps a bound from cutting off its own
 /// A decode worker at one batch.
 struct Decoder {
   const Worker* worker = nullptr;
-  TransferEnd transfer;
   int batch = 0;
   bool full = false;  ///< No more sequences fit.
   Time decode_time;
@@ -45,14 +44,12 @@ std::vector<Decoder> hopeful_decoders(const Space& space, DecodeCurve& curve,
   const double most_fed = rounding * pools.most_within(left);
   if (most_fed == 0) return {};
   const double ceiling = demand.osl * pools.best_rate_per_gpu() * left / gpus;
-  const TransferEnd transfer = transfer_end(worker, demand, space.platform->device);
   const auto look = [&](std::size_t index) {
     const int batch = users ? static_cast<int>(index) + 1 : grid[static_cast<int>(index)];
     const Time time = curve.time_at(batch);
     const double gpu_seconds =
         worker.layout().worker_gpus() * time.in(second) / batch + 1 / pools.best_rate_per_gpu();
     return Decoder{.worker = &worker,
-                   .transfer = transfer,
                    .batch = batch,
                    .full = batch == curve.seats(),
                    .decode_time = time,
@@ -144,10 +141,11 @@ class Pairing {
     const Demand& demand = space_->resolved->demand;
     const int workers = static_cast<int>(pool.workers);
     const bool one_system = space_->platform->system.name == space_->prefill_platform->system.name;
+    if (!transfer_) transfer_ = transfer_end(*decoder_->worker, demand, space_->platform->device);
     PrefillPath prefill_path = make_intake(
         reader.cached ? reader.cached->rates_at(pool.requests_per_s() / readers, pool.decode_time)
                       : reader.rates,
-        readers, reader.transfer, workers, decoder_->transfer,
+        readers, reader.transfer, workers, *transfer_,
         share_a_domain(one_system, gpus, space_->platform->device));
     prefill_path.pause = demand.pause();
     const double filling = users_to_fill(prefill_path, pool);
@@ -202,6 +200,7 @@ class Pairing {
   const PrefillPools* pools_;
   const Decoder* decoder_;
   double to_beat_;
+  std::optional<TransferEnd> transfer_;  ///< Most decoders never need it.
   SearchState found_;
 };
 

@@ -109,9 +109,11 @@ void for_each_space(const ResolvedJob& resolved, const Search& search, const Pro
 
 Time for_all_spaces(const ResolvedJob& resolved, const Search& search, const Progress& progress,
                     const std::function<void(std::size_t, const Space&)>& visit) {
+  check(search);
+  Crew crew(search.threads.value_or(available_threads()));
+  crew.for_each(2, [](std::size_t) {});  // Its threads start while the engines load.
   Inquiry inquiry(resolved, search, progress);
   const Clock::time_point began = Clock::now();
-  Crew crew(search.threads.value_or(available_threads()));
   crew.for_each(search.systems.size(), [&](std::size_t i) {
     inquiry.visit(i, crew, [&](const Space& space) { visit(i, space); });
   });

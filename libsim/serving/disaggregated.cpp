@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <ranges>
 
@@ -11,18 +10,21 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The request rate at which `users` are all accounted for, by bisection: users rise with the rate.
+/// The request rate at which `users` are all accounted for. The answer lies between any guess and
+/// the rate that Little's law gives for its wait, so each guess at least halves the range.
 double balanced_rate(const PrefillPath& prefill_path, Time decode_time, double users) {
-  constexpr std::int64_t steps = std::int64_t{1} << 44;
-  const double step = std::min(second / prefill_path.interval,
-                               users / (decode_time + intake_time(prefill_path, 0)).in(second)) /
-                      steps;
-  const auto too_slow = [&](std::int64_t i) {
-    const double rate = step * static_cast<double>(i);
-    return rate * (intake_time(prefill_path, rate) + decode_time).in(second) < users;
+  const auto rate_after = [&](double guess) {
+    return users / (decode_time + intake_time(prefill_path, guess)).in(second);
   };
-  const auto grid = std::views::iota(std::int64_t{1}, steps);
-  return step * static_cast<double>(*std::ranges::partition_point(grid, too_slow) - 1);
+  double low = 0;
+  double high = std::min(second / prefill_path.interval, rate_after(0));
+  for (const double close = 1e-13 * high; high - low > close;) {
+    const double guess = (low + high) / 2;
+    const double next = rate_after(guess);
+    low = std::max(low, std::min(guess, next));
+    high = std::min(high, std::max(guess, next));
+  }
+  return low;
 }
 
 /// Half a full step, shared among the workers to which a request may go.
