@@ -98,8 +98,10 @@ Cost formula(const Call<Shape>& call, const Input& input, const Device& device) 
     return scan_cost(op, batch.decoding, batch.prompts, device);
   } else if constexpr (std::is_same_v<Shape, TokenCollective>) {
     return collective_cost({op.kind, group_of(op)}, tokens * op.per_token, device);
-  } else {
+  } else if constexpr (std::is_same_v<Shape, Exchange>) {
     return exchange_cost(op, tokens * op.share, device);
+  } else {
+    throw std::logic_error("no language model has this kind of work");
   }
 }
 

@@ -147,7 +147,8 @@ Bytes live_activations(const Layers& layers) {
 
 SegmentSums sums_of(const Segment& segment) {
   const auto padded = [](double size, double tile) { return std::ceil(size / tile) * tile / size; };
-  SegmentSums sums{.weights = segment.weights()};
+  SegmentSums sums{.weights = segment.weights(),
+                   .operators = static_cast<int>(segment.operators.size())};
   for (const Operator& op : segment.operators) {
     const auto* experts = std::get_if<RoutedExperts>(&op.work);
     if (experts == nullptr) continue;
@@ -171,7 +172,7 @@ std::vector<std::size_t> Layers::running_order() const {
 }
 
 std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& precision,
-                                           const Layout& layout, int domain) {
+                                           const Layout& layout, int domain, Detail detail) {
   const Shard shard{.hidden = static_cast<double>(model.hidden),
                     .layout = layout,
                     .domain = domain,
@@ -191,14 +192,17 @@ std::shared_ptr<const Layers> build_layers(const Model& model, const Precision& 
   layers.towers = static_cast<double>(model.tower_params) / layout.tp * activation_size;
   layers.vocab = model.vocab;
   layers.order = layer_order(model);
-  return compiled(std::move(layers));
+  return compiled(std::move(layers), detail);
 }
 
-std::shared_ptr<const Layers> compiled(Layers layers) {
+std::shared_ptr<const Layers> compiled(Layers layers, Detail detail) {
   layers.activations = live_activations(layers);
   layers.program = Program(layers.segments);
   layers.sums.resize(layers.segments.size());
   std::ranges::transform(layers.segments, layers.sums.begin(), sums_of);
+  if (detail == Detail::sums) {
+    for (Segment& segment : layers.segments) segment.operators = std::vector<Operator>();
+  }
   return std::make_shared<const Layers>(std::move(layers));
 }
 

@@ -8,8 +8,10 @@
 namespace llmsim {
 
 Program::Program(std::span<const Segment> segments) {
-  distinct_.reserve(2 * usual_operators);
-  instructions_.reserve(segments.size() * usual_operators);
+  std::size_t operators = 0;
+  for (const Segment& segment : segments) operators += segment.operators.size();
+  distinct_.reserve(operators);
+  instructions_.reserve(operators);
   routines_.reserve(segments.size());
   boost::container::small_vector<Instruction, 2 * usual_operators> ops;
   for (const Segment& segment : segments) {
@@ -34,6 +36,7 @@ Program::Program(std::span<const Segment> segments) {
     }
     add_routine({ops.data(), ops.size()});
   }
+  distinct_.shrink_to_fit();
 }
 
 void Program::add_routine(std::span<const Instruction> ops) {

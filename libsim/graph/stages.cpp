@@ -87,7 +87,7 @@ StagedGraph build_graph(std::shared_ptr<const Layers> layers, const Layout& layo
                     .remote_handoffs = remote_handoffs(layout, domain)};
   for (std::size_t i = 0; i < layers->input(); ++i) {
     const int count = repeats(graph, i);
-    graph.operators += count * static_cast<int>(layers->segments[i].operators.size());
+    graph.operators += count * layers->sums[i].operators;
     graph.expert_layers += count * layers->sums[i].expert_operators;
   }
   graph.layers = std::move(layers);

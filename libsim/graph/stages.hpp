@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -15,6 +16,7 @@ namespace llmsim {
 struct SegmentSums {
   Bytes weights;
   Bytes padding;  ///< What an engine adds to them.
+  int operators = 0;
   int expert_operators = 0;
 };
 
@@ -40,12 +42,18 @@ struct Layers {
   [[nodiscard]] std::vector<std::size_t> running_order() const;
 };
 
+/// Whether layers keep their operators. Without them they time a step and fill memory just the
+/// same, in a third of the room.
+enum class Detail : std::uint8_t { operators, sums };
+
 /// Derives `activations`, `program` and `sums` from the segments.
-[[nodiscard]] std::shared_ptr<const Layers> compiled(Layers layers);
+[[nodiscard]] std::shared_ptr<const Layers> compiled(Layers layers,
+                                                     Detail detail = Detail::operators);
 
 [[nodiscard]] std::shared_ptr<const Layers> build_layers(const Model& model,
                                                          const Precision& precision,
-                                                         const Layout& layout, int domain);
+                                                         const Layout& layout, int domain,
+                                                         Detail detail = Detail::operators);
 
 /// Pipeline stages that hold the same layers.
 struct Stage {

@@ -111,7 +111,8 @@ std::vector<Worker> fitting_workers(const Space& space, const Platform& platform
   std::vector<std::vector<Worker>> families(starts.size() - 1);
   const auto build = [&](std::size_t family) {
     const auto worker_at = [&](std::size_t i, const Worker* like) {
-      return make_worker(*space.resolved, layouts[i].layout, platform.system.scale_up.domain, like);
+      return make_worker(*space.resolved, layouts[i].layout, platform.system.scale_up.domain, like,
+                         Detail::sums);
     };
     Worker first = worker_at(starts[family], nullptr);
     price_on(first, platform.device);

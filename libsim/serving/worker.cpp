@@ -149,13 +149,13 @@ Time encoding_time(const Worker& worker, const Batch& batch, const Demand& deman
 }  // namespace
 
 Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain,
-                   const Worker* like) {
-  Worker worker{
-      .graph = build_graph(like != nullptr
-                               ? like->graph.layers
-                               : build_layers(resolved.model, resolved.precision, layout, domain),
-                           layout, domain),
-      .queries = 1 + resolved.demand.draft_tokens};
+                   const Worker* like, Detail detail) {
+  Worker worker{.graph = build_graph(
+                    like != nullptr
+                        ? like->graph.layers
+                        : build_layers(resolved.model, resolved.precision, layout, domain, detail),
+                    layout, domain),
+                .queries = 1 + resolved.demand.draft_tokens};
   for (const Block& block : resolved.model.blocks) {
     if (const auto* experts = std::get_if<Experts>(&block.feed_forward)) {
       worker.dispatched_values =

@@ -26,7 +26,7 @@ struct Worker {
 
 /// It shares what it can with `like`, which differs only in `pp`, `dp` or `overlap`.
 [[nodiscard]] Worker make_worker(const ResolvedJob& resolved, const Layout& layout, int domain,
-                                 const Worker* like = nullptr);
+                                 const Worker* like = nullptr, Detail detail = Detail::operators);
 
 /// Speeds up a worker's steps on a device, which must outlive it unchanged.
 void price_on(Worker& worker, const Device& device);
