@@ -14,6 +14,7 @@ from llmsim._commands.asking import ask, command, part_of
 from llmsim._commands.origins import with_point
 from llmsim._commands.question import read_question
 from llmsim._commands.result import Result, Rows
+from llmsim._commands.trace_workload import TRACE_KEYS
 from llmsim._schema import keywords as signatures
 from llmsim._schema import replay as records
 from llmsim._views import charts, reports
@@ -54,12 +55,15 @@ class Replay(records.Replay, Result):
 
 @command(signatures.replay)
 def replay(arguments: Arguments) -> Replay:
-    from llmsim._readers.trace import read_trace, trace_options
-
     question = read_question(with_point(arguments))
     trace, progress = arguments.own["trace"], arguments.own["progress"]
     loaded = any(key in question.given for key in _LOADS)
-    options = trace_options(arguments.own, paced=not loaded)
+    columns = None
+    if any(arguments.own[key] is not None for key in TRACE_KEYS):
+        from llmsim._readers.trace import read_trace, trace_options  # Slow to import.
+
+        options = trace_options(arguments.own, paced=not loaded)
+        columns = read_trace(trace, part_of(progress, 0, 0.5), options)
     if trace is None and not {"isl", "osl"} <= question.keywords.keys():
         raise InputError("give a trace, or --isl and --osl for made-up traffic")
     replaced: tuple[str, ...] = ()
@@ -68,9 +72,7 @@ def replay(arguments: Arguments) -> Replay:
         keys = _LOADS if trace is None else (*_LOADS, *_TURNS)
         replaced = tuple(k for k in keys if k in question.keywords and k not in question.given)
     settings = question.given_settings + [(f"scenario.{key}", "null") for key in replaced]
-    columns = None
-    if trace is not None:
-        columns = read_trace(trace, part_of(progress, 0, 0.5), options)
+    if columns is not None:
         progress = part_of(progress, 0.5, 1)
         says = columns.blocks or columns.cached_tokens or columns.conversations
         if says and "prefix_hit_rate" in question.keywords:
