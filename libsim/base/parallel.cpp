@@ -80,6 +80,7 @@ void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& t
       }
     }
   };
+  if (loops_++ == 0) interrupted_ = false;
   if (arena_ && count > 1) {
     constexpr int turns = 64;  // For each thread, so that all end at about the same time.
     const auto grain = 1 + count / turns / static_cast<std::size_t>(arena_->max_concurrency());
@@ -88,6 +89,7 @@ void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& t
   } else {
     run(Range(0, count));
   }
+  --loops_;
   if (interrupted_) std::rethrow_exception(interruption_);
   if (failure) std::rethrow_exception(failure);
 }

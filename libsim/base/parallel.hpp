@@ -30,6 +30,7 @@ class Crew {
   std::thread::id owner_ = std::this_thread::get_id();
   std::exception_ptr interruption_;  ///< Set before `interrupted_`.
   std::atomic<bool> interrupted_ = false;
+  std::atomic<int> loops_ = 0;  ///< Those that are running.
 };
 
 /// One loop, on a crew of its own.

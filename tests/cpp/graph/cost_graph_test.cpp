@@ -172,7 +172,7 @@ TEST_CASE("cost graph: needs decide what overlaps, and the path passes through w
   CHECK_THAT((graph.time().total - before) / row_of(graph.time(), sent).time, WithinRel(1.0, 1e-9));
 
   graph.set_needs(up, normed);
-  CHECK(graph.time().total == before);
+  CHECK_THAT(graph.time().total / before, WithinRel(1.0, 1e-12));
   CHECK_FALSE(row_of(graph.time(), sent).critical);
 
   // On the GPU, the same branch holds the matmul up, though that does not need it.

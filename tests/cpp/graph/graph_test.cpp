@@ -115,8 +115,8 @@ TEST_CASE("unordered work overlaps only on different resources") {
   const Operator millisecond_of_gpu = streaming("gpu", 1e9);
   const Operator fabric{.name = "fabric",  // Half of 1.35 GB at 450 GB/s: 1.5 ms.
                         .work = TokenCollective{CollectiveKind::all_gather, 1.35 * gigabyte, 2}};
-  const auto time_of = [&](SegmentBuilder graph, double sequences, std::size_t overlapped) {
-    const Program program(std::array{graph.finish()});
+  const auto time_of = [&](SegmentBuilder graph, double sequences, bool overlapped) {
+    const Program program(std::array{graph.finish(), Segment{}, Segment{}});
     return program.run({.decoding = {.count = sequences}}, overlapped, device)[0].in(millisecond);
   };
   const auto side_by_side = [&](const Operator& a, const Operator& b) {
@@ -124,7 +124,7 @@ TEST_CASE("unordered work overlaps only on different resources") {
     graph.then(a);
     graph.resume({});
     graph.then(b);
-    return time_of(graph, 1, 0);
+    return time_of(graph, 1, false);
   };
   CHECK_THAT(side_by_side(millisecond_of_gpu, fabric), WithinRel(1.5, 1e-9));
   CHECK_THAT(side_by_side(millisecond_of_gpu, millisecond_of_gpu), WithinRel(2.0, 1e-9));
@@ -133,8 +133,35 @@ TEST_CASE("unordered work overlaps only on different resources") {
   SegmentBuilder chain;
   chain.then(millisecond_of_gpu);
   chain.then(fabric);
-  CHECK_THAT(time_of(chain, 2, 0), WithinRel(5.0, 1e-9));
-  CHECK_THAT(time_of(chain, 2, 1), WithinRel(3.0, 1e-9));
+  CHECK_THAT(time_of(chain, 2, false), WithinRel(5.0, 1e-9));
+  CHECK_THAT(time_of(chain, 2, true), WithinRel(3.0, 1e-9));
+}
+
+TEST_CASE("any graph takes as long as when each operator waits for its needs and its resource") {
+  const Device device =
+      at_speed_of_light(bare_device(load_system("h100-sxm"), load_engine("vllm")));
+  const Batch batch{.decoding = {.count = 1}};
+  Dice dice(8);
+  for (int trial = 0; trial < 500; ++trial) {
+    Segment segment;
+    std::vector<Time> ends;
+    std::array<Time, 2> free{};
+    for (int i = 0, count = dice.up_to(12); i < count; ++i) {
+      Operator op = streaming("gpu", 1e6 * dice.up_to(9));
+      if (dice.up_to(3) == 1)
+        op.work = TokenCollective{CollectiveKind::all_gather, dice.up_to(9) * megabyte, 2};
+      for (int earlier = 0; earlier < i; ++earlier) {
+        if (dice.up_to(8) <= (earlier == i - 1 ? 6 : 1)) op.needs.push_back(earlier);
+      }
+      Time& end = free.at(on_network(op) ? 1 : 0);
+      for (const OperatorId need : op.needs) end = std::max(end, ends[need]);
+      ends.push_back(end += operator_cost(op, batch, device).time);
+      segment.add(op);
+    }
+    const Time time =
+        Program(std::array{segment, Segment{}, Segment{}}).run(batch, false, device)[0];
+    CHECK_THAT(time / std::max(free[0], free[1]), WithinRel(1.0, 1e-12));
+  }
 }
 
 TEST_CASE("the graph exports as DOT, with a user's name kept as text") {

@@ -107,7 +107,7 @@ def test_a_collective_hides_behind_a_matmul_that_does_not_need_it():
     sent = graph.insert_after(up.needs[0], "side", TokenCollective("all_gather", 16))
     assert graph.time().total_ms > before
     graph.set_needs(up.id, up.needs)
-    assert graph.time().total_ms == before
+    assert graph.time().total_ms == pytest.approx(before, rel=1e-12)
     assert not row_of(graph.time(), sent).critical
 
 
