@@ -2,8 +2,8 @@
 
 import llmsim
 
-question = {"model": "deepseek-r1", "isl": "8k", "osl": "1k"}
-front = llmsim.frontier(system=["h200-sxm", "gb200-nvl72"], gpus=72, max_ttft="5s", **question)
+systems = ["h200-sxm", "gb200-nvl72"]
+front = llmsim.frontier("deepseek-r1", systems, isl="8k", osl="1k", gpus=72, max_ttft="5s")
 
 table = front.to_pandas()
 interactive = table[table.tok_s_per_user >= 50]
@@ -11,17 +11,7 @@ print(interactive.groupby("system").usd_per_m_output_tokens.min())
 
 # `estimate` takes any point of the frontier apart.
 best = front.best(min_tok_s_per_user=50)
-detail = llmsim.estimate(
-    system=best.system,
-    tp=best.tp,
-    pp=best.pp,
-    ep=best.ep,
-    attention_dp=best.attention_dp,
-    dp=best.dp,
-    concurrency=best.concurrency,
-    **best.choices,
-    **question,
-)
+detail = llmsim.estimate(best)
 print(f"{best.system}: {best.output_tok_s_per_gpu:,.0f} tokens/s/GPU on {best.gpus} GPUs")
 print(detail.bottleneck)
 

@@ -43,7 +43,13 @@ rows:
     published_under: 8
     of: keynote-gb200-short
     over: keynote-h200-short
-    cause: Without long prompts to read in 5 s, H200 can run large batches too.
+    cause: >-
+      Without long prompts to read in 5 s, H200 can run large batches too. With measured software
+      those miss the speed asked for, so that ratio is a cliff; see short-prompts-slower.
+  - id: short-prompts-slower
+    title: 512 in and 2k out, at 10 tokens/s/user
+    of: {extends: keynote-gb200-short, title: "GB200, short prompts at 10 tokens/s/user", min_tok_s_per_user: 10}
+    over: {extends: keynote-h200-short, title: "H200, short prompts at 10 tokens/s/user", min_tok_s_per_user: 10}
   - id: h200-domain
     title: H200 at TP64, in one domain of 72 GPUs
     of: keynote-gb200

@@ -14,7 +14,6 @@ import yaml
 import llmsim
 
 ENGINES = ("vllm", "sglang", "trtllm")
-TARGETS = ("shell", "slurm", "kubernetes")
 
 # One program under many names. It opens no socket: a server is "up" once it has left a file.
 STAND_IN = r"""#!/bin/bash

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from llmsim._base.keywords import (
-    Arguments,
-)
+from llmsim._base.errors import warn
+from llmsim._base.keywords import Arguments
 from llmsim._commands.asking import InfeasibleError, ask, command
 from llmsim._commands.question import encode_keywords, hub_ids_in, read_scenario
 from llmsim._commands.result import Result, Rows
 from llmsim._readers.hub import fetch_config
 from llmsim._schema import keywords as signatures
 from llmsim._schema import studies as records
+from llmsim._schema.point import Point
 from llmsim._views import charts, reports
 from llmsim._views.side import rests_on_estimate, shortfall
 
@@ -63,4 +63,11 @@ def compare(arguments: Arguments) -> Comparison:
     ]
     if failed:
         raise InfeasibleError(*failed)
+    projects = any(side.point and side.point.projected for side in (result.a, result.b))
+    if not projects and any(path.startswith("engine.roofline.") for path, _ in settings):
+        key = "engine" if isinstance(result.a.point, Point) else "framework"
+        warn(
+            "--set engine.roofline changes nothing, since neither side is a projection; "
+            f"add --set scenario.{key}=roofline"
+        )
     return result

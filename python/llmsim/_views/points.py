@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,14 @@ _LABELS = {
     "prefill_cp": "PCP",
     "ep": "EP",
     "pp": "PP",
+}
+_SIGNS = {
+    "→": "→ goes from prefill to decode",
+    "ADP": "ADP is attention DP",
+    "DCP": "DCP splits a KV cache by position",
+    "PCP": "PCP slices a prompt",
+    "*": "* overlaps two micro-batches",
+    "!": "! cannot run on its engine",
 }
 
 
@@ -81,6 +89,11 @@ def layout_text(point: Point | Fleet) -> str:
     """The degrees above 1, as in `TP2 ADP8 EP16`; if disaggregated, `prefill → decode`."""
     decode = _degrees(point, "")
     return decode if point.mode == "aggregated" else f"{_degrees(point, 'prefill_')} → {decode}"
+
+
+def signs_in(layouts: Sequence[str]) -> list[str]:
+    """What each sign that occurs in these layouts means."""
+    return [meaning for sign, meaning in _SIGNS.items() if any(sign in each for each in layouts)]
 
 
 def workers_text(point: Point) -> str:

@@ -9,7 +9,7 @@ from llmsim._schema.studies import Comparison, Side, Study, StudyRow
 from llmsim._schema.training import TrainingPoint
 from llmsim._views.blocks import Table
 from llmsim._views.measures import measure_for
-from llmsim._views.points import layout_text, trained_unit, training_layout
+from llmsim._views.points import layout_text, signs_in, trained_unit, training_layout
 from llmsim._views.terms import limits_text
 
 
@@ -18,10 +18,15 @@ def tok_s_per_gpu(point: Point | TrainingPoint) -> float:
     return point.output_tok_s_per_gpu if isinstance(point, Point) else point.tok_s_per_gpu
 
 
-def ttft_limits(sides: Iterable[Side]) -> str:
-    """A sentence on the limits that held for those sides that serve; empty if none does."""
-    limits = dict.fromkeys(limits_text(s.max_ttft_ms) for s in sides if isinstance(s.point, Point))
-    return f"Searched with {', and with '.join(limits)}." if limits else ""
+def sides_note(sides: Iterable[Side]) -> str:
+    """The limits on TTFT and the signs in the layouts, of those sides that serve."""
+    served = [(side, side.point) for side in sides if isinstance(side.point, Point)]
+    if not served:
+        return ""
+    limits = dict.fromkeys(limits_text(side.max_ttft_ms) for side, _ in served)
+    signs = signs_in([layout_text(point) for _, point in served])
+    key = f" In layouts, {'; '.join(signs)}." if signs else ""
+    return f"Searched with {', and with '.join(limits)}.{key}"
 
 
 def placed(point: Point | TrainingPoint) -> str:

@@ -57,6 +57,16 @@ def test_the_factors_multiply_to_the_ratio_of_two_frontiers(per, key):
     assert sum(result.shares.values()) == pytest.approx(1)
 
 
+def test_a_projections_constant_needs_a_projection(recwarn):
+    change = {"engine.roofline.flops_share": 0.7}
+    with pytest.warns(UserWarning, match="add --set scenario.engine=roofline"):
+        idle = llmsim.compare("a.yaml", "b.yaml", set=change)
+    assert idle.ratio == llmsim.compare("a.yaml", "b.yaml").ratio
+    assert "trtllm" in idle.to_text()
+    llmsim.compare("a.yaml", "b.yaml", set=change | {"scenario.engine": "roofline"})
+    assert not recwarn
+
+
 def test_swapping_inverts_each_factor_and_the_order_changes_none():
     there = llmsim.compare("a.yaml", "b.yaml", order="layout_freedom")
     back = llmsim.compare("b.yaml", "a.yaml")

@@ -45,6 +45,15 @@ def test_model_counts_it_and_saves_it(cli):
     assert "KV" not in text
 
 
+def test_sweeps_and_pages_count_samples():
+    swept = llmsim.sweep(written(), command="train", **JOB | {"gpus": [4, 8]})
+    assert "samples/s" in swept.to_text()
+    assert "Days" not in swept.to_text()
+    assert "Samples/s per GPU" in swept.plot().to_json()
+    llmsim.report("mlperf-dlrm-h100", output="page.html")
+    assert "Trained samples per dollar" in Path("page.html").read_text()
+
+
 def test_train_counts_samples(cli):
     best = cli.json(TRAIN, written(), "--tokens", "6400")["best"]
     assert best["samples_per_s"] == pytest.approx(64 / best["step_s"])

@@ -25,6 +25,12 @@ def test_a_fleet_fills_its_servers_and_meets_its_limits(mode):
         assert point.ttft_ms <= 500 and point.tok_s_per_user >= 60
 
 
+@pytest.mark.parametrize("engine", ["vllm", "roofline"])
+def test_the_first_screen_names_the_formats_and_the_engine(engine):
+    text = " ".join(plan(requests_per_s=5, engine=engine, kv_cache="fp8").to_text().split())
+    assert f"KV cache fp8. Engine: {engine}. --details adds" in text
+
+
 def test_more_load_never_costs_less():
     costs = [plan(requests_per_s=3**n).best.usd_per_month for n in range(7)]
     assert costs == sorted(costs)

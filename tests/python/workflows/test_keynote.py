@@ -63,6 +63,15 @@ def test_a_domain_of_72_takes_most_of_the_ratio(rows):
     assert rows["h200-domain"].simulated < rows["keynote"].simulated / 2
 
 
+def test_the_measured_ratio_for_short_prompts_is_the_cliff_that_the_text_describes(rows):
+    fast, slow = rows["short-prompts-measured"], rows["short-prompts-slower-measured"]
+    assert fast.over.point.attention_dp == 1 < slow.over.point.attention_dp
+    assert slow.over.throughput > 8 * fast.over.throughput
+    assert slow.of.throughput < 2 * fast.of.throughput
+    assert slow.simulated < 8
+    assert slow.simulated == pytest.approx(rows["short-prompts-slower"].simulated, rel=0.2)
+
+
 def test_each_claim_is_projected_and_measured(keynote, rows):
     for row in keynote.rows:
         assert row.id == row.claim + ("" if row.projected else "-measured")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from llmsim._base import wording
+from llmsim._schema.point import Point
 from llmsim._schema.studies import Comparison, Side, WaterfallStep
 from llmsim._views.blocks import Block, Table
 from llmsim._views.side import (
@@ -11,7 +12,7 @@ from llmsim._views.side import (
     compared_unit,
     placed,
     rests_on_estimate,
-    ttft_limits,
+    sides_note,
 )
 
 
@@ -19,17 +20,7 @@ def compare_report(result: Comparison) -> Iterator[Block]:
     """The blocks of the report."""
     unit = compared_unit(result)
     yield f"{verdict(result)}."
-    yield Table(
-        "The sides, each in its best layout",
-        ("", "scenario", unit, "layout"),
-        "<~>~",
-        [
-            (name, side.title, amount(side, result), placed(side.point))
-            for name, side in (("A", result.a), ("B", result.b))
-            if side.point
-        ],
-        ttft_limits((result.a, result.b)),
-    )
+    yield _sides_table(result, unit)
     if result.software_factors:
         yield _software_table(result)
     elif result.waterfall:
@@ -55,6 +46,28 @@ def amount(side: Side | WaterfallStep, result: Comparison) -> str:
     """A throughput, marked if it rests on an estimated price."""
     estimated = result.per == "dollar" and side.price_estimated
     return wording.flagged(wording.figure(side.throughput), estimated)
+
+
+def _sides_table(result: Comparison, unit: str) -> Table:
+    sides = {"A": result.a, "B": result.b}
+    serves = isinstance(result.a.point, Point)
+    rows = [
+        (name, side.title, amount(side, result), *_service(side), placed(side.point))
+        for name, side in sides.items()
+        if side.point
+    ]
+    return Table(
+        "The sides, each in its best layout",
+        ("", "scenario", unit, *("tok/s\n/user", "engine") * serves, "layout"),
+        f"<~>{'><' * serves}~",
+        rows,
+        sides_note(sides.values()),
+    )
+
+
+def _service(side: Side) -> tuple[str, ...]:
+    point = side.point
+    return (wording.figure(point.tok_s_per_user), point.engine) if isinstance(point, Point) else ()
 
 
 def _waterfall_table(result: Comparison, unit: str) -> Table:

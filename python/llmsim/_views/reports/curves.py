@@ -15,11 +15,11 @@ _MOST_ROWS = 7
 _MOST_MODE_CHANGES = 3
 _LAYOUT_WIDTH = 22  # What the other columns usually leave of 100.
 
-_HEADERS = ("$/M\ntokens", "TTFT", "users", "chunk", "layout", "GPUs = workers x size")
+_HEADERS = ("$/M\noutput", "TTFT", "users", "chunk", "layout", "GPUs = workers x size")
 _RANGED = {
     "tok_s_per_user": "tok/s/user",
     "output_tok_s_per_gpu": "tok/s/GPU",
-    "usd_per_m_output_tokens": "$/M tokens",
+    "usd_per_m_output_tokens": "$/M output",
     "ttft_ms": "TTFT",
 }
 

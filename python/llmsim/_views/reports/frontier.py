@@ -7,7 +7,7 @@ from llmsim._base.wording import figure
 from llmsim._schema.point import Frontier, Point
 from llmsim._views.blocks import Block, Bullets, Details, Scatter, Table
 from llmsim._views.measures import Measure, measure_for
-from llmsim._views.points import best_point, interactivity, layout_text, workers_text
+from llmsim._views.points import best_point, interactivity, layout_text, signs_in, workers_text
 from llmsim._views.reports.advice import advice_lines, reproducing_flags
 from llmsim._views.reports.cache import cache_blocks
 from llmsim._views.reports.conditions import conditions
@@ -16,14 +16,6 @@ from llmsim._views.reports.economics import cost_table, profit_table
 from llmsim._views.terms import flips_text, limits_text
 
 _MOST_RIVALS = 2  # In the verdict. The table has them all.
-_SIGNS = {
-    "→": "→ goes from prefill to decode",
-    "ADP": "ADP is attention DP",
-    "DCP": "DCP splits a KV cache by position",
-    "PCP": "PCP slices a prompt",
-    "*": "* overlaps two micro-batches",
-    "!": "! cannot run on its engine",
-}
 
 
 def frontier_report(frontier: Frontier) -> Iterator[Block]:
@@ -119,20 +111,16 @@ def _short_table(title: str, points: Sequence[Point], measure: Measure) -> Table
         for point in points
     ]
     first = "system" if rivals else "users"
-    headers = (first, *rate_headers(measure), "$/M\ntokens", "TTFT", "GPUs", "workers x layout")
-    signs = _signs([row[-1] for row in rows])
+    headers = (first, *rate_headers(measure), "$/M\noutput", "TTFT", "GPUs", "workers x layout")
+    signs = signs_in([row[-1] for row in rows])
     if any(point.price_estimated for point in points):
         signs.append("~ rests on an estimated price")
     note = f"{'; '.join(signs)}." if signs else ""
     return Table(title, headers, f"{'<' if rivals else '>'}>>>>>~", rows, note)
 
 
-def _signs(layouts: Sequence[str]) -> list[str]:
-    return [meaning for sign, meaning in _SIGNS.items() if any(sign in each for each in layouts)]
-
-
 def _key(frontier: Frontier) -> str:
-    signs = _signs([marked(layout_text(point), point) for point in frontier.points])
+    signs = signs_in([marked(layout_text(point), point) for point in frontier.points])
     return (
         (f"In layouts, {'; '.join(signs)}. " if signs else "")
         + f"JSON and CSV have all {wording.counted(len(frontier.points), 'frontier point')}, "

@@ -16,8 +16,10 @@ def model_report(summary: ModelSummary) -> Iterator[Block]:
         ("Weights", *_bytes(summary.weight_bytes)),
         *([("Towers beside them", *_bytes(summary.tower_bytes))] if summary.tower_bytes else []),
         (sequence, *_bytes(summary.kv_bytes_per_sequence)),
-        (f"  on each GPU at TP{summary.tp}", *_bytes(summary.kv_bytes_per_sequence_per_gpu)),
     ]
+    if summary.tp > 1:
+        share = _bytes(summary.kv_bytes_per_sequence_per_gpu)
+        rows.append((f"  on each GPU at TP{summary.tp}", *share))
     if summary.forward_flops is not None:
         rows = _listed_rows(summary, summary.forward_flops)
     yield Table(
@@ -37,6 +39,8 @@ def model_report(summary: ModelSummary) -> Iterator[Block]:
         yield f"Source: {summary.source}"
     if summary.assumption:
         yield f"Assumption: {summary.assumption}"
+    if summary.forward_flops is None and summary.context == summary.tp == 1:
+        yield "--context gives the KV cache of a whole sequence, and --tp each GPU's part of it."
 
 
 def _listed_rows(summary: ModelSummary, flops: float) -> list[tuple[str, str, str]]:

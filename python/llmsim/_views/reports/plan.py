@@ -1,5 +1,6 @@
 """What a planner reads of a plan: a verdict, the fleets, and the other ways to serve the load."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -33,7 +34,26 @@ def plan_report(plan: Plan) -> Iterator[Block]:
     yield Details([_layouts_table(fleets)], instead=[_layouts_table(fleets[:1])])
     yield Details([_replays_table(fleets)], instead=[_replays_table(fleets[:1])])
     yield Details(list(_details(plan)))
-    yield Verbatim(f"Check the fleet of {plan.best.system}", plan.best.estimate_command)
+    yield Verbatim(
+        f"Check the fleet of {plan.best.system} in closed form, which may differ from its replays",
+        plan.best.estimate_command,
+    )
+    yield Details((), [_conditions(plan)])
+
+
+def _conditions(plan: Plan) -> str:
+    """The formats and the engine that the best fleet needs, and where the rest is."""
+    shortened = {
+        r"(Formats: .*); embeddings, .*": r"\1.",
+        rf"{re.escape(plan.best.system)}: engine (.+?)( as of .*|\.)": r"Engine: \1.",
+    }
+    known = (
+        found.expand(short)
+        for pattern, short in shortened.items()
+        for line in plan.assumptions
+        if (found := re.fullmatch(pattern, line))
+    )
+    return " ".join([*known, "--details adds renting, the API and the assumptions."])
 
 
 def _details(plan: Plan) -> Iterator[Block]:

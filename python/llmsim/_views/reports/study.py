@@ -11,8 +11,8 @@ from llmsim._views.side import (
     claims,
     placed,
     shortfall,
+    sides_note,
     tok_s_per_gpu,
-    ttft_limits,
 )
 
 _WAYS = (
@@ -163,7 +163,7 @@ def sides_table(study: Study) -> Table | None:
         ("scenario", *headers),
         "~" + ">~" * len(ways(study)),
         list(cells),
-        ttft_limits(side for row in study.rows for side in (row.of, row.over) if side),
+        sides_note(side for row in study.rows for side in (row.of, row.over) if side),
     )
 
 

@@ -19,14 +19,14 @@ from llmsim._views.charts.parts import chart_style
 from llmsim._views.charts.scaling import training_tips
 from llmsim._views.measures import measure_for
 from llmsim._views.page import ROWS, Figure, Part
-from llmsim._views.points import step_interval
+from llmsim._views.points import step_interval, trained_unit
 from llmsim._workflows.page.subjects import Subject
 
 _SWITCH = {"gpu": "Per GPU", "dollar": "Per dollar", "megawatt": "Per megawatt"}
 _TRAINED = {
-    "gpu": "Trained tokens/s per GPU",
-    "dollar": "Trained tokens per dollar",
-    "megawatt": "Trained tokens/s per facility megawatt",
+    "gpu": "Trained {}/s per GPU",
+    "dollar": "Trained {} per dollar",
+    "megawatt": "Trained {}/s per facility megawatt",
 }
 _LARGEST_PARTS = 4
 _Row = dict[str, Any]
@@ -54,9 +54,11 @@ def frontier_parts(subjects: Sequence[Subject]) -> Iterator[Part]:
         x = alt.X("x:Q", title=title).scale(zero=True).axis(tickCount=10)
         yield "Each point is a deployment that no other beats on both speed and throughput."
     limits = {limit for each in subjects if not by_ttft and (limit := _limit(each))}
+    units = " or ".join(sorted({trained_unit(s.best, "tokens") for s in subjects if s.best}))
+    titles = {p: _TRAINED[p].format(units) if trains else measure_for(p).title for p in _SWITCH}
     yield Figure(
         {
-            label: _view(rows, per, x, _TRAINED[per] if trains else measure_for(per).title, limits)
+            label: _view(rows, per, x, titles[per], limits)
             for per, label in _SWITCH.items()
             if any(row[per] for row in rows)
         },

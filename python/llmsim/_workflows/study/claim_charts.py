@@ -38,7 +38,7 @@ def rows_chart(study: Study) -> alt.VConcatChart:
 def ladder_chart(study: Study) -> alt.LayerChart:
     """Each rung in each way."""
     chart = _bars(study, [claims(study)[claim] for claim in study.ladder], "title", "x")
-    chart.title = titled(study.title, "Each rung is the first with one change")
+    chart.title = titled(study.title, "Each later rung changes the first as its name says")
     return chart
 
 

@@ -22,14 +22,7 @@ _SERVING: _Columns = {
     "tok_s_per_user": ("tok/s\n/user", figure),
     "output_tok_s_per_gpu": ("tok/s\n/GPU", figure),
     "ttft_ms": ("TTFT", duration),
-    "usd_per_m_output_tokens": ("$/M\noutput", dollars),
-}
-_TRAINING: _Columns = {
-    "step_s": ("Step, s", figure),
-    "tok_s_per_gpu": ("tok/s\n/GPU", figure),
-    "mfu": ("MFU", "{:.1%}".format),
-    "days": ("Days", figure),
-    "usd": ("Cost", dollars),
+    "usd_per_m_output_tokens": ("cost/M\noutput", dollars),
 }
 
 
@@ -51,7 +44,7 @@ class Sweep(Record):
 
 def sweep_report(result: Sweep) -> Iterator[Block]:
     """What was varied beside the main figures, then the commonest errors."""
-    figures = _TRAINING if result.command == "train" else _SERVING
+    figures = _training_columns(result) if result.command == "train" else _SERVING
     shown = result.rows[:_MOST_ROWS]
     title = f"Sweep of {result.command}: {counted(result.cells, 'cell')}"
     title += f", {result.failed:,} failed" if result.failed else ""
@@ -62,7 +55,8 @@ def sweep_report(result: Sweep) -> Iterator[Block]:
     if result.command == "frontier" and result.failed < result.cells:
         limits = dict.fromkeys(limits_text(r["max_ttft_ms"]) for r in result.rows if not r["error"])
         note += f" Searched with {', and with '.join(limits)}."
-    if any(row["price_estimated"] for row in shown):
+    cells = [_cells(row, result.varied, figures) for row in shown]
+    if any(row[-1].endswith("*") for row in cells):
         note += " * rests on an estimated price."
     if any(row["projected"] for row in shown):
         note += " Rows under roofline are projections, with no measured software behind them."
@@ -70,7 +64,7 @@ def sweep_report(result: Sweep) -> Iterator[Block]:
         title,
         [*(key.removeprefix("given_") for key in result.varied), *(h for h, _ in figures.values())],
         "~" * len(result.varied) + ">" * len(figures),
-        [_cells(row, result.varied, figures) for row in shown],
+        cells,
         note,
     )
     errors = Counter(row["error"] for row in result.rows if row["error"])
@@ -89,7 +83,8 @@ def sweep_chart(result: Sweep) -> "altair.ConcatChart":
         "tok_s_per_user": "Tokens/s per user",
     }
     if result.command == "train":
-        axes = {"tok_s_per_gpu": "Tokens/s per GPU", "step_s": "Step (s)"}
+        rate = f"{_trained(result, 'tokens').capitalize()}/s per GPU"
+        axes = {"tok_s_per_gpu": rate, "step_s": "Step (s)"}
     bars = [
         (axis, f"{number}. " + ", ".join(str(row[key]) for key in result.varied), row[figure])
         for figure, axis in axes.items()
@@ -99,9 +94,27 @@ def sweep_chart(result: Sweep) -> "altair.ConcatChart":
     return bar_chart(f"Sweep of {result.command}", bars, f"By row: {varied}" if varied else "")
 
 
+def _trained(result: Sweep, tokens: str) -> str:
+    """What the rows' throughputs count."""
+    units = {"samples" if r["samples_per_s"] else tokens for r in result.rows if not r["error"]}
+    return " or ".join(sorted(units)) or tokens
+
+
+def _training_columns(result: Sweep) -> _Columns:
+    columns: _Columns = {
+        "step_s": ("Step, s", figure),
+        "tok_s_per_gpu": (f"{_trained(result, 'tok')}/s\n/GPU", figure),
+        "mfu": ("MFU", "{:.1%}".format),
+    }
+    if any(row["days"] is not None for row in result.rows):
+        columns |= {"days": ("Days", figure), "usd": ("Cost", dollars)}
+    return columns
+
+
 def _cells(row: dict[str, Any], varied: tuple[str, ...], figures: _Columns) -> list[str]:
     given = ["" if row[key] is None else str(row[key]) for key in varied]
     if row["error"]:
         return [*given, "failed", *[""] * (len(figures) - 1)]
-    *others, money = (spell(row[key]) for key, (_, spell) in figures.items())
-    return [*given, *others, f"{money}*" if money and row["price_estimated"] else money]
+    cells = {key: spell(row[key]) for key, (_, spell) in figures.items()}
+    marked = [key for key in cells if key.startswith("usd") and row["price_estimated"]]
+    return [*given, *(f"{c}*" if c and key in marked else c for key, c in cells.items())]
