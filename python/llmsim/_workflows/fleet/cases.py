@@ -60,27 +60,31 @@ class Cases:
                 raise InfeasibleError(binding_limit(self._problem, Case(), effort))
         except OutOfTimeError:
             raise InputError(f"--time-limit: for the plan, {_TOO_LATE}; give it more") from None
-        alternatives = []
+        others: dict[str, Solution | str] = {}
         for name, case in self._alternatives.items():
             try:
-                if (found := self._solve(case)) is None:
-                    reason = binding_limit(self._problem, case, self._effort()).reason
+                found = self._solve(case)
+                others[name] = found or binding_limit(self._problem, case, self._effort()).reason
             except OutOfTimeError:
-                found, reason = None, _TOO_LATE
-            if found is None:
-                alternatives.append(FleetAlternative(name, None, None, None, reason))
-                continue
-            own = Accounts(found)
-            figures = own.present_usd, own.total("capital"), found.gap
-            alternatives.append(FleetAlternative(name, *figures, None))
-            if found.cost < best.cost:  # Within the gap, a narrower search may do better.
+                found, others[name] = None, _TOO_LATE
+            if found and found.cost < best.cost:  # Within the gap, a narrower search may do better.
                 best = found._replace(bound=best.bound)
+        alternatives = [self._alternative(name, other, best) for name, other in others.items()]
         if best.gap > self._gap + 1e-6:
             warn(
                 f"the solver has not ruled out a plan that is {best.gap:.1%} cheaper; "
                 "raise --time-limit to look for one"
             )
         return Accounts(best), alternatives
+
+    def _alternative(self, name: str, found: Solution | str, plan: Solution) -> FleetAlternative:
+        """The plan had more time, so where it is of this kind too, it is the best one known."""
+        if plan.program.keeps_to(self._alternatives[name], plan.values):
+            found = plan if isinstance(found, str) else plan._replace(bound=max(plan.bound, found.bound))
+        if isinstance(found, str):
+            return FleetAlternative(name, None, None, None, found)
+        own = Accounts(found)
+        return FleetAlternative(name, own.present_usd, own.total("capital"), found.gap, None)
 
     def risks(self, plan: Accounts) -> Iterator[FleetRisk]:
         """The plan under each outlook but the expected one."""

@@ -91,6 +91,17 @@ class Program:
         if case.months:
             self.costs = [float(column == self.excess) for column in range(len(self.costs))]
 
+    def keeps_to(self, case: Case, values: Sequence[float]) -> bool:
+        """Whether a solution gets its GPUs only in the ways that another case allows."""
+        ways = {"api" for column in self.api.values() if values[column]}
+        for (system, place), column in self.commitments.items():
+            if values[column]:
+                ways.add(self.problem.systems[system].commitments[place].tenure)
+        for (_, slot), column in self.rentals.items():
+            if values[column] and self._when(slot)[0] >= case.bridge:
+                ways.add("on_demand")
+        return ways <= {"held", *case.ways}
+
     def _column(self, cost: float, most: float, least: float = 0, whole: bool = True) -> int:
         self.costs.append(cost)
         self.bounds.append((least, most))

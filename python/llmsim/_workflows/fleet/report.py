@@ -23,7 +23,8 @@ def fleet_report(plan: FleetPlan) -> Iterator[Block]:
     yield from task_tables(plan)
     yield Details([alternatives_table(plan)])
     yield risks_table(plan)
-    yield Details([months_table(plan), Bullets("Assumptions", plan.assumptions)])
+    rest = [months_table(plan), Bullets("Assumptions", plan.assumptions)]
+    yield Details(rest, instead=["--details adds the orders, each quarter and month, and the assumptions."])
 
 
 def verdict(plan: FleetPlan) -> Iterator[str]:
