@@ -36,7 +36,7 @@ function(llmsim_tune_sanitized target)
        AND NOT LLMSIM_SANITIZE STREQUAL "thread")
       set_property(SOURCE "${unit}" APPEND PROPERTY COMPILE_OPTIONS -O1)
     endif()
-    if(unit MATCHES "/libsim_(base|yaml|huggingface|specs|engines|options|calibration|studies)_[0-9]+\\.cpp$"
+    if(unit MATCHES "/libsim_(base|yaml|huggingface|specs|engines|options|calibration|studies|fleets|cluster)_[0-9]+\\.cpp$"
        AND LLMSIM_SANITIZE STREQUAL "fuzzer")
       set_property(SOURCE "${unit}" APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
     endif()

@@ -2,6 +2,7 @@
 // input must give an answer, or an InputError of one line that Python can decode.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <map>
@@ -10,7 +11,10 @@
 
 #include "base/month.hpp"
 #include "base/text.hpp"
+#include "cluster/runs_file.hpp"
 #include "engines/engine.hpp"
+#include "fleets/commitments.hpp"
+#include "fleets/loads.hpp"
 #include "llmsim/llmsim.hpp"
 #include "memory_disk.hpp"
 #include "yaml/fields.hpp"
@@ -73,6 +77,39 @@ void scenario(std::string_view input) {
   accepts([&] { return load_scenario(only_file("input.yaml", input)); });
 }
 
+/// A fleet's file, as far as its prices and loads, which the solver needs to be finite.
+void fleet(std::string_view input) {
+  accepts([&] {
+    const std::string path = only_file("input.yaml", input);
+    const FleetFile file = read_fleet_file(fleet_document(path, std::nullopt), path, {});
+    for (const SystemSupply& supply : file.supply) {
+      for (const Commitment& each : commitments_of(supply, file))
+        require(std::isfinite((each.present + each.worth_left).in(dollar)), "a price is no number");
+      for (const FleetTask& service : file.services) std::ignore = task_on(service, file, supply);
+    }
+    std::ignore = supply_assumptions(file);
+    return periods_of(file);
+  });
+}
+
+/// Up to its first search.
+void claims(std::string_view input) {
+  const Progress stop = [](double /*done*/) { throw InputError("stopped"); };
+  accepts([&] { return study(only_file("input.yaml", input), {}, stop); });
+}
+
+/// A cluster's file of runs, and its score.
+void runs(std::string_view input) {
+  static const System cluster = load_system("h100-sxm");
+  accepts([&] {
+    RunsFile file;
+    read_runs_file(only_file("input.yaml", input), file);
+    const double score = cluster_score(cluster, 8, {.runs = file.runs}).score;
+    require(score >= 0 && score <= 100, "a score is not from 0 to 100");
+    return score;
+  });
+}
+
 /// One value, as each type that a field may have.
 void quantity(std::string_view input) {
   const YamlNode node{.kind = YamlNode::Kind::scalar, .text = std::string(input)};
@@ -119,7 +156,8 @@ using Target = void (*)(std::string_view);
 Target chosen_target() {
   const std::map<std::string_view, Target> targets{
       {"document", document}, {"model", model},       {"system", system},   {"engine", engine},
-      {"scenario", scenario}, {"quantity", quantity}, {"setting", setting}, {"cases", cases}};
+      {"scenario", scenario}, {"quantity", quantity}, {"setting", setting}, {"cases", cases},
+      {"fleet", fleet},       {"study", claims},      {"runs", runs}};
   const char* const name = std::getenv("LLMSIM_FUZZ_TARGET");
   const auto found = targets.find(name != nullptr ? name : "");
   require(found != targets.end(), "LLMSIM_FUZZ_TARGET must name a folder of fuzz/seeds/");
