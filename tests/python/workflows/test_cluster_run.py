@@ -208,6 +208,7 @@ def test_the_scripts_of_several_nodes_pass_shellcheck():
         ({"on": "kubernetes"}, "needs --image"),
         ({"on": "slurm", "nodes": "a\n#SBATCH --x"}, "is no node's name"),
         ({"on": "slurm", "image": "a b"}, "--image: write a reference"),
+        ({"on": "kubernetes", "image": "a", "pod_patch": "mine"}, "'mine' is no file that can"),
         ({"level": "slow"}, "quick"),
         ({"tests": "pair"}, "pair cannot run, since it compares three nodes"),
         ({"provision": "."}, "is no folder of .tf files"),
@@ -229,6 +230,24 @@ def test_bad_input_is_refused_before_anything_runs(stand_ins, keywords, said):
         run(**keywords)
     assert (stand_ins.folder / "calls").read_text() == ""
     assert text_under(Path("mine")) == "to keep"
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("echo 'yaml: line 2' >&2; exit 1", "'patch.yaml': kubectl failed: yaml: line 2"),
+        ("""echo '{"kind": "Job"}'""", "'patch.yaml' must patch a Job"),
+        ("""sed 's/^{/{"hostNetwork": true, /'""", "'patch.yaml' must patch a Job"),
+    ],
+)
+def test_a_bad_patch_is_refused_before_the_cluster_is_asked(stand_ins, monkeypatch, script, said):
+    Path("patch.yaml").touch()
+    Path("kubectl").write_text(f'#!/bin/sh\necho "$1 $2" >>asked\n{script}\n')
+    Path("kubectl").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()), prepend=os.pathsep)
+    with pytest.raises(llmsim.InputError, match=said):
+        run(on="kubernetes", image="ours:1", pod_patch="patch.yaml")
+    assert Path("asked").read_text() == "patch --local\n"
 
 
 def test_the_file_of_runs_never_replaces_an_input(stand_ins):

@@ -15,6 +15,7 @@ from llmsim._views.blocks import Block
 from llmsim._workflows.cluster.suite import records, report, site
 from llmsim._workflows.cluster.suite.findings import find, outcome_of
 from llmsim._workflows.cluster.suite.folder import Folder, opened, usual_path
+from llmsim._workflows.cluster.suite.kubernetes import check_patch
 from llmsim._workflows.cluster.suite.local import check_this_machine
 from llmsim._workflows.cluster.suite.plan import Job, Plan, read_request
 from llmsim._workflows.cluster.suite.recording import check_history, scored
@@ -60,6 +61,8 @@ def run(arguments: Arguments) -> SuiteRun:
         return _dry_run(plan, own["output"])
     if plan.request.on == "local":
         check_this_machine(plan.gpus)
+    if plan.request.pod_patch is not None:
+        check_patch(plan.request.pod_patch, plan.jobs()[0])
     keeps_history = check_history(own)
     path = usual_path(plan.question()) if own["output"] is None else own["output"]
     with opened(path, plan.question()) as folder:

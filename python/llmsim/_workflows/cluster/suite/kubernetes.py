@@ -3,10 +3,11 @@
 import json
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from llmsim._base.errors import InputError
 from llmsim._workflows.cluster.suite import manifests
 from llmsim._workflows.cluster.suite.folder import Folder
 from llmsim._workflows.cluster.suite.plan import Job
@@ -68,9 +69,7 @@ class Kubernetes:
         network = self._network.get(job.nodes[0], {}) if len(job.nodes) > 1 else {}
         made = manifests.batch_job(run, job, self._image, network)
         if self._patch is not None:
-            words = ["kubectl", "patch", "--local", "--filename=-", "--output=json"]
-            patch = f"--patch-file={self._patch}"
-            made = json.loads(call([*words, patch], self._env, json.dumps(made)))
+            made = _patched(made, self._patch, self._env)
         items = [manifests.service(run, job), made] if len(job.nodes) > 1 else [made]
         return json.dumps({"apiVersion": "v1", "kind": "List", "items": items}, indent=2) + "\n"
 
@@ -160,3 +159,25 @@ def _state_of(pods: list[dict[str, Any]], count: int) -> State:
         said = [each["message"] for each in status.get("conditions", []) if each.get("message")]
         return State(said[0] if said else "Pending")
     return State("its pods have not been made; see kubectl get events" if len(pods) < count else "")
+
+
+def check_patch(patch: Path, job: Job) -> None:
+    """Try it on one job, before a cluster is asked or made."""
+    _patched(manifests.batch_job("llmsim", job, "IMAGE", {}), patch, client_environment())
+
+
+def _patched(job: dict[str, Any], patch: Path, env: Mapping[str, str]) -> dict[str, Any]:
+    """kubectl merges any keys, and removes those that have no value."""
+    words = ["kubectl", "patch", "--local", "--filename=-", "--output=json"]
+    try:
+        text = call([*words, f"--patch-file={patch}"], env, json.dumps(job))
+    except ProgramError as error:
+        raise InputError(f"--pod-patch: '{patch}': {error}") from None
+    made: dict[str, Any] = json.loads(text)
+    match made:
+        case {"spec": {"template": {"spec": {"containers": _}}}} if made.keys() <= {*job, "status"}:
+            return made
+    raise InputError(
+        f"--pod-patch: '{patch}' must patch a Job, as in spec: {{template: {{spec: ...}}}}, and "
+        "be indented with plain spaces"
+    )

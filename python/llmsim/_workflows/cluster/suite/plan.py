@@ -133,8 +133,8 @@ def read_request(arguments: Arguments) -> Request:
     if on == "kubernetes" and image is None and not own["dry_run"]:
         raise InputError("--on kubernetes needs --image; build one from pipeline/Containerfile")
     patch = None if own["pod_patch"] is None else Path(own["pod_patch"])
-    if patch is not None and not os.access(patch, os.R_OK):
-        raise InputError(f"--pod-patch: '{patch}' cannot be read")
+    if patch is not None and not (patch.is_file() and os.access(patch, os.R_OK)):
+        raise InputError(f"--pod-patch: '{patch}' is no file that can be read, once for each job")
     nodes = _nodes(own["nodes"])
     keywords |= {"node_count": str(len(nodes))} if nodes else {}
     return Request(keywords, arguments.settings(), on, nodes, image, patch, module)
