@@ -1,12 +1,13 @@
 """Reads when each row of a profile starts, from its hour, its day or both."""
 
+import math
 import re
 from collections.abc import Sequence
 
 from llmsim._base.errors import InputError
 from llmsim._readers.clock import DAY, HOUR, clock_seconds
 from llmsim._readers.dates import Dates
-from llmsim._readers.time_units import unix_unit
+from llmsim._readers.time_units import SPREADSHEET_DAYS, unix_unit
 
 Labels = Sequence[tuple[int, str]]
 """A column's cells, each with its line."""
@@ -15,6 +16,7 @@ _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _NAMED_HOURS = {"midnight": "0", "noon": "12"}
 _RANGE = re.compile(r"\s*(?:[-\u2013\u2014]|\bto\b)\s*")
 _NUMBER = re.compile(r"\d{1,20}(\.\d+)?")
+_ROUNDING_S = 5  # Of a day to four decimals.
 _YEAR = re.compile(r"\d{4}|\d[/.]\d\d?[/.]\d")
 
 
@@ -43,12 +45,14 @@ def is_moment(cell: str) -> bool:
 
 
 def row_starts(name: str, column: str, labels: Labels, unit_s: float = HOUR) -> list[float]:
-    """In seconds. A bare number counts `unit_s`, unless it is a Unix time or written as 0900."""
+    """In seconds. A bare number counts `unit_s`, but for 0900 and Unix and spreadsheet times."""
     cells = [cell for _, cell in labels]
     if all(map(_NUMBER.fullmatch, cells)):
         values = list(map(float, cells))
         if unit := unix_unit(min(values)):
             return [value * unit.seconds for value in values]
+        if unit_s == HOUR and _are_days(values):
+            return [round(value * DAY / 60) * 60 for value in values]
         if (
             unit_s == HOUR
             and max(values) >= 100
@@ -67,6 +71,17 @@ def row_starts(name: str, column: str, labels: Labels, unit_s: float = HOUR) -> 
         except ValueError as error:
             raise InputError(f"{name}:{line}: {column}: {cell[:40]!r} {error}") from None
     return list(dates.seconds()) if dates else starts
+
+
+def _are_days(values: Sequence[float]) -> bool:
+    """A spreadsheet that has lost a column's format shows 06:00 as 0.25, and a date as 46103."""
+    if SPREADSHEET_DAYS[0] <= min(values) and max(values) < SPREADSHEET_DAYS[1]:
+        return any(value % 1 for value in values)
+
+    def whole_minutes(unit_s: float) -> bool:
+        return all(abs(math.remainder(value * unit_s, 60)) < _ROUNDING_S for value in values)
+
+    return max(values) <= 1 and whole_minutes(DAY) and not whole_minutes(HOUR)
 
 
 def _time_of_week(cell: str) -> float:

@@ -33,7 +33,7 @@ UNITS = {
     for word in (*words.split(), unit.name, unit.name[:-1])
 }
 _UNIX_SECONDS = (1e9, 4e9)  # 2001 to 2096.
-_SPREADSHEET_DAYS = (43_831, 51_136)  # 2020 to 2040, as a spreadsheet counts days.
+SPREADSHEET_DAYS = (43_831, 51_136)  # 2020 to 2040, as a spreadsheet counts days.
 
 
 class Format(NamedTuple):
@@ -73,7 +73,7 @@ def settle_unit(times: Sequence[float], known: Format | None) -> tuple[Unit, str
         return unit, "as they are Unix times"
     if known and known.unit == SECONDS:
         return SECONDS, f"as in {known.name}'s format"
-    if _SPREADSHEET_DAYS[0] < first < last < min(first + 31, _SPREADSHEET_DAYS[1]):
+    if SPREADSHEET_DAYS[0] < first < last < min(first + 31, SPREADSHEET_DAYS[1]):
         return None
     mean_gap = (last - first) / max(1, len(times) - 1)
     if first < last and _too_dense_for_milliseconds(times, mean_gap):

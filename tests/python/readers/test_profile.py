@@ -52,6 +52,20 @@ def test_every_spelling_gives_the_same_rates(rates, text):
     assert rates(text) == [4, 9, 6]
 
 
+@pytest.mark.parametrize(
+    ("times", "step"),
+    [
+        ((46103, 46103.0416666667, 46103.0833333333), 3600),
+        ((46103.5, 46103.5104, 46103.5208), 900),
+        ((0, 0.0417, 0.0833), 3600),
+        ((0, 0.25, 0.5), 900),  # Hours, as they are whole minutes.
+    ],
+)
+def test_a_spreadsheets_bare_times_are_days(rates, times, step):
+    counts = "".join(f"{time},{7200 * n}\n" for n, time in enumerate(times))
+    assert rates("time,requests\n" + counts) == [7200 * n / step for n in range(3)]
+
+
 def test_hours_that_go_round_the_clock_are_several_days(rates):
     assert rates(HEADER + "".join(f"{n % 24},{n}\n" for n in range(48))) == list(range(48))
 
