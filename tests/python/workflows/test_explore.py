@@ -1,7 +1,9 @@
 """The explorer's answers, without a browser: what they read, and what reproduces them."""
 
+import asyncio
 import html
 import io
+import itertools
 import json
 import os
 import random
@@ -12,6 +14,7 @@ import sys
 import zipfile
 from contextlib import chdir
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 import pytest
@@ -19,9 +22,10 @@ from config_samples import DENSE
 
 import llmsim
 from llmsim import _core
-from llmsim._workflows.explore import uploads
+from llmsim._workflows.explore import live, uploads
 from llmsim._workflows.explore.desk import open_desk
 from llmsim._workflows.explore.fields import frontier_options, query
+from llmsim._workflows.explore.frontier_page import FrontierPage
 from llmsim._workflows.explore.frontier_view import FrontierView
 from llmsim._workflows.explore.ladder_page import ladder_contents
 from llmsim._workflows.explore.recipe import Recipe
@@ -211,6 +215,25 @@ def test_an_upload_may_extend_a_built_in_model(desk):
 def test_a_question_has_limits(desk, fields, said):
     with pytest.raises(llmsim.InputError, match=said):
         FrontierView(desk).curves(SMALL | fields, None)
+
+
+def test_a_search_is_stopped_after_a_minute_and_the_page_lives_on(desk, monkeypatch):
+    monkeypatch.setattr(live.pn.state, "onload", lambda _: None)
+    page = FrontierPage(desk)
+    page.fields = SMALL
+    monkeypatch.setattr(page, "steps", lambda: [FrontierView(desk).curves])
+
+    def answer(seconds):
+        """The clock jumps once the search has begun."""
+        clock = itertools.chain([0, 0], itertools.repeat(seconds))
+        monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=clock.__next__))
+        asyncio.run(page._follow())
+        return page.places["message"].object, page.places["chart"].drawing
+
+    message, chart = answer(61)
+    assert ("this takes over 60 s" in message, chart) == (True, "")
+    message, chart = answer(59)
+    assert (message, "h200-sxm" in chart) == ("", True)
 
 
 @pytest.mark.parametrize(
