@@ -174,6 +174,8 @@ std::vector<SystemSupply> read_supply(const Field& root, const fs::path& folder,
   }
   for (const Field& held : named_entries(root, "have")) {
     SystemSupply& supply = all[place_of(held, held.node().key)];
+    if (held.node().children.size() > most_entries)
+      held.refuse(fmt::format("has more than {} lots; add up those of one age", most_entries));
     for (const Field& lot : one_or_more(held)) supply.have.push_back(read_lot(lot, supply.system));
   }
   return all;
@@ -213,7 +215,8 @@ FleetTask read_service(const Field& entry, const fs::path& folder) {
     if (const auto field = task.options().find(key))
       field->refuse("a fleet chooses its workers and their systems itself; leave this out");
   }
-  if (const auto profile = entry.find("profile"); profile && profile->node().children.empty())
+  if (const auto profile = entry.find("profile");
+      profile && profile->node().kind == YamlNode::Kind::scalar)
     task.file.keywords.child("profile").text = (folder / profile->text()).string();
   return task;
 }

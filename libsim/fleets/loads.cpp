@@ -11,6 +11,7 @@
 namespace llmsim {
 namespace {
 
+constexpr double lowest_peak = 1e-6;
 constexpr double highest_rate = 1e9;
 constexpr std::size_t most_steps = 40'000;
 
@@ -86,6 +87,8 @@ std::vector<double> forecast_peaks(const FleetTask& service, const Field& foreca
                                 peaks.size(), months));
   }
   peaks.resize(static_cast<std::size_t>(months));
+  if (const double most = std::ranges::max(peaks); most > 0 && most < lowest_peak)
+    forecast.refuse(fmt::format("needs a rate of {} or more", lowest_peak));
   return peaks;
 }
 
@@ -94,7 +97,7 @@ std::vector<double> forecast_peaks(const FleetTask& service, const Field& foreca
 ServiceLoad load_of(const FleetTask& service, const FleetFile& fleet) {
   const Field own = service.own_options();
   if (const auto rate = service.options().find("requests_per_s"))
-    static_cast<void>(rate->number({1e-6, highest_rate}));
+    static_cast<void>(rate->number({lowest_peak, highest_rate}));
   ServiceLoad load{.shape = read_need(service.options()).requests_per_s,
                    .error = share_at(own, "demand_error").value_or(fleet.demand_error)};
   const std::optional<Field> forecast = own.find("forecast");
@@ -102,9 +105,9 @@ ServiceLoad load_of(const FleetTask& service, const FleetFile& fleet) {
     own.refuse("has no load; give requests_per_s, profile or forecast");
   if (load.shape.empty()) load.shape = {1};
   const double peak = std::ranges::max(load.shape);
-  if (peak <= 0 || load.shape.size() > most_steps) {
+  if (peak < lowest_peak || load.shape.size() > most_steps) {
     service.options()["profile"].refuse(
-        fmt::format("needs a rate above 0, and {} rows at most", most_steps));
+        fmt::format("needs a rate of {} or more, and {} rows at most", lowest_peak, most_steps));
   }
   for (double& rate : load.shape) rate /= peak;
   if (forecast) {

@@ -11,6 +11,7 @@ namespace {
 constexpr Range from_zero{0, largest_count};
 constexpr Range a_share{0, 1};
 constexpr Range a_spread{0, 10};
+constexpr Range a_degree{1, 1 << 20};
 
 Row<PrecisionChoice> format_row(const char* key, std::optional<Format> PrecisionChoice::* member,
                                 const char* help) {
@@ -61,7 +62,10 @@ Rows<Workload> workload_rows() {
 
 /// As in `1024x768`, or the side of a square.
 ImageSize read_image_size(const Field& field, const Option& /*facts*/) {
-  const std::string text = lower_case(field.text());
+  constexpr std::string_view times = "\u00d7";  // As a viewer of images shows a size.
+  std::string text = lower_case(field.text());
+  if (const std::size_t sign = text.find(times); sign != std::string::npos)
+    text.replace(sign, times.size(), "x");
   const std::size_t split = text.find('x');
   const auto side = [&](std::string_view part) {
     YamlNode node = field.node();
@@ -83,11 +87,13 @@ Rows<Workload> turn_rows() {
   return {
       option("turns", &Workload::turns,
              {.help = "requests in a conversation, which each resend all before them",
-              .cause = cause}),
+              .cause = cause,
+              .range = {1, 1e6}}),
       option("turn_isl", &Workload::turn_isl,
              {.metavar = "TOKENS",
               .help = "added by each turn after the first, which has --isl",
               .cause = cause,
+              .range = {1, 1 << 26},
               .usual = "--isl"}),
       option("think_time", &Workload::think_time,
              {.help = "a user's mean pause between requests, as in 10s",
@@ -95,7 +101,7 @@ Rows<Workload> turn_rows() {
               .range = {0, year.base_units()},
               .type = "str | float"}),
       option("images", &Workload::images,
-             {.help = "in each turn, beside its text", .cause = cause, .range = from_zero}),
+             {.help = "in each turn, beside its text", .cause = cause, .range = {0, 1 << 16}}),
       option("image_size", &Workload::image_size,
              {.metavar = "WxH",
               .help = "in pixels",
@@ -157,10 +163,12 @@ Rows<Pool> pool_rows(bool prefill) {
              {.help = "hide expert traffic behind a second micro-batch"}),
   };
   if (!prefill) {
-    rows.push_back(option("decode_cp", &Pool::decode_cp,
-                          {.help = "of the tp GPUs, those that split a KV cache by position"}));
-    rows.push_back(option("prefill_cp", &Pool::prefill_cp,
-                          {.help = "slices of a prompt; multiplies the GPUs of its readers"}));
+    rows.push_back(option(
+        "decode_cp", &Pool::decode_cp,
+        {.help = "of the tp GPUs, those that split a KV cache by position", .range = a_degree}));
+    rows.push_back(option(
+        "prefill_cp", &Pool::prefill_cp,
+        {.help = "slices of a prompt; multiplies the GPUs of its readers", .range = a_degree}));
   }
   for (Row<Pool>& row : rows) {
     row.cause = Cause::layout_freedom;

@@ -27,6 +27,37 @@ constexpr std::size_t max_json_tree = std::size_t{256} << 20U;
 constexpr std::ptrdiff_t max_punctuation = 3'000'000;
 constexpr std::size_t max_depth = 64;
 
+/// Whether the items of a list, where only commas join them, may as well be numbers with commas:
+/// `[1,200, 1,500]`, `[2,5, 3,5]` or `[5,000,000]`, but not `[100,200]` or `[1,2,4, 8]`.
+class JoinedNumbers {
+ public:
+  void add(std::string_view item, int position) {
+    const std::size_t digits = std::min(item.find_first_not_of("0123456789"), item.size());
+    if (digits == 0 || position != next_) {
+      ++runs_;
+      length_ = 0;
+      thousands_ = digits <= 3;
+    } else {
+      joined_ = true;
+      padded_ = padded_ || (digits == 3 && item.front() == '0');
+      thousands_ = thousands_ && digits == 3;
+    }
+    possible_ = possible_ && ++length_ <= (thousands_ ? 4 : 2);
+    next_ = digits == item.size() ? position + static_cast<int>(digits) + 1 : -1;
+  }
+
+  [[nodiscard]] bool suspected() const { return possible_ && joined_ && (runs_ > 1 || padded_); }
+
+ private:
+  int next_ = -1;  ///< Where the last item's run would go on.
+  int runs_ = 0;
+  int length_ = 0;
+  bool thousands_ = false;
+  bool joined_ = false;
+  bool padded_ = false;
+  bool possible_ = true;
+};
+
 /// Builds a Node from the parser's events, so that each limit applies before memory is spent.
 class TreeBuilder final : public YAML::EventHandler {
  public:
@@ -44,8 +75,11 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     add(start(mark, YamlNode::Kind::null), anchor, mark);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    if (open_.size() == 1 && !open_.back().key && tag == "!") has_quoted_keys_ = true;
+    if (!open_.empty() && open_.back().node.kind == YamlNode::Kind::list)
+      open_.back().numbers.add(value, mark.pos);
     YamlNode node = start(mark, YamlNode::Kind::scalar);
     node.text = valid_utf8(value);  // yaml-cpp leaves some escapes as raw bytes.
     add(std::move(node), anchor, mark);
@@ -81,6 +115,7 @@ class TreeBuilder final : public YAML::EventHandler {
     YAML::Mark mark;
     std::optional<YamlNode> key;  ///< Waits for its value.
     std::map<std::string, int> key_lines;
+    JoinedNumbers numbers{};
   };
 
   [[nodiscard]] std::string origin(const YAML::Mark& mark) const {
@@ -112,6 +147,11 @@ class TreeBuilder final : public YAML::EventHandler {
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
+    if (!has_quoted_keys_ && done.numbers.suspected()) {
+      refuse(done.mark,
+             "a comma in this list may be part of a number; put a space after each item's comma, "
+             "and write decimals with a point and thousands with no separator");
+    }
     add(std::move(done.node), done.anchor, done.mark);
   }
 
@@ -155,6 +195,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::map<YAML::anchor_t, YamlNode> anchors_;
   std::size_t bytes_ = 0;
   bool started_ = false;
+  bool has_quoted_keys_ = false;  ///< As in JSON, whose commas have one meaning.
 };
 
 /// JSON writes a character beyond 16 bits as two `\u` escapes, which YAML refuses. This rewrites
@@ -228,6 +269,10 @@ void expect_utf8(std::string_view text, const std::string& name) {
 std::string_view likely_cause(std::string_view yaml) {
   if (trimmed(yaml).starts_with("```")) return "; remove the ``` lines around the text";
   if (trimmed(yaml).starts_with("//")) return "; remove the // comment";
+  const std::string_view first = trimmed(yaml).substr(0, trimmed(yaml).find('\n'));
+  if (std::isalpha(static_cast<unsigned char>(first.front())) != 0 && !first.ends_with(':') &&
+      first.find(": ") == std::string_view::npos && !is_utf16(yaml))
+    return "; start a title with #, and put a space after a key's colon";
   return yaml.find("\n\t") != std::string_view::npos ? "; indent with spaces, not tabs" : "";
 }
 

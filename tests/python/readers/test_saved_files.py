@@ -145,12 +145,49 @@ def test_a_file_reads_the_same_however_it_is_saved(tmp_path, name, way):
     ("lines", "cause"),
     [
         ("hidden: 1,024", "has a comma"),
+        ("warnings: [1,200, 1,500]", ":3: a comma in this list may be part of a number"),
+        ("warnings: [900, 1,200.5]", "may be part of a number"),
+        ("warnings: [2,5,\n  3,75]", "may be part of a number"),
+        ("warnings: [5,000,000]", "may be part of a number"),
         ("hidden: 512\nHidden: 1024", "Hidden: is given twice"),
     ],
 )
 def test_an_ambiguous_document_is_refused_with_the_cause(tmp_path, lines, cause):
     (path := tmp_path / "model.yaml").write_text(f"{V1}extends: qwen3-4b\n{lines}\n")
     with pytest.raises(llmsim.InputError, match=cause):
+        point(model=path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_commas_that_cannot_be_in_a_number_part_a_list(tmp_path, encoding):
+    def notes(text):
+        (path := tmp_path / "model.yaml").write_text(text, encoding=encoding)
+        with pytest.warns(UserWarning, match=r"\d") as said:
+            point(model=path)
+        return len(said)
+
+    start = f"# é\n{V1}extends: qwen3-4b\nwarnings: "
+    assert [notes(start + items) for items in ("[100,200]", "[1,2,4, 8]", "[1.5,2, 3]")] == [
+        2,
+        4,
+        3,
+    ]
+    assert notes('{"version": 1, "extends": "qwen3-4b", "warnings": [1,200, 3]}') == 3
+    (tmp_path / "model.yaml").write_text(start + "[1,200, 3]", encoding=encoding)
+    with pytest.raises(llmsim.InputError, match="may be part of a number"):
+        point(model=tmp_path / "model.yaml")
+
+
+def test_an_images_size_may_be_pasted():
+    sizes = ("640x480", "640 \u00d7 480", "640")
+    plain, pasted, square = (point(model="qwen3.5-27b", images=1, image_size=s) for s in sizes)
+    assert plain.ttft_ms == pasted.ttft_ms < square.ttft_ms
+
+
+@pytest.mark.parametrize("first", ["My model\n\nversion: 1", "version:1"])
+def test_a_first_line_that_is_no_key_is_named(tmp_path, first):
+    (path := tmp_path / "model.yaml").write_text(f"{first}\nextends: qwen3-4b\n")
+    with pytest.raises(llmsim.InputError, match="start a title with #, and put a space after"):
         point(model=path)
 
 

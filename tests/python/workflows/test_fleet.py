@@ -299,6 +299,8 @@ def test_a_month_is_deployed_at_its_own_load(tmp_path):
         ("services.chat.dp=2", "chooses its workers"),
         ("services.chat.model=nonesuch", "services.chat"),
         ("services.chat.isl=null", "isl"),
+        ("capital_per_year=[5,000,000]", "a comma in this list may be part of a number"),
+        (f"have={{h200-sxm: {[8] * 101}}}", "more than 100 lots"),
     ],
 )
 def test_bad_input_gets_one_line(tmp_path, capsys, change, said):
@@ -306,3 +308,20 @@ def test_bad_input_gets_one_line(tmp_path, capsys, change, said):
     assert main(["fleet", str(tmp_path / "f.yaml"), "--set", f"fleet.{change}"]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert said in line
+
+
+@pytest.mark.parametrize("load", [{"profile": [1e-320, 0]}, {"forecast": [0, 1e-320, 0]}])
+def test_a_load_that_is_too_small_to_price_is_refused(load):
+    with pytest.raises(llmsim.InputError, match="needs a rate of 1e-06 or more"):
+        llmsim.fleet(question(load=load))
+
+
+def test_a_fleet_that_is_too_large_is_refused_before_it_is_sized(tmp_path):
+    daily = CHAT | {"profile": list(range(24))}
+    services = {f"s{n}": daily for n in range(87)}
+    with pytest.raises(llmsim.InputError, match="is 87 x 1 x 120 x 24, and may be 250,000 at most"):
+        llmsim.fleet(question(120, services=services, periods=24))
+
+    (path := tmp_path / "load.csv").write_text("time,rps\n0:00:00,1\n0:00:02,2\n")
+    with pytest.raises(llmsim.InputError, match=r"a\.profile: .* steps of 2 s, it has over 40,000"):
+        llmsim.fleet(question(services={"a": daily, "b": CHAT | {"profile": path}}))

@@ -26,6 +26,8 @@ from llmsim._schema.question import ScenarioFile
 if TYPE_CHECKING:
     from llmsim._readers.trace import Trace
 
+_MOST_STEPS = 40_000  # The core's limit, which must hold before they are spelt out.
+_MOST_CHOICES = 250_000  # Each is a column or more of the solver's.
 _FROM_A_TRACE = (
     *("isl", "osl", "prefix_hit_rate", "turns", "turn_isl", "think_time"),
     *("requests_per_s", "longest_request"),
@@ -177,7 +179,13 @@ def read_source(keywords: Keywords, settings: list[tuple[str, str]]) -> Source:
         source.keywords.update({f"{place}.{key}": text for key, text in given.items()})
         source.assumptions.extend(f"{task['name']}: {line}" for line in said)
     step = math.gcd(*(profile.step for profile in profiles.values()))
-    source.keywords.update({f"{k}.profile": _aligned(each, step) for k, each in profiles.items()})
+    for place, each in profiles.items():
+        if len(each.rates) * each.step > _MOST_STEPS * step:
+            raise InputError(
+                f"{names[place]}.profile: in the fleet's common steps of {step} s, it has over "
+                f"{_MOST_STEPS:,}; give a shorter cycle, or longer steps in every profile"
+            )
+        source.keywords[f"{place}.profile"] = _aligned(each, step)
     check_outputs()
     return source
 
@@ -192,6 +200,12 @@ def _aligned(profile: Profile, step: int) -> list[str]:
 def read_problem(source: Source, progress: Progress) -> Problem:
     """Raises InfeasibleError if no system can do one of the tasks."""
     supply = ask("fleet_supply", source.keywords, source.settings).result
+    sizes = len(source.names), len(supply["systems"]), supply["months"], len(supply["periods"])
+    if math.prod(sizes) > _MOST_CHOICES:
+        raise InputError(
+            f"{source.keywords['file']}: services and runs x systems x months x periods is "
+            f"{' x '.join(map(str, sizes))}, and may be {_MOST_CHOICES:,} at most"
+        )
     systems = [
         Supply(**each | {"commitments": [Commitment(**offer) for offer in each["commitments"]]})
         for each in supply["systems"]
