@@ -49,7 +49,7 @@ void add_owned(PlanAnswer& answer, const Call& call, const ServingScenario& aske
     part.text = anchored(Shelf::systems, std::string(trimmed(text.substr(0, sign))), ".");
     const System system = read_system({part, "--have"}, call.flags(), call.settings());
     const std::string reference = std::exchange(part.text, text.substr(sign + 1));
-    const int gpus = Field(part, "--have").integer(1, largest_count);
+    const int gpus = Field(part, "--have").integer(1, 1 << 20);
     if (std::ranges::count(answer.have, system.name, &OwnedGpus::system) > 0)
       have.refuse(system.name + " is given twice; add up its GPUs");
     const Plan own = plan_owned(asked.job, asked.search, need, system, gpus, call.progress);

@@ -33,7 +33,11 @@ Infeasible too_small(const Space& space) {
   const double context = reserved_context(demand, device) + demand.last_input() - demand.isl;
   const double chunk = chunk_grid(search, prefill_device).front();
 
-  const auto fit = smallest_fit(resolved, space.decoders(), context, two_pools ? 0 : chunk, device);
+  Wanted wanted = space.decoders();
+  // A worker that only decodes ignores this pin, and would seem to serve alone.
+  if (!two_pools && search.layout.prefill_cp.value_or(1) > 1)
+    wanted = wanted_for(Role::both, search.layout, search.layouts);
+  const auto fit = smallest_fit(resolved, wanted, context, two_pools ? 0 : chunk, device);
   const auto reader = two_pools ? smallest_fit(resolved, space.readers(), demand.last_input(),
                                                chunk, prefill_device)
                                 : std::nullopt;

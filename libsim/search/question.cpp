@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <numeric>
+#include <ranges>
 
 #include "base/parallel.hpp"
 #include "serving/layouts.hpp"
@@ -16,6 +17,7 @@ namespace llmsim {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+constexpr int widest_tp = 1024;
 constexpr auto poll_interval = std::chrono::milliseconds(20);
 
 /// Pinned degrees that no layout of any size can keep are bad input, not a tight limit.
@@ -31,6 +33,14 @@ void check_pins(const Model& model, const LayoutPins& pins, const std::string& f
   const bool splits = split.decode_cp > 1 || split.prefill_cp > 1;
   if (const auto fault = layout_fault(model, split, flags); splits && fault)
     throw InputError(*fault);
+  const int parts = pins.decode_cp.value_or(1);
+  if (parts > 1 && std::ranges::none_of(std::views::iota(1, widest_tp + 1), [&](int tp) {
+        return runs(model, {.tp = tp, .decode_cp = parts});
+      })) {
+    throw InputError(fmt::format(
+        "--decode-cp: no --tp gives {} copies of the cache of {} to split; leave it to the search",
+        parts, model.name));
+  }
   const int widest = 2 * layout.worker_gpus() * layout.ep;
   if (!dividing_layouts(model, pins, widest).empty()) return;
   if (!pins.attention_dp && has_experts(model)) layout.attention_dp = layout.ep;

@@ -118,3 +118,17 @@ def test_a_scenario_is_checked_before_any_mixture_is_searched(tmp_path):
     (path := tmp_path / "huge.yaml").write_text("version: 1\nextends: keynote-h200\ngpus: 2048\n")
     with pytest.raises(llmsim.InputError, match="from 1 to 1024,"):
         llmsim.compare(path, "keynote-gb200")
+
+
+def test_a_split_of_the_context_that_cannot_be_had_names_its_cause():
+    question = {"model": "llama-3.1-8b", "system": "h200-sxm", "isl": "32k", "osl": 100, "gpus": 4}
+    with pytest.raises(llmsim.InfeasibleError, match=r"has 8 GPUs .* over the limit of 4"):
+        llmsim.frontier(**question, prefill_cp=8)
+    # 32 heads and 8 KV heads leave at most four copies.
+    with pytest.raises(llmsim.InputError, match="--decode-cp: no --tp gives 8 copies"):
+        llmsim.frontier(**question, decode_cp=8)
+
+
+def test_too_many_owned_gpus_blame_their_own_flag():
+    with pytest.raises(llmsim.InputError, match=r"^--have"):
+        llmsim.plan("llama-3.1-8b", isl=100, osl=100, requests_per_s=1, have="h200-sxm=1000000000")

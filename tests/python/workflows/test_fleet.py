@@ -157,6 +157,20 @@ def test_rentals_bridge_a_lead_time_and_old_gpus_retire():
     }
 
 
+def test_a_plan_that_only_owns_is_the_all_own_one_though_that_search_runs_out_of_time(monkeypatch):
+    from llmsim._workflows.fleet import cases
+
+    def only_the_plan(program, effort, solve=cases.solve):
+        if program.case != cases.Case():
+            raise cases.OutOfTimeError
+        return solve(program, effort)
+
+    monkeypatch.setattr(cases, "solve", only_the_plan)
+    plan = llmsim.fleet(question(set=PLAIN))
+    # 16 GPUs at $2 for three months of 730 hours.
+    assert [other.present_usd for other in plan.alternatives] == [pytest.approx(70_080), None]
+
+
 def test_a_reservation_is_paid_for_its_whole_term():
     terms = {"h200-sxm": {"buy": False, "reserved_usd_per_gpu_hour": 3, "reserved_months": 2}}
     plan = llmsim.fleet(question(3, {"forecast": [400, 130, 0]}, set=PLAIN, supply=terms))

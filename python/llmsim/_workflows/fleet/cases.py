@@ -80,7 +80,11 @@ class Cases:
     def _alternative(self, name: str, found: Solution | str, plan: Solution) -> FleetAlternative:
         """The plan had more time, so where it is of this kind too, it is the best one known."""
         if plan.program.keeps_to(self._alternatives[name], plan.values):
-            found = plan if isinstance(found, str) else plan._replace(bound=max(plan.bound, found.bound))
+            found = (
+                plan
+                if isinstance(found, str)
+                else plan._replace(bound=max(plan.bound, found.bound))
+            )
         if isinstance(found, str):
             return FleetAlternative(name, None, None, None, found)
         own = Accounts(found)

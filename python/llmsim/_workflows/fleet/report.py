@@ -23,8 +23,10 @@ def fleet_report(plan: FleetPlan) -> Iterator[Block]:
     yield from task_tables(plan)
     yield Details([alternatives_table(plan)])
     yield risks_table(plan)
-    rest = [months_table(plan), Bullets("Assumptions", plan.assumptions)]
-    yield Details(rest, instead=["--details adds the orders, each quarter and month, and the assumptions."])
+    rest: list[Block] = [months_table(plan), Bullets("Assumptions", plan.assumptions)]
+    yield Details(
+        rest, instead=["--details adds the orders, each quarter and month, and the assumptions."]
+    )
 
 
 def verdict(plan: FleetPlan) -> Iterator[str]:
