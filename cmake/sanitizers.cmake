@@ -20,7 +20,7 @@ add_link_options(${sanitizers})
 function(llmsim_keep_sanitized sources)
   if(LLMSIM_SANITIZE STREQUAL "thread")
     list(FILTER ${sources} EXCLUDE REGEX
-         "/libsim/(commands|results|fleets|cluster|planning|calibration|replay|launch|studies/(study|claims))")
+         "/libsim/(commands|results|fleets|cluster|planning|calibration|replay|launch|studies/(study|claims|runs))")
   elseif(LLMSIM_SANITIZE STREQUAL "fuzzer")
     list(FILTER ${sources} EXCLUDE REGEX "/libsim/base/disk\\.cpp$")  # See fuzz/memory_disk.hpp.
   endif()

@@ -175,24 +175,32 @@ std::optional<HoldingSearch::Busiest> HoldingSearch::busiest(int servers) const 
   if (most <= trickle_rate) return std::nullopt;
   const int top = rung_above(most);
   const auto peak_at = [&](int depth) { return load_under(top - depth) / (1 + headroom_); };
-  const auto firmly = [&](double peak) {
+  const auto firmly = [&](int count, double peak) {
     const Trial trial(*space_, *arrivals_, peak, headroom_);
-    const std::optional<Lineup> found = passing(servers, trial);
-    return found && holds_below(servers, trial) ? found : std::nullopt;
+    const std::optional<Lineup> found = passing(count, trial);
+    return found && holds_below(count, trial) ? found : std::nullopt;
   };
   std::optional<Busiest> best;
   const auto holds = [&](int depth) {
-    const auto found = firmly(peak_at(depth));
+    const auto found = firmly(servers, peak_at(depth));
     if (found) best = {*found, peak_at(depth)};
     return found.has_value();
   };
-  least_passing(0, top - rung_above(trickle_rate), holds);
+  const std::optional<int> depth = least_passing(0, top - rung_above(trickle_rate), holds);
+  if (!best || !depth) return std::nullopt;
   // Fewer servers may reach the same rung.
-  while (best && servers > 1) {
-    servers -= size_step(servers - 1);
-    const auto fewer = firmly(best->peak);
+  for (int count = servers; count > 1;) {
+    count -= size_step(count - 1);
+    const auto fewer = firmly(count, best->peak);
     if (!fewer) break;
     best->lineup = *fewer;
+  }
+  // A size may fail where a smaller one passes. If a plan for this load finds one, climb from it.
+  for (int at = *depth; at >= 0; --at) {
+    const std::optional<Lineup> least =
+        smallest(Trial(*space_, *arrivals_, peak_at(at), headroom_));
+    if (!least || least->servers > (at == *depth ? best->lineup.servers - 1 : servers)) break;
+    best = {*least, peak_at(at)};
   }
   return best;
 }

@@ -41,10 +41,13 @@ class Dice {
   }
 
   Job job() {
-    return job_for(pick<std::string>({"llama-3.1-8b", "qwen3-32b", "mixtral-8x7b", "gpt-oss-120b",
-                                      "qwen3-30b-a3b", "deepseek-r1", "command-r-plus"}),
-                   up_to(20'000), 1 + up_to(4000),
-                   pick<std::optional<Format>>({std::nullopt, fp8, nvfp4}));
+    // One draw a statement, since compilers take a call's arguments in different orders.
+    const auto model =
+        pick<std::string>({"llama-3.1-8b", "qwen3-32b", "mixtral-8x7b", "gpt-oss-120b",
+                           "qwen3-30b-a3b", "deepseek-r1", "command-r-plus"});
+    const int isl = up_to(20'000);
+    const int osl = 1 + up_to(4000);
+    return job_for(model, isl, osl, pick<std::optional<Format>>({std::nullopt, fp8, nvfp4}));
   }
   System system() { return load_system(pick(system_names())); }
   Layout layout(const Model& model) { return pick(dividing_layouts(model, {}, 32)); }
